@@ -1,0 +1,60 @@
+// Highest first. A folder may import from the rows below its own, and never from those above.
+const layers = [
+  ["cli", "runtime", "sandbox"],
+  ["index.ts"],
+  ["api", "console"],
+  ["tillbook.ts", "options.ts"],
+  ["inbox", "refunds", "reports"],
+  ["reconcile", "effects"],
+  ["books"],
+  ["providers", "cases", "access"],
+  ["outbox"],
+  ["store", "money", "http"],
+  ["base"],
+];
+
+const within = (names) => `^src/(${names.map((name) => name.replace(".", "\\.")).join("|")})(/|$)`;
+
+module.exports = {
+  forbidden: [
+    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
+    { name: "resolvable", severity: "error", from: {}, to: { couldNotResolve: true, pathNot: "^cloudflare:" } },
+    { name: "known-folder", severity: "error", from: {}, to: { path: "^src/", pathNot: within(layers.flat()) } },
+    ...layers.slice(1).map((layer, index) => ({
+      name: "imports-point-down",
+      severity: "error",
+      from: { path: within(layer) },
+      to: { path: within(layers.slice(0, index + 1).flat()) },
+    })),
+    {
+      name: "providers-have-no-database",
+      severity: "error",
+      from: { path: "^src/providers/" },
+      to: { path: within(["store", "outbox", "cases", "access"]) },
+    },
+    {
+      name: "core-names-no-provider",
+      severity: "error",
+      from: { pathNot: within([...layers[0], "providers"]) },
+      to: { path: "^src/providers/[^/]+/" },
+    },
+    {
+      name: "core-runs-on-workers",
+      severity: "error",
+      from: { path: "^src/", pathNot: `${within(layers[0])}|^src/store/(sqlite|postgres)\\.ts$` },
+      to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|buffer)$" },
+    },
+    {
+      name: "no-dev-dependency-in-source",
+      severity: "error",
+      from: { path: "^src/" },
+      to: { dependencyTypes: ["npm-dev"], dependencyTypesNot: ["type-only", "npm-peer"] },
+    },
+  ],
+  options: {
+    doNotFollow: { path: "node_modules" },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: "tsconfig.json" },
+    enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "node", "default", "types"] },
+  },
+};
