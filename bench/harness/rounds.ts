@@ -1,0 +1,45 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Contender, Load, Measurement, Scenario, Workload } from "../types.js";
+
+interface Plan {
+  scenario: Scenario;
+  contenders: Contender[];
+  load: Load;
+  rounds: number;
+  scratch: string;
+}
+
+/** Interleaves the contenders, so that a slow spell of the machine falls on all of them alike. */
+export async function runRounds(
+  plan: Plan,
+  onMeasured: (round: number, measurement: Measurement) => void,
+): Promise<Measurement[]> {
+  const measurements: Measurement[] = [];
+  for (let round = 1; round <= plan.rounds; round++) {
+    const workload = plan.scenario.prepare(plan.load);
+    // Every other round runs backwards, so that nobody always inherits the same rival's dirty pages.
+    for (const contender of round % 2 === 1 ? plan.contenders : plan.contenders.toReversed()) {
+      const measurement = await measure(contender, workload, plan.scratch).catch((cause: unknown) => {
+        throw new Error(`${contender.name}, round ${round}: ${cause instanceof Error ? cause.message : cause}`);
+      });
+      measurements.push(measurement);
+      onMeasured(round, measurement);
+    }
+  }
+  return measurements;
+}
+
+async function measure(contender: Contender, workload: Workload, scratch: string): Promise<Measurement> {
+  const folder = mkdtempSync(join(scratch, "round-"));
+  const receiver = await contender.start(folder);
+  const timing = await workload.run(receiver.server.url).catch(async (cause: unknown) => {
+    await receiver.stop();
+    throw new Error(`${cause instanceof Error ? cause.message : cause}\n${receiver.server.logTail()}`);
+  });
+  const peakRssBytes = receiver.server.peakRssBytes();
+  const note = await receiver.stop();
+  workload.check(await receiver.stored());
+  rmSync(folder, { recursive: true });
+  return { contender, ...timing, peakRssBytes, note };
+}

@@ -1,0 +1,44 @@
+import { constants } from "node:os";
+import { describeMachine } from "./harness/machine.js";
+import { formatRound, formatSummary } from "./harness/report.js";
+import { runRounds } from "./harness/rounds.js";
+import { createScratch } from "./harness/scratch.js";
+import { type Options, readOptions, usage } from "./options.js";
+
+async function run(options: Options): Promise<void> {
+  const { load, rounds, contenders } = options;
+  const scratch = createScratch(options.dir);
+  console.log(describeMachine(scratch));
+
+  for (const scenario of options.scenarios) {
+    console.log(
+      `\n${scenario.name}: ${load.events} events after ${load.warmup} to warm up, ${load.connections} connections\n`,
+    );
+    const measurements = await runRounds({ scenario, contenders, load, rounds, scratch }, (round, measurement) =>
+      console.log(formatRound(round, measurement)),
+    );
+    console.log(`\nMedians. Every answer and every stored row passed the check.\n\n${formatSummary(measurements)}`);
+  }
+}
+
+function fail(error: unknown, status: number, advice = ""): never {
+  console.error(`\nBenchmark failed: ${error instanceof Error ? error.message : error}\n${advice}`);
+  process.exit(status);
+}
+
+function optionsOrExit(): Options {
+  try {
+    return readOptions(process.argv.slice(2));
+  } catch (error) {
+    fail(error, 2, `\n${usage}`);
+  }
+}
+
+// A signal's default action would skip the exit hooks that end the servers and remove the databases.
+for (const signal of ["SIGINT", "SIGTERM"] as const) {
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+}
+
+const options = optionsOrExit();
+if (options.help) console.log(usage);
+else await run(options).catch((error: unknown) => fail(error, 1));

@@ -1,0 +1,94 @@
+import { randomBytes, randomInt, randomUUID } from "node:crypto";
+import Stripe from "stripe";
+import { account } from "../account.js";
+import { encodePost } from "../harness/wire.js";
+
+const ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+
+/** One order, its payment, and the event that tells of it. */
+export interface Sale {
+  orderId: string;
+  paymentId: string;
+  eventId: string;
+  amount: number;
+}
+
+/** Shops number their orders. Stripe's ids are random, and scatter the writes to any index on them. */
+export function createSale(index: number): Sale {
+  return {
+    orderId: `A-${1_000_001 + index}`,
+    paymentId: stripeId("pi"),
+    eventId: stripeId("evt"),
+    amount: randomInt(500, 50_000),
+  };
+}
+
+/** A signed `payment_intent.succeeded` request. Receivers take it as fresh for five minutes. */
+export function succeededDelivery(server: URL, sale: Sale): Buffer {
+  const created = Math.floor(Date.now() / 1000);
+  const event = {
+    id: sale.eventId,
+    object: "event",
+    api_version: Stripe.API_VERSION,
+    created,
+    data: { object: paymentIntent(sale, created - 20) },
+    livemode: false,
+    pending_webhooks: 1,
+    request: { id: stripeId("req", 14), idempotency_key: randomUUID() },
+    type: "payment_intent.succeeded",
+  };
+  // Stripe pretty-prints its events, and the white space has to be hashed and stored too.
+  const payload = JSON.stringify(event, null, 2);
+  const signature = Stripe.webhooks.generateTestHeaderString({ payload, secret: account.webhookSecret });
+  return encodePost(new URL("/webhooks/stripe", server), { "Stripe-Signature": signature }, payload);
+}
+
+function paymentIntent(sale: Sale, created: number) {
+  return {
+    id: sale.paymentId,
+    object: "payment_intent",
+    amount: sale.amount,
+    amount_capturable: 0,
+    amount_details: { tip: {} },
+    amount_received: sale.amount,
+    application: null,
+    application_fee_amount: null,
+    automatic_payment_methods: { allow_redirects: "always", enabled: true },
+    canceled_at: null,
+    cancellation_reason: null,
+    capture_method: "automatic",
+    client_secret: stripeId(`${sale.paymentId}_secret`, 25),
+    confirmation_method: "automatic",
+    created,
+    currency: "usd",
+    customer: stripeId("cus", 14),
+    description: `Order ${sale.orderId}`,
+    last_payment_error: null,
+    latest_charge: stripeId("ch"),
+    livemode: false,
+    metadata: { tillbook_shop: account.shop, tillbook_order: sale.orderId },
+    next_action: null,
+    on_behalf_of: null,
+    payment_method: stripeId("pm"),
+    payment_method_configuration_details: null,
+    payment_method_options: {
+      card: { installments: null, mandate_options: null, network: null, request_three_d_secure: "automatic" },
+    },
+    payment_method_types: ["card"],
+    processing: null,
+    receipt_email: "buyer@example.com",
+    review: null,
+    setup_future_usage: null,
+    shipping: null,
+    source: null,
+    statement_descriptor: null,
+    statement_descriptor_suffix: null,
+    status: "succeeded",
+    transfer_data: null,
+    transfer_group: null,
+  };
+}
+
+function stripeId(prefix: string, length = 24): string {
+  return `${prefix}_${Array.from(randomBytes(length), (byte) => ALPHABET[byte % ALPHABET.length]).join("")}`;
+}

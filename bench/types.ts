@@ -1,0 +1,52 @@
+import type { Timing } from "./harness/load.js";
+import type { Server } from "./harness/server.js";
+
+/** A receiver under test. It takes `POST /v1/orders` and `POST /webhooks/stripe`, in a process of its own. */
+export interface Contender {
+  name: string;
+  /** The contender whose rate this one's is divided by in the report. */
+  baseline?: string;
+  /** Starts on a fresh database. `folder` is empty, and is removed after the round. */
+  start(folder: string): Promise<Receiver>;
+}
+
+export interface Receiver {
+  server: Server;
+  /** Read after the server has stopped, so that nothing held only in its memory counts. */
+  stored(): Promise<Stored>;
+  /** Stops the server and whatever was started for it, and returns anything worth a line in the output. */
+  stop(): Promise<string | undefined>;
+}
+
+/** One entry per stored row, so that a double booking shows as a repeat. */
+export interface Stored {
+  eventIds: string[];
+  payments: { id: string; orderId: string; amount: number }[];
+  paidOrderIds: string[];
+  /** Absent when the contender keeps no ledger. */
+  transfers?: { orderId: string; amount: number }[];
+}
+
+export interface Load {
+  events: number;
+  warmup: number;
+  connections: number;
+}
+
+export interface Scenario {
+  name: string;
+  /** Called once a round, so that every contender in the round gets the same data. */
+  prepare(load: Load): Workload;
+}
+
+export interface Workload {
+  run(url: URL): Promise<Timing>;
+  /** Throws unless the rows are exactly what `run` should have left. */
+  check(stored: Stored): void;
+}
+
+export interface Measurement extends Timing {
+  contender: Contender;
+  peakRssBytes: number | null;
+  note: string | undefined;
+}
