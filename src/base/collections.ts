@@ -1,0 +1,15 @@
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** One key for an id within its source. Source names hold no colon, so the pair is unambiguous. */
+export function scoped(source: string, id: string): string {
+  return `${source}:${id}`;
+}

@@ -1,0 +1,59 @@
+import { MAX_TEXT_LENGTH } from "./limits.js";
+
+/** A setting or option that tillbook cannot start with. */
+export class SettingsError extends Error {
+  override readonly name = "SettingsError";
+
+  /** @param option its name in the library's options, such as `mode` or `sources.stripe.secretKey` */
+  constructor(
+    readonly option: string,
+    readonly problem: string,
+  ) {
+    super(`${option} ${problem}`);
+  }
+}
+
+/** A call whose arguments break the API's rules. Over HTTP it is 400 `invalid_request`. */
+export class InvalidRequest extends Error {
+  override readonly name = "InvalidRequest";
+  readonly code = "invalid_request";
+}
+
+/** The database is down, locked or full. The call can be repeated. */
+export class StoreUnavailable extends Error {
+  override readonly name = "StoreUnavailable";
+  readonly code = "store_unavailable";
+}
+
+/** An expected "no": callers switch on `code`, and people read `detail`. */
+export interface Refusal<Code extends string> {
+  ok: false;
+  code: Code;
+  detail: string;
+}
+
+export function refuse<Code extends string>(code: Code, detail: string): Refusal<Code> {
+  return { ok: false, code, detail };
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Turns whatever was thrown into one line that is safe to store and to log. */
+export type Explain = (error: unknown) => string;
+
+export function explainWithout(secrets: readonly string[]): Explain {
+  const longestFirst = secrets.filter(Boolean).sort((a, b) => b.length - a.length);
+  return (error) =>
+    longestFirst
+      .reduce((text, secret) => text.replaceAll(secret, "[secret]"), messageOf(error))
+      .replace(/\p{Cc}+/gu, " ")
+      .slice(0, MAX_TEXT_LENGTH)
+      .toWellFormed();
+}
+
+/** For what can only be our own bug: it rolls the transaction back. */
+export function invariant(condition: unknown, message: string): asserts condition {
+  if (!condition) throw new Error(`tillbook invariant broken: ${message}`);
+}

@@ -1,0 +1,52 @@
+/** Everything the core takes from the world, so that a test or a simulator can supply its own. */
+export interface Host {
+  /** Milliseconds since 1970. */
+  now(): number;
+  /** A random UUID. */
+  uuid(): string;
+  fetch(url: string, init: RequestInit): Promise<Response>;
+  /** Runs `task` after `ms` and returns a function that calls it off. An `idle` timer keeps no process alive. */
+  after(ms: number, task: () => void, idle?: boolean): () => void;
+  /** Runs `task` as soon as the input that is already waiting has been read. */
+  soon(task: () => void): void;
+}
+
+export const systemHost: Host = {
+  now: () => Date.now(),
+  uuid: () => crypto.randomUUID(),
+  fetch: (url, init) => fetch(url, init),
+  after(ms, task, idle = false) {
+    const timer = setTimeout(task, ms);
+    if (idle) timer.unref?.();
+    return () => clearTimeout(timer);
+  },
+  soon: (task) => void setImmediate(task),
+};
+
+export function sleep(host: Host, ms: number): Promise<void> {
+  return new Promise((resolve) => host.after(ms, resolve));
+}
+
+/** Rejects with `message`, and aborts the signal, when `task` has not settled after `ms`. */
+export function withTimeLimit<T>(
+  host: Host,
+  ms: number,
+  message: string,
+  task: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  return new Promise((resolve, reject) => {
+    const callOff = host.after(ms, () => {
+      const error = new Error(message);
+      reject(error);
+      controller.abort(error);
+    });
+    task(controller.signal).then(resolve, reject).finally(callOff);
+  });
+}
+
+/** Time first, so that an index on the ids grows at its end; then 80 random bits, unique across shops and restores. */
+export function newId(host: Host, prefix: string): string {
+  const random = host.uuid();
+  return `${prefix}_${host.now().toString(36).padStart(9, "0")}${random.slice(0, 8)}${random.slice(24)}`;
+}

@@ -1,0 +1,32 @@
+import { Buffer } from "node:buffer";
+
+/** Reads a body whole, or gives up as soon as it passes `maxBytes` and answers null. */
+export async function readLimited(message: Request | Response, maxBytes: number): Promise<Uint8Array | null> {
+  if (Number(message.headers.get("content-length")) > maxBytes) return null;
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  // The sender still has to get its answer, which cancelling the stream would cut off.
+  for await (const chunk of message.body?.values({ preventCancel: true }) ?? []) {
+    size += chunk.byteLength;
+    if (size > maxBytes) return null;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+const utf8 = new TextDecoder();
+
+export function decodeText(bytes: Uint8Array): string {
+  return utf8.decode(bytes);
+}
+
+const strictUtf8 = new TextDecoder("utf-8", { fatal: true });
+
+/** Undefined when the bytes are not JSON in UTF-8. Lenient decoding could turn two different ids into one. */
+export function parseJson(bytes: Uint8Array): unknown {
+  try {
+    return JSON.parse(strictUtf8.decode(bytes));
+  } catch {
+    return undefined;
+  }
+}

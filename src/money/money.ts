@@ -1,0 +1,58 @@
+import iso4217 from "currency-codes/data.js";
+import * as z from "zod";
+
+/** An integer in the currency's ISO 4217 minor unit. */
+export interface Money {
+  amount: number;
+  currency: string;
+}
+
+const EXPONENTS = new Map<string, number>([
+  ...iso4217.map(({ code, digits }): [string, number] => [code, digits]),
+  // The Caribbean guilder entered ISO 4217 after the library's list was published.
+  ["XCG", 2],
+]);
+
+/** The decimals of an upper-case currency, or undefined for one that ISO 4217 does not list. */
+export function exponentOf(currency: string): number | undefined {
+  return EXPONENTS.get(currency);
+}
+
+export const amountSchema = z
+  .int("must be a whole number of minor units, at most 2^53 - 1")
+  .min(0, "must not be negative");
+
+export const currencySchema = z
+  .string()
+  .regex(/^[A-Za-z]{3}$/, { error: "must be an ISO 4217 code such as USD", abort: true })
+  .toUpperCase()
+  .refine((code) => EXPONENTS.has(code), "must be an ISO 4217 code such as USD");
+
+export const moneySchema = z.object({ amount: z.int(), currency: z.string() });
+
+/** 4900 USD is "49.00". Done on digits, because a float would round. */
+export function toDecimal({ amount, currency }: Money): string {
+  const exponent = exponentOf(currency) ?? 0;
+  const digits = String(Math.abs(amount)).padStart(exponent + 1, "0");
+  const point = digits.length - exponent;
+  return `${amount < 0 ? "-" : ""}${digits.slice(0, point)}${exponent > 0 ? "." : ""}${digits.slice(point)}`;
+}
+
+/** Reads decimal text in major units exactly. Null when it is no plain decimal, is too fine or is too large. */
+export function fromDecimal(text: string, currency: string): number | null {
+  const exponent = exponentOf(currency);
+  const [, whole, fraction = ""] = /^(\d{1,20})(?:\.(\d{1,20}))?$/.exec(text) ?? [];
+  if (exponent === undefined || whole === undefined || /[^0]/.test(fraction.slice(exponent))) return null;
+  const amount = Number(whole + fraction.slice(0, exponent).padEnd(exponent, "0"));
+  return Number.isSafeInteger(amount) ? amount : null;
+}
+
+export function formatMoney(money: Money): string {
+  return `${toDecimal(money)} ${money.currency}`;
+}
+
+export function sumOf<Item>(items: readonly Item[], amountOf: (item: Item) => number): number {
+  let total = 0;
+  for (const item of items) total += amountOf(item);
+  return total;
+}

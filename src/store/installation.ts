@@ -1,0 +1,47 @@
+import { SettingsError } from "../base/errors.js";
+import type { Mode } from "../base/input.js";
+import { SECOND } from "../base/time.js";
+import type { Tx } from "./tx.js";
+
+/** What the database remembers of its first start. */
+export interface Installation {
+  mode: string;
+  installedAt: number;
+}
+
+export async function readInstallation(tx: Tx): Promise<Installation | null> {
+  const rows = await tx.db
+    .selectFrom("tillbook_meta")
+    .selectAll()
+    .where("name", "in", ["mode", "installed_at"])
+    .execute();
+  const stored = new Map(rows.map(({ name, value }) => [name, value]));
+  const mode = stored.get("mode");
+  return mode === undefined ? null : { mode, installedAt: Number(stored.get("installed_at")) };
+}
+
+export function requireMode(installation: Installation | null, mode: Mode): void {
+  if (installation && installation.mode !== mode) {
+    throw new SettingsError(
+      "mode",
+      `is "${mode}", but this database holds ${installation.mode} payments. Give each mode its own database.`,
+    );
+  }
+}
+
+/** Records the first start, and refuses a database of the other mode. */
+export async function install(tx: Tx, mode: Mode): Promise<Installation> {
+  // Providers date things in whole seconds, and a payment of this very second is not history.
+  const installedAt = tx.now - (tx.now % SECOND);
+  await tx.db
+    .insertInto("tillbook_meta")
+    .values([
+      { name: "mode", value: mode },
+      { name: "installed_at", value: String(installedAt) },
+    ])
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  const installation = await readInstallation(tx);
+  requireMode(installation, mode);
+  return installation ?? { mode, installedAt };
+}

@@ -1,0 +1,153 @@
+import type { Generated, Selectable } from "kysely";
+
+// Times are milliseconds since 1970, amounts are minor units, and flags are 0 or 1.
+// Rows point at their order by `order_seq`, which grows with time whatever ids the shop uses.
+
+/** The `order_seq` of a notice, effect or case that concerns no order. */
+export const NO_ORDER = 0;
+
+export type Flag = 0 | 1;
+
+export interface Schema {
+  tillbook_migrations: { version: number; name: string; oldest_code: number; applied_at: number };
+  tillbook_meta: { name: string; value: string };
+  tillbook_handlers: { notice_type: string };
+
+  /** `amount`, `currency` and `status` are null until the shop creates the order. */
+  tillbook_orders: {
+    seq: Generated<number>;
+    id: string;
+    amount: number | null;
+    currency: string | null;
+    status: string | null;
+    customer: string | null;
+    description: string | null;
+    amount_from: string | null;
+    fulfilled: Generated<Flag>;
+    paid_noticed: Generated<Flag>;
+    overdue: Generated<Flag>;
+    paid_at_cancel: number | null;
+    created_at: number | null;
+  };
+  tillbook_payments: {
+    order_seq: number;
+    source: string;
+    id: string;
+    position: number;
+    status: string;
+    amount: number;
+    currency: string;
+    held: number;
+    captured: number;
+    checkout_total: number | null;
+    fee: number | null;
+    fee_currency: string | null;
+    at: number;
+  };
+  tillbook_refunds: {
+    seq: Generated<number>;
+    id: string;
+    order_seq: number;
+    source: string;
+    payment_id: string;
+    provider_id: string | null;
+    status: string;
+    amount: number;
+    currency: string;
+    reason: string | null;
+    code: string | null;
+    fee: number | null;
+    fee_currency: string | null;
+    replaced: Flag;
+    at: number;
+  };
+  tillbook_disputes: {
+    order_seq: number;
+    source: string;
+    id: string;
+    payment_id: string;
+    status: string;
+    amount: number;
+    currency: string;
+    reason: string | null;
+    fee: number | null;
+    fee_currency: string | null;
+    at: number;
+  };
+  tillbook_transfers: {
+    seq: Generated<number>;
+    order_seq: number;
+    kind: string;
+    source: string;
+    reference: string;
+    debit: string;
+    credit: string;
+    amount: number;
+    currency: string;
+    at: number;
+  };
+
+  tillbook_events: {
+    seq: Generated<number>;
+    source: string;
+    id: string;
+    type: string;
+    verdict: string;
+    order_seq: number | null;
+    /** The last notice of this event that a handler must take before the event is done. */
+    awaits: string | null;
+    at: number;
+    body: Uint8Array | null;
+  };
+  tillbook_journal: {
+    seq: Generated<number>;
+    at: number;
+    source: string;
+    status: number;
+    verdict: string;
+    event_id: string;
+    rejected: Flag;
+  };
+
+  tillbook_notices: { seq: Generated<number>; id: string; order_seq: number; type: string; at: number; data: string };
+  tillbook_effects: {
+    seq: Generated<number>;
+    notice_id: string;
+    channel: string;
+    order_seq: number;
+    state: string;
+    attempts: number;
+    error: string | null;
+    failing_since: number | null;
+    at: number;
+  };
+  tillbook_jobs: {
+    queue: string;
+    key: string;
+    /** When the job is due; while it is leased, when the lease lapses. */
+    run_at: number;
+    lease: string | null;
+    /** How often the job was asked for. A rise during a run means that it must run again. */
+    marks: number;
+    attempts: number;
+    failing_since: number | null;
+    error: string | null;
+    /** What a long job needs to resume. */
+    state: string | null;
+  };
+  tillbook_cases: {
+    seq: Generated<number>;
+    id: string;
+    kind: string;
+    subject: string;
+    state: string;
+    order_seq: number;
+    detail: string;
+    opened_at: number;
+    resolved_at: number | null;
+    resolved_by: string | null;
+    note: string | null;
+  };
+}
+
+export type Row<Table extends keyof Schema> = Selectable<Schema[Table]>;

@@ -1,0 +1,76 @@
+import { type PrimitiveValueListNode, SqliteAdapter, SqliteQueryCompiler } from "kysely";
+import { conflictClause, quoted } from "./bulk.js";
+import type { BulkWrite, Connection, QueryOutcome, SqlDialect } from "./store.js";
+
+class Compiler extends SqliteQueryCompiler {
+  // One parameter however long the list: a Durable Object allows 100, and the statement can be cached.
+  protected override visitBinaryOperation(node: Parameters<SqliteQueryCompiler["visitBinaryOperation"]>[0]): void {
+    if (node.rightOperand.kind !== "PrimitiveValueListNode") {
+      super.visitBinaryOperation(node);
+      return;
+    }
+    this.visitNode(node.leftOperand);
+    this.append(" ");
+    this.visitNode(node.operator);
+    this.append(" (select value from json_each(");
+    this.appendValue((node.rightOperand as PrimitiveValueListNode).values);
+    this.append("))");
+  }
+
+  // `for update` and `skip locked` have nothing to do where the writer holds the whole database.
+  protected override visitSelectModifier(node: Parameters<SqliteQueryCompiler["visitSelectModifier"]>[0]): void {
+    if (node.modifier === "Distinct") super.visitSelectModifier(node);
+  }
+}
+
+export const sqliteDialect: SqlDialect = {
+  name: "sqlite",
+  createCompiler: () => new Compiler(),
+  createAdapter: () => new SqliteAdapter(),
+  types: { serial: "integer primary key", integer: "integer", text: "text", bytes: "blob" },
+  clustered: "without rowid",
+  appendOnly: (table) =>
+    ["update", "delete"].map(
+      (action) =>
+        `create trigger ${table}_no_${action} before ${action} on ${table} ` +
+        `begin select raise(abort, '${table} is append-only'); end`,
+    ),
+  beforeMigrating: [],
+  findMigrationsTable: "select name from sqlite_master where type = 'table' and name = 'tillbook_migrations'",
+};
+
+const statements = new WeakMap<BulkWrite, { sql: string; bound: readonly string[] }>();
+
+function statementFor(bulk: BulkWrite): { sql: string; bound: readonly string[] } {
+  const { table, columns, match } = bulk;
+  const equal = (names: readonly string[]): string[] => names.map((name) => `"${name}" = ?`);
+  const statement = statements.get(bulk) ?? {
+    sql: match
+      ? `update ${table} set ${equal(columns).join(", ")} where ${equal(match).join(" and ")}`
+      : `insert into ${table} (${quoted(columns)}) values (${columns.map(() => "?").join(", ")})${conflictClause(bulk)}`,
+    bound: [...columns, ...(match ?? [])],
+  };
+  statements.set(bulk, statement);
+  return statement;
+}
+
+/** A connection over an in-process SQLite, where a statement for each row costs less than any set-based form. */
+export function sqliteConnection(run: (sql: string, values: unknown[]) => QueryOutcome<unknown>): Connection {
+  return {
+    async query<Row>(sql: string, parameters: readonly unknown[]): Promise<QueryOutcome<Row>> {
+      const values = parameters.map((value) => (Array.isArray(value) ? JSON.stringify(value) : value));
+      return run(sql, values) as QueryOutcome<Row>;
+    },
+    async write(batches) {
+      for (const [bulk, rows] of batches) {
+        const { sql, bound } = statementFor(bulk);
+        for (const row of rows) {
+          run(
+            sql,
+            bound.map((name) => row[name]),
+          );
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,133 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import Sqlite from "better-sqlite3";
+import { messageOf, SettingsError, StoreUnavailable } from "../base/errors.js";
+import { createMutex } from "../base/mutex.js";
+import { sqliteConnection, sqliteDialect } from "./sqlite-dialect.js";
+import type { Connection, QueryOutcome, Store } from "./store.js";
+
+export interface SqliteOptions {
+  /** Opens an existing file and never writes to it. */
+  readOnly?: boolean;
+}
+
+const LOCK_WAIT_MS = 5000;
+const MAX_CACHED_STATEMENTS = 500;
+const UNAVAILABLE = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|CANTOPEN|READONLY|NOMEM|CORRUPT|NOTADB|PROTOCOL)/;
+
+/** The embedded store: one file, in WAL mode, synced to disk at every commit. */
+export function sqlite(path: string, options: SqliteOptions = {}): Store {
+  const writer = new Handle(path, options.readOnly ?? false);
+  // A second connection lets reads go on, and see only committed rows, while a transaction is open.
+  const reader = writer.inMemory || options.readOnly ? writer : new Handle(path, true);
+  return {
+    dialect: sqliteDialect,
+    write: (work) => writer.transaction("begin immediate", work),
+    read: (work) => reader.transaction("begin", work),
+    async close() {
+      await reader.close();
+      await writer.close();
+    },
+  };
+}
+
+class Handle {
+  private readonly database: Sqlite.Database;
+  private readonly statements = new Map<string, Sqlite.Statement>();
+  private readonly exclusive = createMutex();
+  private readonly connection = sqliteConnection((sql, values) => this.run(sql, values));
+
+  constructor(path: string, readonly: boolean) {
+    try {
+      this.database = new Sqlite(path, { readonly, timeout: LOCK_WAIT_MS });
+      if (readonly) return;
+      this.useWal();
+      this.database.pragma("synchronous = FULL");
+      // On macOS a plain fsync stops at the drive's cache.
+      this.database.pragma("fullfsync = ON");
+      // Waiting for another writer inside SQLite would stop the event loop, so `begin` waits instead.
+      this.database.pragma("busy_timeout = 0");
+    } catch (error) {
+      throw new SettingsError("store", `cannot be opened at ${path}: ${messageOf(error)}`);
+    }
+  }
+
+  get inMemory(): boolean {
+    return this.database.memory;
+  }
+
+  transaction<T>(begin: string, work: (connection: Connection) => Promise<T>): Promise<T> {
+    return this.exclusive(async () => {
+      await this.begin(begin);
+      try {
+        const result = await work(this.connection);
+        this.execute("commit", []);
+        return result;
+      } catch (error) {
+        if (this.database.inTransaction) this.execute("rollback", []);
+        throw error;
+      }
+    });
+  }
+
+  close(): Promise<void> {
+    return this.exclusive(async () => void this.database.close());
+  }
+
+  // When two processes open a new file together, SQLite refuses one of them without waiting.
+  private useWal(): void {
+    const deadline = Date.now() + LOCK_WAIT_MS;
+    for (;;) {
+      try {
+        this.database.pragma("journal_mode = WAL");
+        return;
+      } catch (error) {
+        if (!isBusy(error) || Date.now() > deadline) throw error;
+      }
+    }
+  }
+
+  private async begin(statement: string): Promise<void> {
+    if (!this.database.open) throw new StoreUnavailable("the database has been closed");
+    const deadline = Date.now() + LOCK_WAIT_MS;
+    for (;;) {
+      try {
+        this.execute(statement, []);
+        return;
+      } catch (error) {
+        if (!(error instanceof StoreUnavailable && isBusy(error.cause)) || Date.now() > deadline) throw error;
+        await sleep(1);
+      }
+    }
+  }
+
+  private run(sql: string, values: unknown[]): QueryOutcome<unknown> {
+    // After a full disk or an I/O error SQLite rolls back by itself, and would commit later statements one by one.
+    if (!this.database.inTransaction) throw new StoreUnavailable("SQLite rolled the transaction back");
+    return this.execute(sql, values);
+  }
+
+  private execute(sql: string, values: unknown[]): QueryOutcome<unknown> {
+    try {
+      const statement = this.statements.get(sql) ?? this.prepare(sql);
+      if (!statement.reader) return { rows: [], changed: statement.run(...values).changes };
+      const rows = statement.all(...values);
+      return { rows, changed: rows.length };
+    } catch (error) {
+      if (error instanceof Sqlite.SqliteError && UNAVAILABLE.test(error.code)) {
+        throw new StoreUnavailable(`SQLite: ${error.message}`, { cause: error });
+      }
+      throw error;
+    }
+  }
+
+  private prepare(sql: string): Sqlite.Statement {
+    if (this.statements.size >= MAX_CACHED_STATEMENTS) this.statements.clear();
+    const statement = this.database.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
+}
+
+function isBusy(error: unknown): boolean {
+  return error instanceof Sqlite.SqliteError && error.code.startsWith("SQLITE_BUSY");
+}

@@ -1,0 +1,54 @@
+import type { DialectAdapter, QueryCompiler } from "kysely";
+
+/** What differs between databases in the text of SQL. Queries themselves are written once. */
+export interface SqlDialect {
+  readonly name: "sqlite" | "postgres";
+  /** Must bind `in (list)` as one parameter, and accept `for update` and `skip locked`. */
+  createCompiler(): QueryCompiler;
+  createAdapter(): DialectAdapter;
+  readonly types: { serial: string; integer: string; text: string; bytes: string };
+  /** Ends a `create table` whose rows should be stored in the order of their primary key. */
+  readonly clustered: string;
+  /** Statements that make a table refuse updates and deletes. */
+  appendOnly(table: string): string[];
+  /** Statements that open a migration, and keep other nodes out of it. */
+  readonly beforeMigrating: readonly string[];
+  /** Answers with one row when the migrations table exists. */
+  readonly findMigrationsTable: string;
+}
+
+export interface QueryOutcome<Row> {
+  rows: Row[];
+  changed: number;
+}
+
+/** A statement that is run for many rows, in whatever way is fastest on the database. */
+export interface BulkWrite {
+  readonly table: string;
+  readonly columns: readonly string[];
+  /** Without it, rows are inserted. With it, they update the stored rows that agree on these columns. */
+  readonly match?: readonly string[];
+  /** For inserts: the unique columns, and what follows `on conflict (…) do`. */
+  readonly conflict?: { readonly on: readonly string[]; readonly action: string };
+}
+
+export type SqlValue = string | number | Uint8Array | null;
+export type BulkRow = Readonly<Record<string, SqlValue>>;
+
+/** One open transaction. Calls take effect in the order made, whether or not each was awaited. */
+export interface Connection {
+  query<Row>(sql: string, parameters: readonly unknown[]): Promise<QueryOutcome<Row>>;
+  write(batches: ReadonlyMap<BulkWrite, readonly BulkRow[]>): Promise<void>;
+}
+
+/** A database driver. It throws `StoreUnavailable` when the database is down, locked or full. */
+export interface Store {
+  readonly dialect: SqlDialect;
+  /** Passwords that must stay out of logs and errors. */
+  readonly secrets?: readonly string[];
+  /** Commits durably when `work` resolves, and rolls back when it rejects. */
+  write<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
+  /** Reads one consistent snapshot. */
+  read<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,102 @@
+import { type DatabaseConnection, type Driver, Kysely, type QueryResult, SqliteIntrospector } from "kysely";
+import { type Host, newId } from "../base/host.js";
+import type { Bulk } from "./bulk.js";
+import type { Schema } from "./schema.js";
+import type { BulkRow, BulkWrite, Connection, QueryOutcome, SqlDialect } from "./store.js";
+
+/** One open transaction. Rows given to `write` are sent together, before the next query or the commit. */
+export class Tx {
+  readonly now: number;
+  private pending = new Map<BulkWrite, BulkRow[]>();
+  private readonly onCommit: (() => void)[] = [];
+  private builder: Kysely<Schema> | undefined;
+  private ended = false;
+
+  constructor(
+    private readonly connection: Connection,
+    readonly dialect: SqlDialect,
+    private readonly host: Host,
+  ) {
+    this.now = host.now();
+  }
+
+  get db(): Kysely<Schema> {
+    this.builder ??= kyselyOver<Schema>(this.dialect, (sql, parameters) => this.query(sql, parameters));
+    return this.builder;
+  }
+
+  newId(prefix: string): string {
+    return newId(this.host, prefix);
+  }
+
+  async query<Row>(sql: string, parameters: readonly unknown[] = []): Promise<QueryOutcome<Row>> {
+    if (this.ended) throw new Error("this transaction has ended");
+    if (this.pending.size === 0) return this.connection.query<Row>(sql, parameters);
+    const [, outcome] = await Promise.all([this.flush(), this.connection.query<Row>(sql, parameters)]);
+    return outcome;
+  }
+
+  write<Values extends BulkRow>(bulk: Bulk<Values>, row: NoInfer<Values>): void {
+    const rows = this.pending.get(bulk);
+    if (rows) rows.push(row);
+    else this.pending.set(bulk, [row]);
+  }
+
+  afterCommit(task: () => void): void {
+    this.onCommit.push(task);
+  }
+
+  /** Runs `work`, sends what it left pending, and makes the handle unusable. */
+  async complete<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+    try {
+      const result = await work(this);
+      if (this.pending.size > 0) await this.flush();
+      return result;
+    } finally {
+      this.ended = true;
+    }
+  }
+
+  committed(): void {
+    for (const task of this.onCommit) task();
+  }
+
+  private flush(): Promise<void> {
+    const batches = this.pending;
+    this.pending = new Map();
+    return this.connection.write(batches);
+  }
+}
+
+/** A query builder whose statements all go through `run`. */
+export function kyselyOver<Tables>(dialect: SqlDialect, run: Connection["query"]): Kysely<Tables> {
+  const nested = (): never => {
+    throw new Error("this handle is already inside a transaction");
+  };
+  const connection: DatabaseConnection = {
+    async executeQuery<Row>(query: { sql: string; parameters: readonly unknown[] }): Promise<QueryResult<Row>> {
+      const { rows, changed } = await run<Row>(query.sql, query.parameters);
+      return { rows, numAffectedRows: BigInt(changed) };
+    },
+    streamQuery: () => {
+      throw new Error("streaming is not supported");
+    },
+  };
+  const driver: Driver = {
+    init: async () => {},
+    acquireConnection: async () => connection,
+    beginTransaction: nested,
+    commitTransaction: nested,
+    rollbackTransaction: nested,
+    releaseConnection: async () => {},
+    destroy: async () => {},
+  };
+  return new Kysely<Tables>({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => dialect.createAdapter(),
+      createQueryCompiler: () => dialect.createCompiler(),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+    },
+  });
+}
