@@ -1,0 +1,94 @@
+import type { CaseRef, Concern } from "../cases/trouble.js";
+import type { Snapshot } from "../providers/facts.js";
+import { type Book, replacing, type Terms } from "./book.js";
+import { fellThrough, type NoticeDraft, noticesBetween } from "./notices.js";
+import { cancelOrder, createOrder, markOverdue, repriceOrder } from "./order-facts.js";
+import { mergeSnapshot } from "./provider-facts.js";
+import { isCovered, totalsOf } from "./totals.js";
+import { type Transfer, transfersBetween } from "./transfers.js";
+import { troublesOf } from "./troubles.js";
+
+export interface DecisionContext {
+  now: number;
+  installedAt: number;
+  newRefundId(): string;
+}
+
+/** Each kind of fact, and how it changes a book or why it is refused. */
+const RULES = {
+  create: (book: Book, fact: { terms: Terms }) => createOrder(book, fact.terms),
+  reprice: (book: Book, fact: { amount: number }) => repriceOrder(book, fact.amount),
+  cancel: (book: Book, _fact: object) => cancelOrder(book),
+  overdue: (book: Book, _fact: object) => markOverdue(book),
+  snapshot: (book: Book, fact: { source: string; snapshot: Snapshot }, context: DecisionContext) =>
+    mergeSnapshot(book, fact.source, fact.snapshot, context.newRefundId),
+};
+
+export type FactKind = keyof typeof RULES;
+export type Fact<Kind extends FactKind> = { kind: Kind } & Parameters<(typeof RULES)[Kind]>[1];
+export type RefusalOf<Kind extends FactKind> = Exclude<ReturnType<(typeof RULES)[Kind]>, { ok: true }>;
+
+export interface Decision {
+  ok: true;
+  book: Book;
+  transfers: Transfer[];
+  notices: NoticeDraft[];
+  /** Cases to open or bring up to date, and cases whose cause is gone. */
+  raised: Concern[];
+  settled: CaseRef[];
+}
+
+type Rule = (book: Book, fact: object, context: DecisionContext) => { ok: true; book: Book } | { ok: false };
+
+/** The rules of the money, all in one place. Pure: it says what should happen, and the caller stores it. */
+export function decide<Kind extends FactKind>(
+  before: Book,
+  fact: { kind: Kind } & Fact<Kind>,
+  context: DecisionContext,
+): Decision | RefusalOf<Kind> {
+  const changed = (RULES[fact.kind] as Rule)(before, fact, context);
+  if (!changed.ok) return changed as RefusalOf<Kind>;
+  if (changed.book === before) return { ok: true, book: before, transfers: [], notices: [], raised: [], settled: [] };
+
+  const totals = totalsOf(changed.book);
+  let book = withReplacedRefunds(before, changed.book);
+  const mayFulfil = book.terms?.fulfilled === false && book.paidAtCancel === null && totals.disputed === 0;
+  if (!book.paidNoticed && mayFulfil && isCovered(book, totals)) book = { ...book, paidNoticed: true };
+
+  // What happened before installation to a fulfilled or unknown order is nobody's work today.
+  const isNews = ({ at }: { at: number }): boolean => at >= context.installedAt || book.terms?.fulfilled === false;
+  const old = troublesOf(before).filter(({ at }) => at >= context.installedAt || before.terms?.fulfilled === false);
+  const present = troublesOf(book);
+  const sameCase = (a: Concern, b: Concern): boolean => a.trouble.kind === b.trouble.kind && a.subject === b.subject;
+  const unchanged = (a: Concern, b: Concern): boolean =>
+    sameCase(a, b) && JSON.stringify(a.trouble) === JSON.stringify(b.trouble);
+  return {
+    ok: true,
+    book,
+    transfers: transfersBetween(before, book, context.now),
+    notices: noticesBetween(before, book, totals).filter(isNews),
+    raised: present.filter((concern) => isNews(concern) && !old.some((other) => unchanged(concern, other))),
+    settled: old
+      .filter((concern) => !present.some((other) => sameCase(concern, other)))
+      .map(({ trouble, subject }) => ({ kind: trouble.kind, subject })),
+  };
+}
+
+/** A refund that succeeds makes up for one, no larger, that was already known to have failed. */
+function withReplacedRefunds(before: Book, after: Book): Book {
+  let { refunds } = after;
+  for (const fresh of after.refunds) {
+    const old = before.refunds.find(({ id }) => id === fresh.id);
+    if (fresh.status !== "succeeded" || old?.status === "succeeded") continue;
+    const failed = refunds.find(
+      (refund) =>
+        !refund.replaced &&
+        refund.paymentId === fresh.paymentId &&
+        refund.amount <= fresh.amount &&
+        refund.at <= fresh.at &&
+        fellThrough(before.refunds.find(({ id }) => id === refund.id)),
+    );
+    if (failed) refunds = replacing(refunds, failed, { ...failed, replaced: true });
+  }
+  return refunds === after.refunds ? after : { ...after, refunds };
+}

@@ -1,0 +1,67 @@
+import type { NoticeData, NoticeType } from "../outbox/notice.js";
+import { type Book, type Dispute, findPayment, type Refund, type RefundStatus } from "./book.js";
+import { dueOf, isWhollyRefunded, type Totals, totalsOf } from "./totals.js";
+
+export interface NoticeDraft {
+  type: NoticeType;
+  data: NoticeData;
+  /** When the thing that it tells of happened. */
+  at: number;
+}
+
+const REFUND_NOTICES: Partial<Record<RefundStatus, NoticeType>> = {
+  awaiting_approval: "refund.awaiting_approval",
+  refused: "refund.refused",
+  succeeded: "refund.succeeded",
+  failed: "refund.failed",
+};
+
+/** The provider had the refund, or was asked for it, and the customer did not get the money. */
+export function fellThrough(refund: Refund | undefined): boolean {
+  return refund?.status === "failed" || (refund?.status === "canceled" && refund.providerId !== null);
+}
+
+export function lastMovement(book: Book): number {
+  return Math.max(0, ...[...book.payments, ...book.refunds].map(({ at }) => at));
+}
+
+const isChargeback = (dispute: Dispute | undefined): boolean =>
+  dispute !== undefined && !dispute.status.startsWith("inquiry");
+
+/** What the shop should hear about the change from one state of a book to the next, in the order it happened. */
+export function noticesBetween(before: Book, after: Book, totals: Totals): NoticeDraft[] {
+  const drafts: NoticeDraft[] = [];
+  const ofOrder = (type: NoticeType, amount: number | null, ids?: Partial<NoticeData>): void => {
+    const data = { amount, currency: after.terms?.currency ?? null, customer: after.terms?.customer ?? null, ...ids };
+    drafts.push({ type, data, at: lastMovement(after) });
+  };
+
+  for (const { source, id, status, amount, currency, at } of after.payments) {
+    if ((status === "authorized" || status === "failed") && findPayment(before, source, id)?.status !== status) {
+      drafts.push({ type: `payment.${status}`, data: { amount, currency, source, paymentId: id }, at });
+    }
+  }
+  if (after.paidNoticed && !before.paidNoticed) {
+    const payment = after.payments.findLast(
+      ({ captured, currency }) => captured > 0 && currency === after.terms?.currency,
+    );
+    ofOrder("order.paid", dueOf(after), payment && { source: payment.source, paymentId: payment.id });
+  }
+  for (const refund of after.refunds) {
+    const { id, source, paymentId, providerId, status, amount, currency, code, at } = refund;
+    const type = fellThrough(refund) ? "refund.failed" : REFUND_NOTICES[status];
+    if (type && before.refunds.find((old) => old.id === id)?.status !== status) {
+      drafts.push({ type, data: { amount, currency, source, paymentId, refundId: id, providerId, status, code }, at });
+    }
+  }
+  if (isWhollyRefunded(totals) && !isWhollyRefunded(totalsOf(before))) ofOrder("order.refunded", totals.refunded);
+  for (const dispute of after.disputes.filter(isChargeback)) {
+    const { id, source, paymentId, status, amount, currency, at } = dispute;
+    const old = before.disputes.find((other) => other.id === id && other.source === source);
+    if (old?.status === status) continue;
+    const data = { amount, currency, source, paymentId, disputeId: id, status };
+    if (status === "open" || !isChargeback(old)) drafts.push({ type: "dispute.opened", data, at });
+    if (status !== "open") drafts.push({ type: "dispute.closed", data, at });
+  }
+  return drafts;
+}

@@ -1,0 +1,89 @@
+import * as z from "zod";
+import { timeSchema } from "../base/input.js";
+import { rfc3339 } from "../base/time.js";
+import { moneySchema } from "../money/money.js";
+import { PAYMENT_STATUSES } from "../providers/facts.js";
+import { ORDER_KEY, SHOP_KEY } from "../providers/provider.js";
+import { type Book, REFUND_STATUSES, type Refund } from "./book.js";
+import { dueOf, ORDER_STATUSES, statusOf, totalsOf } from "./totals.js";
+
+const money = { amount: z.int(), currency: z.string(), fee: moneySchema.nullable(), at: timeSchema };
+
+export const orderRefundSchema = z.object({
+  id: z.string(),
+  source: z.string(),
+  providerId: z.string().nullable(),
+  paymentId: z.string(),
+  status: z.enum(REFUND_STATUSES),
+  reason: z.string().nullable(),
+  code: z.string().nullable(),
+  ...money,
+});
+
+export const orderSchema = z.object({
+  id: z.string(),
+  amount: z.int(),
+  currency: z.string(),
+  customer: z.string().nullable(),
+  description: z.string().nullable(),
+  status: z.enum(ORDER_STATUSES),
+  fulfilled: z.boolean(),
+  amountFrom: z.literal("checkout").nullable(),
+  createdAt: timeSchema,
+  totals: z.object({
+    authorized: z.int(),
+    paid: z.int(),
+    refunded: z.int(),
+    refundPending: z.int(),
+    disputed: z.int(),
+    refundable: z.int(),
+  }),
+  metadata: z
+    .object({ [SHOP_KEY]: z.string(), [ORDER_KEY]: z.string() })
+    .describe("Put this on the provider's payment"),
+  payments: z.array(z.object({ source: z.string(), id: z.string(), status: z.enum(PAYMENT_STATUSES), ...money })),
+  refunds: z.array(orderRefundSchema),
+  disputes: z.array(
+    z.object({
+      source: z.string(),
+      id: z.string(),
+      paymentId: z.string(),
+      status: z.enum(["inquiry", "inquiry_closed", "open", "won", "lost"]),
+      reason: z.string().nullable(),
+      ...money,
+    }),
+  ),
+});
+export type Order = z.infer<typeof orderSchema>;
+
+export function viewOrderRefund({ replaced: _, at, ...refund }: Refund): z.infer<typeof orderRefundSchema> {
+  return { ...refund, at: rfc3339(at) };
+}
+
+/** Null until the shop has created the order. */
+export function viewOrder(book: Book, shop: string): Order | null {
+  if (!book.terms) return null;
+  const { amount, currency, customer, description, fulfilled, amountFrom, createdAt } = book.terms;
+  const totals = totalsOf(book);
+  return {
+    id: book.id,
+    amount: dueOf(book) ?? amount,
+    currency,
+    customer,
+    description,
+    status: statusOf(book, totals),
+    fulfilled,
+    amountFrom,
+    createdAt: rfc3339(createdAt),
+    totals,
+    metadata: { [SHOP_KEY]: shop, [ORDER_KEY]: book.id },
+    // A stand-in for a payment yet to come, or for a free checkout, is no payment to the shop.
+    payments: book.payments.flatMap(({ source, id, status, amount, currency, fee, checkoutTotal, at }) =>
+      status === "unseen" || checkoutTotal === 0
+        ? []
+        : [{ source, id, status, amount, currency, fee, at: rfc3339(at) }],
+    ),
+    refunds: book.refunds.map(viewOrderRefund),
+    disputes: book.disputes.map((dispute) => ({ ...dispute, at: rfc3339(dispute.at) })),
+  };
+}

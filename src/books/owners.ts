@@ -1,0 +1,27 @@
+import { scoped } from "../base/collections.js";
+import { prepared } from "../store/prepared.js";
+import type { Tx } from "../store/tx.js";
+
+/** The order that a provider's payment or refund is tied to, by `scoped(source, id)`. The first link wins. */
+export type Owners = Map<string, { orderId: string; orderSeq: number }>;
+
+const paymentOwners = prepared((db, ids: string[]) =>
+  db
+    .selectFrom("tillbook_payments as p")
+    .innerJoin("tillbook_orders as o", "o.seq", "p.order_seq")
+    .select(["p.source", "p.id", "o.id as orderId", "o.seq as orderSeq"])
+    .where("p.id", "in", ids),
+);
+
+const refundOwners = prepared((db, ids: string[]) =>
+  db
+    .selectFrom("tillbook_refunds as r")
+    .innerJoin("tillbook_orders as o", "o.seq", "r.order_seq")
+    .select(["r.source", "r.provider_id as id", "o.id as orderId", "o.seq as orderSeq"])
+    .where("r.provider_id", "in", ids),
+);
+
+export async function findOwners(tx: Tx, of: "payments" | "refunds", providerIds: string[]): Promise<Owners> {
+  const rows = await (of === "payments" ? paymentOwners : refundOwners)(tx, providerIds);
+  return new Map(rows.map((row) => [scoped(row.source, row.id ?? ""), row]));
+}

@@ -1,0 +1,115 @@
+import type { Difference } from "../cases/trouble.js";
+import { sumOf } from "../money/money.js";
+import {
+  PAYMENT_STATUSES,
+  type PaymentState,
+  PROVIDER_REFUND_STATUSES,
+  type RefundState,
+  type Snapshot,
+} from "../providers/facts.js";
+import { type Book, findPayment, type Payment, type Refund, replacing } from "./book.js";
+
+/** The provider's word cannot be squared with the books, so they stay as they are. */
+export interface Mismatch {
+  ok: false;
+  code: "mismatch";
+  difference: Difference;
+}
+
+export type Merged = { ok: true; book: Book } | Mismatch;
+
+export function mismatch(field: string, stored: Difference["stored"], seen: Difference["seen"]): Mismatch {
+  return { ok: false, code: "mismatch", difference: { field, stored, seen } };
+}
+
+const rankIn = (ranks: readonly string[], status: string): number => ranks.indexOf(status);
+
+/** Books one event's word. Events come in any order, so it counts only where it outranks what is stored. */
+export function mergeSnapshot(book: Book, source: string, snapshot: Snapshot, newRefundId: () => string): Merged {
+  if (snapshot.kind === "payment") {
+    const { payment } = snapshot;
+    const stored = findPayment(book, source, payment.id);
+    const rise = rankIn(PAYMENT_STATUSES, payment.status) - rankIn(PAYMENT_STATUSES, stored?.status ?? "");
+    // A second success is still compared, and may bring the fee.
+    return rise > 0 || payment.status === "succeeded" ? mergePayment(book, source, payment) : { ok: true, book };
+  }
+  const { refund } = snapshot;
+  const stored = findRefund(book, source, refund);
+  const outranked =
+    rankIn(PROVIDER_REFUND_STATUSES, refund.status) < rankIn(PROVIDER_REFUND_STATUSES, stored?.status ?? "");
+  if (outranked) return { ok: true, book };
+  return mergeRefund(withPaymentOf(book, source, refund), source, refund, newRefundId);
+}
+
+export function mergePayment(book: Book, source: string, seen: PaymentState): Merged {
+  const stored = findPayment(book, source, seen.id);
+  if (stored && (stored.captured > 0 || stored.status === "succeeded")) {
+    const settled = stored.status === "succeeded";
+    if (seen.currency !== stored.currency) return mismatch("the currency", stored.currency, seen.currency);
+    if (settled && seen.status !== "succeeded") return mismatch("the status", stored.status, seen.status);
+    if (settled ? seen.captured !== stored.captured : seen.captured < stored.captured) {
+      return mismatch("the amount", stored.captured, seen.captured);
+    }
+  }
+  const next: Payment = {
+    ...seen,
+    source,
+    fee: seen.captured > 0 ? (seen.fee ?? stored?.fee ?? null) : null,
+    checkoutTotal: seen.checkoutTotal ?? stored?.checkoutTotal ?? null,
+    at: stored && (stored.captured > 0 || seen.captured === 0) ? stored.at : seen.at,
+  };
+  const payments = replacing(book.payments, stored, next);
+  const total = sumOf(payments, (payment) =>
+    payment.currency === seen.currency ? payment.captured + payment.held : 0,
+  );
+  if (!Number.isSafeInteger(total)) return mismatch("an amount that takes the order past 2^53", null, seen.amount);
+  return { ok: true, book: { ...book, payments } };
+}
+
+function findRefund(book: Book, source: string, seen: RefundState): Refund | undefined {
+  const ofSource = book.refunds.filter((refund) => refund.source === source);
+  return ofSource.find(({ providerId }) => providerId === seen.id) ?? ofSource.find(({ id }) => id === seen.requestId);
+}
+
+function withPaymentOf(book: Book, source: string, { paymentId, currency, at }: RefundState): Book {
+  if (findPayment(book, source, paymentId)) return book;
+  const unknown = { amount: 0, held: 0, captured: 0, fee: null, checkoutTotal: null };
+  return {
+    ...book,
+    payments: [...book.payments, { source, id: paymentId, status: "unseen", currency, at, ...unknown }],
+  };
+}
+
+export function mergeRefund(book: Book, source: string, seen: RefundState, newRefundId: () => string): Merged {
+  const payment = findPayment(book, source, seen.paymentId);
+  const stored = findRefund(book, source, seen);
+  const compared: [string, string | number | null | undefined, string | number | null][] = [
+    ["the payment", stored?.paymentId, seen.paymentId],
+    ["the currency", stored?.currency ?? (payment?.captured ? payment.currency : null), seen.currency],
+    ["the amount", stored?.amount, seen.amount],
+    ["the order", book.id, seen.orderId ?? book.id],
+    ["the provider's id", stored?.providerId, seen.id],
+  ];
+  for (const [field, ours, theirs] of compared) {
+    if (ours != null && ours !== theirs) return mismatch(`${field} of refund ${seen.id}`, ours, theirs);
+  }
+  const next: Refund = {
+    id: stored?.id ?? newRefundId(),
+    source,
+    paymentId: seen.paymentId,
+    providerId: seen.id,
+    status: seen.status,
+    amount: seen.amount,
+    currency: seen.currency,
+    reason: stored?.reason ?? null,
+    code: seen.code,
+    fee: seen.fee ?? stored?.fee ?? null,
+    replaced: stored?.replaced ?? false,
+    at: stored?.providerId ? stored.at : seen.at,
+  };
+  const refunds = replacing(book.refunds, stored, next);
+  if (!Number.isSafeInteger(sumOf(refunds, ({ amount }) => amount))) {
+    return mismatch("a refund that takes the order past 2^53", null, seen.amount);
+  }
+  return { ok: true, book: { ...book, refunds } };
+}

@@ -1,0 +1,103 @@
+import { sumOf } from "../money/money.js";
+import { type Book, belongsTo, type Dispute, type Payment, type Refund, type RefundStatus } from "./book.js";
+
+export interface Totals {
+  authorized: number;
+  paid: number;
+  refunded: number;
+  refundPending: number;
+  disputed: number;
+  refundable: number;
+}
+
+export const ORDER_STATUSES = [
+  "disputed",
+  "refunded",
+  "canceled",
+  "paid",
+  "partially_refunded",
+  "underpaid",
+  "authorized",
+  "processing",
+  "unpaid",
+] as const;
+export type OrderStatus = (typeof ORDER_STATUSES)[number];
+
+const MAY_STILL_HAPPEN = new Set<RefundStatus>(["awaiting_approval", "queued", "unknown", "pending"]);
+
+export function holdsMoney(dispute: Dispute | undefined): boolean {
+  return dispute?.status === "open" || dispute?.status === "lost";
+}
+
+function add(payments: readonly Payment[], refunds: readonly Refund[], disputes: readonly Dispute[]): Totals {
+  const paid = sumOf(payments, (payment) => payment.captured);
+  const refunded = sumOf(refunds, (refund) => (refund.status === "succeeded" ? refund.amount : 0));
+  const refundPending = sumOf(refunds, (refund) => (MAY_STILL_HAPPEN.has(refund.status) ? refund.amount : 0));
+  const disputed = sumOf(disputes, (dispute) => (holdsMoney(dispute) ? dispute.amount : 0));
+  const refundable = Math.max(0, paid - refunded - refundPending - disputed);
+  return {
+    authorized: sumOf(payments, (payment) => payment.held),
+    paid,
+    refunded,
+    refundPending,
+    disputed,
+    refundable,
+  };
+}
+
+export function totalsIn(book: Book, currency: string | undefined): Totals {
+  const counts = (item: { currency: string }): boolean => item.currency === currency;
+  return add(book.payments.filter(counts), book.refunds.filter(counts), book.disputes.filter(counts));
+}
+
+export function totalsOf(book: Book): Totals {
+  return totalsIn(book, book.terms?.currency);
+}
+
+export function paymentTotals(book: Book, payment: Payment): Totals {
+  const counts = (item: Refund | Dispute): boolean => belongsTo(payment, item) && item.currency === payment.currency;
+  return add([payment], book.refunds.filter(counts), book.disputes.filter(counts));
+}
+
+/** What the shop has, of what was paid. */
+export function keptOf(totals: Totals): number {
+  return totals.paid - totals.refunded - totals.disputed;
+}
+
+/** What the customer owes in all. Null until the order exists and, where it asks for that, its checkout was read. */
+export function dueOf({ terms, payments }: Book): number | null {
+  if (terms?.amountFrom !== "checkout") return terms?.amount ?? null;
+  const checkouts = payments.filter((payment) => payment.checkoutTotal !== null && payment.currency === terms.currency);
+  // A checkout whose payment came to nothing must not set the price for the one that was paid.
+  const chosen =
+    checkouts.find(({ status }) => status === "succeeded") ??
+    checkouts.find(({ status }) => status === "pending" || status === "authorized");
+  return chosen?.checkoutTotal ?? null;
+}
+
+export function isCovered(book: Book, totals: Totals): boolean {
+  const due = dueOf(book);
+  if (due === null) return false;
+  if (totals.paid - totals.refunded - totals.refundPending >= due) return true;
+  return book.payments.some((payment) => {
+    if (payment.currency !== book.terms?.currency || payment.captured < due) return false;
+    const { paid, refunded, refundPending } = paymentTotals(book, payment);
+    return refunded + refundPending < paid;
+  });
+}
+
+export function isWhollyRefunded({ paid, refunded }: Totals): boolean {
+  return paid > 0 && refunded >= paid;
+}
+
+export function statusOf(book: Book, totals: Totals = totalsOf(book)): OrderStatus {
+  const due = dueOf(book);
+  if (totals.disputed > 0) return "disputed";
+  if (isWhollyRefunded(totals)) return "refunded";
+  if (book.paidAtCancel !== null) return "canceled";
+  if (due !== null && totals.paid - totals.refunded >= due) return "paid";
+  if (totals.refunded > 0 && (book.paidNoticed || isCovered(book, totals))) return "partially_refunded";
+  if (totals.paid > 0) return "underpaid";
+  if (totals.authorized > 0 && totals.authorized >= (due ?? book.terms?.amount ?? 0)) return "authorized";
+  return book.payments.some(({ status }) => status === "pending") ? "processing" : "unpaid";
+}

@@ -1,0 +1,88 @@
+import { scoped } from "../base/collections.js";
+import type { Concern, Trouble } from "../cases/trouble.js";
+import { type Book, belongsTo, type Terms } from "./book.js";
+import { fellThrough, lastMovement } from "./notices.js";
+import { dueOf, isCovered, keptOf, paymentTotals, totalsIn } from "./totals.js";
+
+export interface DatedConcern extends Concern {
+  /** When its cause happened. */
+  at: number;
+}
+
+/** Every case that the state of a book calls for. One that is no longer listed has lost its cause. */
+export function troublesOf(book: Book): DatedConcern[] {
+  if (book.payments.length === 0) return [];
+  const at = lastMovement(book);
+  const ofOrder = book.terms ? fitTroubles(book, book.terms) : unmatchedTroubles(book);
+  return [...ofOrder.map((trouble) => ({ subject: book.id, trouble, at })), ...itemTroubles(book)];
+}
+
+function unmatchedTroubles(book: Book): Trouble[] {
+  if (!book.overdue) return [];
+  for (const payment of book.payments) {
+    const amount = keptOf(paymentTotals(book, payment)) + payment.held;
+    if (amount === 0) continue;
+    const money = { amount, currency: payment.currency };
+    return [{ kind: "unmatched_payment", money, source: payment.source, paymentId: payment.id }];
+  }
+  return [];
+}
+
+/** Money that does not fit its order. */
+function fitTroubles(book: Book, { amount, currency, fulfilled }: Terms): Trouble[] {
+  const troubles: Trouble[] = [];
+  const totals = totalsIn(book, currency);
+  const money = { amount: keptOf(totals), currency };
+  const dueAmount = dueOf(book);
+  const due = { amount: dueAmount ?? amount, currency };
+  const delivered = book.paidNoticed || fulfilled;
+
+  if (book.paidAtCancel !== null && money.amount > 0 && (!delivered || totals.paid > book.paidAtCancel)) {
+    troubles.push({ kind: "paid_after_cancel", money });
+  } else if (dueAmount === null) {
+    if (book.overdue && money.amount > 0) troubles.push({ kind: "underpaid", money, due: null });
+  } else if (money.amount > dueAmount) {
+    troubles.push({ kind: "overpaid", money, due });
+  } else if (!book.paidNoticed && book.paidAtCancel === null && money.amount < dueAmount && !isCovered(book, totals)) {
+    // A checkout that a coupon made free is complete for the customer, though nothing was paid.
+    const free = book.payments.some(({ status, checkoutTotal }) => status === "succeeded" && checkoutTotal === 0);
+    if (money.amount > 0 || free) troubles.push({ kind: "underpaid", money, due });
+  }
+
+  const stray = book.payments
+    .filter((payment) => payment.currency !== currency)
+    .map((payment) => ({ amount: keptOf(totalsIn(book, payment.currency)), currency: payment.currency }))
+    .find((kept) => kept.amount > 0);
+  if (stray) troubles.push({ kind: "currency_mismatch", money: stray, due });
+  return troubles;
+}
+
+function itemTroubles(book: Book): DatedConcern[] {
+  const concerns: DatedConcern[] = [];
+  for (const refund of book.refunds) {
+    if (!fellThrough(refund) || refund.replaced) continue;
+    const { id, source, amount, currency, code, at } = refund;
+    const trouble: Trouble = { kind: "refund_failed", money: { amount, currency }, source, refundId: id, code };
+    concerns.push({ subject: id, trouble, at });
+  }
+  for (const { id, source, status, amount, currency, reason, at } of book.disputes) {
+    if (status !== "inquiry" && status !== "open") continue;
+    const inquiry = status === "inquiry";
+    const trouble: Trouble = { kind: "dispute", money: { amount, currency }, source, disputeId: id, inquiry, reason };
+    concerns.push({ subject: scoped(source, id), trouble, at });
+  }
+  // Refunds that came before their payment could not be compared with it then.
+  for (const payment of book.refunds.length > 0 ? book.payments : []) {
+    if (payment.status !== "succeeded") continue;
+    const { source, id, currency, captured, at } = payment;
+    const stray = book.refunds.find((refund) => belongsTo(payment, refund) && refund.currency !== currency);
+    const { refunded } = paymentTotals(book, payment);
+    if (!stray && refunded <= captured) continue;
+    const difference = stray
+      ? { field: "the currency of a refund", stored: currency, seen: stray.currency }
+      : { field: "the sum refunded", stored: `a payment of ${captured}`, seen: refunded };
+    const trouble: Trouble = { kind: "provider_mismatch", source, paymentId: id, difference };
+    concerns.push({ subject: `refunds of ${scoped(source, id)}`, trouble, at });
+  }
+  return concerns;
+}

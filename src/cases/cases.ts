@@ -1,0 +1,59 @@
+import { sql } from "kysely";
+import { groupBy } from "../base/collections.js";
+import type { NewNotice, Outbox } from "../outbox/outbox.js";
+import { prepared } from "../store/prepared.js";
+import { NO_ORDER } from "../store/schema.js";
+import type { Tx } from "../store/tx.js";
+import type { CaseRef, Concern } from "./trouble.js";
+import { describeTrouble } from "./wording.js";
+
+// A literal, because a partial index is matched by the statement's text.
+const OPEN = sql.lit("open");
+
+const storeCase = prepared(
+  (db, id: string, kind: string, subject: string, orderSeq: number, detail: string, now: number) =>
+    db
+      .insertInto("tillbook_cases")
+      .values({ id, kind, subject, state: OPEN, order_seq: orderSeq, detail, opened_at: now })
+      .onConflict((conflict) => conflict.columns(["kind", "subject"]).where("state", "=", OPEN).doUpdateSet({ detail }))
+      .returning("id"),
+);
+
+const resolveCases = prepared((db, kind: string, subjects: string[], now: number) =>
+  db
+    .updateTable("tillbook_cases")
+    .set({ state: "resolved", resolved_at: now })
+    .where("kind", "=", kind)
+    .where("subject", "in", subjects)
+    .where("state", "=", OPEN),
+);
+
+/** Opens a case, or brings the open one up to date. Answers with the notice that a new case needs. */
+export async function openCase(tx: Tx, { subject, trouble }: Concern, orderSeq: number): Promise<NewNotice | null> {
+  const caseId = tx.newId("case");
+  const [row] = await storeCase(tx, caseId, trouble.kind, subject, orderSeq, JSON.stringify(trouble), tx.now);
+  if (row?.id !== caseId) return null;
+  const money = "money" in trouble ? trouble.money : { amount: null, currency: null };
+  const data = { ...money, caseId, kind: trouble.kind, summary: describeTrouble(trouble).summary };
+  return { id: tx.newId("ntc"), type: "case.opened", orderSeq, data };
+}
+
+/** Opens a case and announces it. */
+export async function raiseCase(tx: Tx, outbox: Outbox, concern: Concern, orderSeq: number = NO_ORDER): Promise<void> {
+  const notice = await openCase(tx, concern, orderSeq);
+  if (notice) await outbox.publish(tx, [notice]);
+}
+
+/** Closes the cases whose cause is gone. */
+export async function closeCases(tx: Tx, cases: readonly CaseRef[]): Promise<void> {
+  await Promise.all(
+    [...groupBy(cases, ({ kind }) => kind)].map(([kind, group]) =>
+      resolveCases(
+        tx,
+        kind,
+        group.map(({ subject }) => subject),
+        tx.now,
+      ),
+    ),
+  );
+}

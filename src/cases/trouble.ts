@@ -1,0 +1,54 @@
+import type { Money } from "../money/money.js";
+
+export const CASE_KINDS = [
+  "underpaid",
+  "overpaid",
+  "currency_mismatch",
+  "paid_after_cancel",
+  "unmatched_payment",
+  "wrong_mode",
+  "refund_unknown",
+  "refund_failed",
+  "provider_mismatch",
+  "dispute",
+  "effect_failed",
+  "event_failed",
+  "missed_webhooks",
+  "source_unreachable",
+] as const;
+export type CaseKind = (typeof CASE_KINDS)[number];
+
+/** What a provider now says that cannot be squared with what was stored. */
+export interface Difference {
+  field: string;
+  stored: string | number | null;
+  seen: string | number | null;
+}
+
+/** The facts of a case. They are stored as they are, and put into words when read. */
+export type Trouble =
+  | { kind: "underpaid"; money: Money; due: Money | null }
+  | { kind: "overpaid"; money: Money; due: Money }
+  | { kind: "currency_mismatch"; money: Money; due: Money }
+  | { kind: "paid_after_cancel"; money: Money }
+  | { kind: "unmatched_payment"; money: Money; source: string; paymentId: string }
+  | { kind: "wrong_mode"; source: string; seen: string }
+  | { kind: "refund_unknown"; money: Money; source: string; refundId: string }
+  | { kind: "refund_failed"; money: Money; source: string; refundId: string; code: string | null }
+  | { kind: "provider_mismatch"; source: string; paymentId: string; difference: Difference }
+  | { kind: "dispute"; money: Money; source: string; disputeId: string; inquiry: boolean; reason: string | null }
+  | { kind: "effect_failed"; channel: string; error: string }
+  | { kind: "event_failed"; source: string; reference: string; error: string }
+  | { kind: "missed_webhooks"; source: string; count: number }
+  | { kind: "source_unreachable"; source: string; error: string };
+
+/** One case can be open for each kind and subject. */
+export interface CaseRef {
+  kind: CaseKind;
+  subject: string;
+}
+
+export interface Concern {
+  subject: string;
+  trouble: Trouble;
+}

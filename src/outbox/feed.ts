@@ -1,0 +1,29 @@
+import type * as z from "zod";
+import { checked, idSchema } from "../base/input.js";
+import { pageQuerySchema } from "../base/page.js";
+import type { Database } from "../store/database.js";
+import { pageOf } from "../store/paging.js";
+import { type Notice, viewNotice } from "./notice.js";
+
+export const noticeQuerySchema = pageQuerySchema.extend({ orderId: idSchema.optional() });
+export type NoticeQuery = z.input<typeof noticeQuerySchema>;
+
+export interface NoticePage {
+  data: Notice[];
+  /** Never null: keep it, and ask again later. */
+  next: string;
+}
+
+export async function readFeed(database: Database, input: NoticeQuery = {}): Promise<NoticePage> {
+  const query = checked(noticeQuerySchema, input);
+  const rows = await database.read((tx) => {
+    let notices = tx.db
+      .selectFrom("tillbook_notices as n")
+      .leftJoin("tillbook_orders as o", "o.seq", "n.order_seq")
+      .select(["n.seq", "n.id", "n.type", "n.at", "n.data", "o.id as order_id"]);
+    if (query.orderId !== undefined) notices = notices.where("o.id", "=", query.orderId);
+    return pageOf(notices, "n.seq", "asc", query);
+  });
+  const page = rows.slice(0, query.limit);
+  return { data: page.map(viewNotice), next: String(page.at(-1)?.seq ?? (query.after || 0)) };
+}

@@ -1,0 +1,163 @@
+import { sql } from "kysely";
+import { scoped } from "../base/collections.js";
+import { HOUR, SECOND } from "../base/time.js";
+import { inserting, updating } from "../store/bulk.js";
+import { prepared } from "../store/prepared.js";
+import type { Tx } from "../store/tx.js";
+
+/** A live worker renews its leases; a dead one's lapse after this long. */
+export const LEASE_MS = 20 * SECOND;
+
+export interface JobRef {
+  queue: string;
+  key: string;
+}
+
+/** The right to run a job and to write its result. */
+export interface Lease extends JobRef {
+  token: string;
+  marks: number;
+  /** Tries since the last success, this one included. */
+  attempts: number;
+  failingSince: number | null;
+  state: string | null;
+}
+
+/** What becomes of a job after a run. One that was marked meanwhile runs again at once, unless it failed. */
+export type Next =
+  { kind: "done" } | { kind: "again"; at: number; state?: string } | { kind: "retry"; error: string; at?: number };
+
+/** Another worker has taken the job over, so this run's result must not be written. */
+export class LeaseLost extends Error {
+  override readonly name = "LeaseLost";
+}
+
+/** About a second at first, doubling to an hour. */
+export function backoff(attempts: number): number {
+  return Math.min(HOUR, SECOND * 2 ** Math.min(attempts - 1, 12));
+}
+
+const marking = inserting("tillbook_jobs", ["queue", "key", "run_at"], {
+  on: ["queue", "key"],
+  action: `update set marks = tillbook_jobs.marks + 1, run_at = case
+    when tillbook_jobs.lease is null and excluded.run_at < tillbook_jobs.run_at then excluded.run_at
+    else tillbook_jobs.run_at end`,
+});
+const ensuring = inserting("tillbook_jobs", ["queue", "key", "run_at"], { on: ["queue", "key"], action: "nothing" });
+const releasing = updating(
+  "tillbook_jobs",
+  ["queue", "key"],
+  ["run_at", "lease", "attempts", "failing_since", "error", "state"],
+);
+
+/** Asks for a run by `at`. Marks of one job coalesce. */
+export function markJob(tx: Tx, { queue, key }: JobRef, at: number): void {
+  tx.write(marking, { queue, key, run_at: at });
+}
+
+/** Creates a recurring job unless it exists. */
+export function ensureJob(tx: Tx, { queue, key }: JobRef, at: number): void {
+  tx.write(ensuring, { queue, key, run_at: at });
+}
+
+export const findJobs = prepared((db, queues: string[], keys: string[]) =>
+  db.selectFrom("tillbook_jobs").select(["queue", "key"]).where("queue", "in", queues).where("key", "in", keys),
+);
+
+/** Which jobs of a queue to lease: some that are due, or named ones, which `early` takes before their time. */
+export type Wanted = { limit: number } | { keys: string[]; early: boolean };
+
+export async function claimJobs(tx: Tx, queue: string, wanted: Wanted): Promise<Lease[]> {
+  const token = tx.newId("lease");
+  const jobs = tx.db.selectFrom("tillbook_jobs").select("key").where("queue", "=", queue);
+  const chosen =
+    "limit" in wanted
+      ? jobs.where("run_at", "<=", tx.now).orderBy("run_at").limit(wanted.limit)
+      : jobs
+          .where("key", "in", wanted.keys)
+          .where((eb) => eb.or([eb("run_at", "<=", tx.now), ...(wanted.early ? [eb("lease", "is", null)] : [])]));
+  const keys = (await chosen.forUpdate().skipLocked().execute()).map(({ key }) => key);
+  if (keys.length === 0) return [];
+  const rows = await tx.db
+    .updateTable("tillbook_jobs")
+    .set({ lease: token, run_at: tx.now + LEASE_MS, attempts: sql`attempts + 1` })
+    .where("queue", "=", queue)
+    .where("key", "in", keys)
+    .returning(["key", "marks", "attempts", "failing_since", "state"])
+    .execute();
+  return rows.map(({ failing_since, ...row }) => ({ ...row, queue, token, failingSince: failing_since }));
+}
+
+const lockJobs = prepared((db, queues: string[], keys: string[]) =>
+  db
+    .selectFrom("tillbook_jobs")
+    .select(["queue", "key", "lease", "marks"])
+    .where("queue", "in", queues)
+    .where("key", "in", keys)
+    .orderBy("queue")
+    .orderBy("key")
+    .forUpdate(),
+);
+const deleteJobs = prepared((db, queue: string, keys: string[]) =>
+  db.deleteFrom("tillbook_jobs").where("queue", "=", queue).where("key", "in", keys),
+);
+const renewing = updating("tillbook_jobs", ["queue", "key", "lease"], ["run_at"]);
+
+export function renewLease(tx: Tx, { queue, key, token }: Lease): void {
+  tx.write(renewing, { queue, key, lease: token, run_at: tx.now + LEASE_MS });
+}
+
+/**
+ * The fence: locks the jobs, and throws unless every lease is still held. Answers with each job's present marks.
+ * Orders are locked before jobs everywhere, so call it after the books have been opened.
+ */
+export async function fence(tx: Tx, leases: readonly Lease[]): Promise<number[]> {
+  const queues = [...new Set(leases.map(({ queue }) => queue))];
+  const rows = await lockJobs(
+    tx,
+    queues,
+    leases.map(({ key }) => key),
+  );
+  const stored = new Map(rows.map((row) => [scoped(row.queue, row.key), row]));
+  return leases.map(({ queue, key, token }) => {
+    const row = stored.get(scoped(queue, key));
+    if (row?.lease !== token) throw new LeaseLost(`the lease on ${queue} ${key} has lapsed`);
+    return row.marks;
+  });
+}
+
+/** Ends the runs, behind the fence, in the transaction that writes their results. */
+export async function settleJobs(tx: Tx, runs: readonly { lease: Lease; next: Next }[]): Promise<void> {
+  const marks = await fence(
+    tx,
+    runs.map(({ lease }) => lease),
+  );
+  const finished = new Map<string, string[]>();
+  for (const [index, { lease, next }] of runs.entries()) {
+    const { queue, key, attempts, state } = lease;
+    const marked = marks[index] !== lease.marks;
+    const released = { queue, key, lease: null, attempts: 0, failing_since: null, error: null, state };
+    if (next.kind === "retry") {
+      const run_at = next.at ?? tx.now + backoff(attempts);
+      const failing_since = lease.failingSince ?? tx.now;
+      tx.write(releasing, { ...released, run_at, attempts, failing_since, error: next.error });
+    } else if (next.kind === "again") {
+      tx.write(releasing, { ...released, run_at: marked ? tx.now : next.at, state: next.state ?? state });
+    } else if (marked) {
+      tx.write(releasing, { ...released, run_at: tx.now });
+    } else {
+      finished.set(queue, [...(finished.get(queue) ?? []), key]);
+    }
+  }
+  await Promise.all([...finished].map(([queue, keys]) => deleteJobs(tx, queue, keys)));
+}
+
+const earliestRun = prepared((db, queue: string) =>
+  db.selectFrom("tillbook_jobs").select("run_at").where("queue", "=", queue).orderBy("run_at").limit(sql.lit(1)),
+);
+
+/** When the queue's next job is due, or its next lease lapses; Infinity for an empty queue. */
+export async function nextRunAt(tx: Tx, queue: string): Promise<number> {
+  const [row] = await earliestRun(tx, queue);
+  return row?.run_at ?? Number.POSITIVE_INFINITY;
+}

@@ -1,0 +1,71 @@
+import * as z from "zod";
+import { timeSchema } from "../base/input.js";
+import { rfc3339 } from "../base/time.js";
+
+export const NOTICE_TYPES = [
+  "order.paid",
+  "order.refunded",
+  "payment.authorized",
+  "payment.failed",
+  "refund.awaiting_approval",
+  "refund.refused",
+  "refund.succeeded",
+  "refund.failed",
+  "dispute.opened",
+  "dispute.closed",
+  "case.opened",
+] as const;
+export type NoticeType = (typeof NOTICE_TYPES)[number];
+
+const noticeDataSchema = z.object({
+  amount: z.int().nullable(),
+  currency: z.string().nullable(),
+  customer: z.string().nullable().optional(),
+  source: z.string().optional(),
+  paymentId: z.string().optional(),
+  refundId: z.string().optional(),
+  providerId: z.string().nullable().optional(),
+  disputeId: z.string().optional(),
+  status: z.string().optional(),
+  code: z.string().nullable().optional(),
+  caseId: z.string().optional(),
+  kind: z.string().optional(),
+  summary: z.string().optional(),
+});
+export type NoticeData = z.infer<typeof noticeDataSchema>;
+
+export const noticeSchema = z.object({
+  id: z.string(),
+  type: z.enum(NOTICE_TYPES),
+  orderId: z.string().nullable(),
+  at: timeSchema,
+  data: noticeDataSchema,
+});
+
+/** What tillbook tells the shop. Only a case can concern no order. */
+export interface Notice<Type extends NoticeType = NoticeType> {
+  /** The same on every try. */
+  id: string;
+  type: Type;
+  orderId: Type extends "case.opened" ? string | null : string;
+  at: string;
+  data: NoticeData;
+}
+
+export interface NoticeRow {
+  id: string;
+  type: string;
+  order_id: string | null;
+  at: number;
+  data: string;
+}
+
+export function viewNotice(row: NoticeRow): Notice {
+  return {
+    id: row.id,
+    type: row.type as NoticeType,
+    orderId: row.order_id,
+    at: rfc3339(row.at),
+    data: JSON.parse(row.data) as NoticeData,
+  };
+}

@@ -1,0 +1,268 @@
+import { getLogger } from "@logtape/logtape";
+import { groupBy, scoped } from "../base/collections.js";
+import type { Explain } from "../base/errors.js";
+import { createMutex } from "../base/mutex.js";
+import { SECOND } from "../base/time.js";
+import type { Database } from "../store/database.js";
+import { GroupCommit } from "../store/group-commit.js";
+import type { Tx } from "../store/tx.js";
+import {
+  claimJobs,
+  type JobRef,
+  LEASE_MS,
+  type Lease,
+  LeaseLost,
+  markJob,
+  nextRunAt,
+  renewLease,
+  settleJobs,
+} from "./jobs.js";
+
+const log = getLogger(["tillbook", "jobs"]);
+
+/** Other nodes' jobs are found by looking this often. */
+const POLL_MS = SECOND;
+const MAX_CAUSED_ROUNDS = 8;
+const NEVER = Number.POSITIVE_INFINITY;
+
+export type RunOutcome = "succeeded" | "failed";
+
+export interface Queue {
+  readonly name: string;
+  /** How many of its jobs this process may run at once. */
+  readonly concurrency: number;
+  /** No job is started before this time. */
+  readonly pausedUntil?: number;
+  /** Does the work and settles the lease. When it throws, the job is retried with backoff. */
+  run(lease: Lease): Promise<RunOutcome>;
+}
+
+/**
+ * Who starts jobs: this process by itself (`true`), the calls that caused them and `runDue` (`false`),
+ * or an alarm clock outside, which is told when work is due and then calls `runDue`.
+ */
+export type Background = boolean | ((dueAt: number) => void);
+
+type Claim = { queue: string } & ({ limit: number } | { key: string; early: boolean });
+
+interface Run {
+  lease: Lease;
+  outcome: Promise<RunOutcome>;
+}
+
+/** Leases jobs and runs them. It keeps nothing in memory that a crash could lose. */
+export class Worker {
+  private readonly queues = new Map<string, Queue>();
+  private readonly running = new Map<string, Run>();
+  private readonly active = new Map<string, number>();
+  private readonly sleepers = new Set<() => void>();
+  private readonly oneAtATime = createMutex();
+  private readonly claims: GroupCommit<Claim, void>;
+  private readonly caused: JobRef[] = [];
+  private readonly trying = new Set<Promise<unknown>>();
+  private wakes = 0;
+  private stopped = false;
+  private stopRenewing: (() => void) | undefined;
+  private loop: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly database: Database,
+    private readonly background: Background,
+    private readonly explain: Explain,
+  ) {
+    this.claims = new GroupCommit(database, (tx, claims) => this.claim(tx, claims));
+  }
+
+  add(queue: Queue): void {
+    this.queues.set(queue.name, queue);
+  }
+
+  serves(queue: string): boolean {
+    return this.queues.has(queue);
+  }
+
+  /** Asks for a run, in the caller's transaction. */
+  mark(tx: Tx, job: JobRef, at: number = tx.now): void {
+    markJob(tx, job, at);
+    if (!this.serves(job.queue)) return;
+    tx.afterCommit(() => {
+      if (this.background === false && at <= tx.now) this.caused.push(job);
+      if (typeof this.background === "function") this.background(at);
+      if (at <= tx.now) this.wake();
+    });
+  }
+
+  start(): void {
+    if (this.background === true) this.loop = this.work(false, NEVER);
+  }
+
+  /** Runs what is due, starting nothing new after `limitMs`. Answers with the time at which more is due. */
+  async runDue(limitMs: number): Promise<number> {
+    const nextAt = await this.work(true, this.database.host.now() + limitMs);
+    await this.finishRuns();
+    return nextAt;
+  }
+
+  get hasCaused(): boolean {
+    return this.caused.length + this.trying.size > 0;
+  }
+
+  /** Without background work: tries what this process has asked for, and what that leads to. */
+  async runCaused(): Promise<void> {
+    // Callers share the work, and each waits for all of it; the bound keeps steady traffic from holding one for ever.
+    for (let round = 0; round < MAX_CAUSED_ROUNDS && this.hasCaused; round++) {
+      for (const job of this.caused.splice(0)) {
+        const attempt: Promise<unknown> = this.runAfresh(job)
+          .catch((error: unknown) => log.warn("Cannot start a job: {error}", { error: this.explain(error) }))
+          .finally(() => this.trying.delete(attempt));
+        this.trying.add(attempt);
+      }
+      await Promise.all(this.trying);
+    }
+  }
+
+  /**
+   * Runs one job here and now, or waits for the run under way in this process. With `early` it does not wait for
+   * the job's time. Null when there is nothing to run, or another process holds the job.
+   */
+  async runOne({ queue, key }: JobRef, early: boolean): Promise<RunOutcome | null> {
+    if (!this.running.has(scoped(queue, key))) await this.claims.submit({ queue, key, early });
+    return this.running.get(scoped(queue, key))?.outcome ?? null;
+  }
+
+  /** Starts nothing more, and waits for the runs under way. */
+  async stop(): Promise<void> {
+    this.stopped = true;
+    this.wake();
+    await this.loop;
+    await this.finishRuns();
+  }
+
+  // A run that began before the mark cannot stand for it.
+  private async runAfresh(job: JobRef): Promise<void> {
+    await this.running.get(scoped(job.queue, job.key))?.outcome;
+    await this.runOne(job, false);
+  }
+
+  private async finishRuns(): Promise<void> {
+    await Promise.all([...this.running.values()].map(({ outcome }) => outcome));
+  }
+
+  private async work(untilIdle: boolean, deadline: number): Promise<number> {
+    const { host } = this.database;
+    while (!this.stopped && host.now() < deadline) {
+      const wakes = this.wakes;
+      const nextAt = await this.oneAtATime(() => this.startDue()).catch((error: unknown) => {
+        if (untilIdle) throw error;
+        log.error("Cannot look for jobs: {error}", { error: this.explain(error) });
+        return NEVER;
+      });
+      if (this.wakes !== wakes) continue;
+      if (untilIdle && this.running.size === 0) return nextAt;
+      await this.sleep(Math.min(POLL_MS, Math.max(nextAt - host.now(), 10)), !untilIdle);
+    }
+    return host.now();
+  }
+
+  /** Starts due jobs wherever there is room, and answers with the time at which to look again. */
+  private async startDue(): Promise<number> {
+    const open = [...this.queues.values()].filter((queue) => this.roomIn(queue) > 0);
+    const times = await this.database.read((tx) =>
+      Promise.all(open.map(async (queue) => Math.max(await nextRunAt(tx, queue.name), queue.pausedUntil ?? 0))),
+    );
+    const now = this.database.host.now();
+    const due = open.filter((queue, index) => (times[index] ?? NEVER) <= now && this.roomIn(queue) > 0);
+    await Promise.all(due.map((queue) => this.claims.submit({ queue: queue.name, limit: this.roomIn(queue) })));
+    return Math.min(...times);
+  }
+
+  private roomIn(queue: Queue): number {
+    return queue.concurrency - (this.active.get(queue.name) ?? 0);
+  }
+
+  private async claim(tx: Tx, claims: Claim[]): Promise<undefined[]> {
+    const leases: Lease[] = [];
+    const named = claims.filter((claim) => "key" in claim);
+    for (const group of groupBy(named, ({ queue, early }) => `${early} ${queue}`).values()) {
+      const [{ queue, early }] = group as [(typeof named)[number]];
+      leases.push(...(await claimJobs(tx, queue, { keys: group.map(({ key }) => key), early })));
+    }
+    for (const claim of claims) {
+      if ("limit" in claim) leases.push(...(await claimJobs(tx, claim.queue, claim)));
+    }
+    tx.afterCommit(() => {
+      for (const lease of leases) this.begin(lease);
+    });
+    return claims.map(() => undefined);
+  }
+
+  private begin(lease: Lease): void {
+    const id = scoped(lease.queue, lease.key);
+    const count = (change: number): void =>
+      void this.active.set(lease.queue, (this.active.get(lease.queue) ?? 0) + change);
+    const run: Run = {
+      lease,
+      outcome: this.attempt(lease).finally(() => {
+        if (this.running.get(id) === run) this.running.delete(id);
+        count(-1);
+        if (this.running.size === 0) this.stopRenewing?.();
+        this.wake();
+      }),
+    };
+    this.running.set(id, run);
+    count(1);
+    if (!this.stopRenewing) this.renewLater();
+  }
+
+  private async attempt(lease: Lease): Promise<RunOutcome> {
+    try {
+      return (await this.queues.get(lease.queue)?.run(lease)) ?? "failed";
+    } catch (thrown) {
+      const error = this.explain(thrown);
+      log.warn("Job {queue} {key} failed: {error}", { queue: lease.queue, key: lease.key, error });
+      if (!(thrown instanceof LeaseLost)) {
+        // If this cannot be written either, the lease lapses and the job is retried all the same.
+        await this.database
+          .transact((tx) => settleJobs(tx, [{ lease, next: { kind: "retry", error } }]))
+          .catch(() => {});
+      }
+      return "failed";
+    }
+  }
+
+  private renewLater(): void {
+    const callOff = this.database.host.after(
+      LEASE_MS / 3,
+      () => {
+        this.renewLater();
+        this.database
+          .transact(async (tx) => {
+            for (const { lease } of this.running.values()) renewLease(tx, lease);
+          })
+          .catch((error: unknown) => log.warn("Cannot renew leases: {error}", { error: this.explain(error) }));
+      },
+      true,
+    );
+    this.stopRenewing = () => {
+      callOff();
+      this.stopRenewing = undefined;
+    };
+  }
+
+  private wake(): void {
+    this.wakes += 1;
+    for (const wake of this.sleepers) wake();
+  }
+
+  private sleep(ms: number, idle: boolean): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        this.sleepers.delete(wake);
+        callOff();
+        resolve();
+      };
+      const callOff = this.database.host.after(ms, wake, idle);
+      this.sleepers.add(wake);
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import type { Money } from "../money/money.js";
+
+// What a provider's adapter tells the books. Amounts are ISO 4217 minor units, currencies are upper case,
+// and times are the provider's own, in milliseconds.
+
+/** In rising rank. `created` has had no attempt yet. */
+export const PAYMENT_STATUSES = ["created", "pending", "authorized", "failed", "canceled", "succeeded"] as const;
+export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
+
+export interface PaymentState {
+  id: string;
+  status: PaymentStatus;
+  /** What was asked for; once it has succeeded, what was taken. */
+  amount: number;
+  currency: string;
+  /** Authorised, and not yet captured or released. */
+  held: number;
+  captured: number;
+  /** Null while it is not known. */
+  fee: Money | null;
+  /** The total of the completed checkout that made this payment, where that has been read. */
+  checkoutTotal: number | null;
+  /** When the money was taken; before that, when the payment began. */
+  at: number;
+}
+
+/** In rising rank: a refund can fail after it has succeeded. */
+export const PROVIDER_REFUND_STATUSES = ["pending", "succeeded", "canceled", "failed"] as const;
+
+export interface RefundState {
+  /** The provider's id. */
+  id: string;
+  /** tillbook's own id, from the metadata of a refund that it sent. */
+  requestId: string | null;
+  /** The order that the refund's own metadata names, if any. */
+  orderId: string | null;
+  paymentId: string;
+  status: (typeof PROVIDER_REFUND_STATUSES)[number];
+  amount: number;
+  currency: string;
+  /** Why it failed, in the provider's terms. */
+  code: string | null;
+  fee: Money | null;
+  at: number;
+}
+
+export interface DisputeState {
+  id: string;
+  /** `open` and `lost` are chargebacks that hold money. Inquiries move none. */
+  status: "inquiry" | "inquiry_closed" | "open" | "won" | "lost";
+  amount: number;
+  currency: string;
+  reason: string | null;
+  fee: Money | null;
+  at: number;
+}
+
+/** One event's word on one object. It counts only where it outranks what is stored. */
+export type Snapshot = { kind: "payment"; payment: PaymentState } | { kind: "refund"; refund: RefundState };
+
+export function paymentIdOf(snapshot: Snapshot): string {
+  return snapshot.kind === "payment" ? snapshot.payment.id : snapshot.refund.paymentId;
+}

@@ -1,0 +1,98 @@
+import * as z from "zod";
+import { describeIssues, idSchema } from "../../base/input.js";
+import { MINUTE, SECOND } from "../../base/time.js";
+import type { Meaning, ParsedEvent } from "../provider.js";
+import { claimOf, type Markers } from "./claim.js";
+import { intentSchema, linkSchema, metadataSchema, paymentOf, secondsSchema, Unreadable } from "./objects.js";
+
+/** An older snapshot may describe a payment that has been refunded since. */
+const FRESH_FOR = 5 * MINUTE;
+const FINAL_TYPES = new Set(["payment_intent.succeeded", "payment_intent.canceled"]);
+const MONEY_TYPES =
+  /^(?:v1\.)?(payment_intent|charge\.dispute|charge\.refund|charge|refund|checkout\.session)\.[a-z_]+$/;
+
+/** How a reference names an object that leads to a payment. A PaymentIntent's reference is its bare id. */
+export const REFERENCE_PREFIXES = {
+  payment_intent: "",
+  charge: "charge:",
+  refund: "refund:",
+  "charge.refund": "refund:",
+  "charge.dispute": "dispute:",
+  "checkout.session": "session:",
+} as const;
+type Family = keyof typeof REFERENCE_PREFIXES;
+
+const envelopeSchema = z.object({
+  id: idSchema,
+  type: idSchema,
+  livemode: z.boolean(),
+  created: secondsSchema.optional().catch(undefined),
+  account: z.unknown().optional(),
+  data: z.object({ object: z.unknown().optional() }).nullish(),
+  related_object: z.object({ id: idSchema }).nullish(),
+});
+type Envelope = z.infer<typeof envelopeSchema>;
+
+const subjectSchema = z.object({
+  id: idSchema,
+  metadata: metadataSchema,
+  client_reference_id: z.string().nullish(),
+  invoice: z.unknown().optional(),
+  mode: z.string().nullish(),
+  status: z.string().nullish(),
+  payment_intent: linkSchema,
+  charge: linkSchema,
+});
+
+export function parseStripeEvent(json: unknown, markers: Markers, now: number): ParsedEvent | { problem: string } {
+  const envelope = envelopeSchema.safeParse(json);
+  if (!envelope.success) return { problem: describeIssues(envelope.error) };
+  const { id, type, livemode } = envelope.data;
+  return { id, type, mode: livemode ? "live" : "test", meaning: meaningOf(envelope.data, markers, now) };
+}
+
+function meaningOf(event: Envelope, markers: Markers, now: number): Meaning {
+  const family = MONEY_TYPES.exec(event.type)?.[1] as Family | undefined;
+  // Nothing has been tried yet, so there is nothing to read.
+  if (!family || event.type.endsWith("payment_intent.created")) return { kind: "ignored" };
+  // A connected account's money is its own, and it can write any metadata.
+  if (event.account) return { kind: "foreign" };
+  if (event.related_object) return { kind: "hint", reference: REFERENCE_PREFIXES[family] + event.related_object.id };
+  return finalSnapshot(event, markers, now) ?? hintFrom(family, event.data?.object, markers);
+}
+
+function finalSnapshot({ type, created, livemode, data }: Envelope, markers: Markers, now: number): Meaning | null {
+  if (!FINAL_TYPES.has(type) || created === undefined || Math.abs(now - created * SECOND) >= FRESH_FOR) return null;
+  const intent = intentSchema.safeParse(data?.object).data;
+  if (!intent || type !== `payment_intent.${intent.status}` || intent.livemode === !livemode) return null;
+  const claim = claimOf(intent, markers);
+  if (claim.kind !== "ours") return null;
+  try {
+    return {
+      kind: "snapshot",
+      orderId: claim.orderId,
+      snapshot: { kind: "payment", payment: paymentOf(intent, created) },
+    };
+  } catch (error) {
+    // The read that follows instead either does better or ends in a case.
+    if (error instanceof Unreadable) return null;
+    throw error;
+  }
+}
+
+export function hintFrom(family: Family, object: unknown, markers: Markers): Meaning {
+  const { data: subject, error } = subjectSchema.safeParse(object);
+  if (!subject) return { kind: "unreadable", problem: `data.object: ${describeIssues(error)}` };
+  const own = REFERENCE_PREFIXES[family] + subject.id;
+  if (family === "refund" || family === "charge.refund" || family === "charge.dispute") {
+    // These carry no metadata of their payment, so only a read can tell whose they are.
+    const viaCharge = subject.charge ? REFERENCE_PREFIXES.charge + subject.charge : own;
+    return { kind: "hint", reference: subject.payment_intent ?? viaCharge };
+  }
+  const claim = claimOf(subject, markers);
+  if (claim.kind === "foreign") return { kind: "foreign" };
+  if (family === "checkout.session" && !subject.payment_intent && subject.status !== "complete") {
+    return { kind: claim.kind === "ours" ? "ignored" : "foreign" };
+  }
+  return { kind: "hint", reference: subject.payment_intent ?? own, unclaimed: claim.kind === "bare" };
+}
