@@ -1,0 +1,100 @@
+import type { Kysely } from "kysely";
+import { SettingsError } from "../base/errors.js";
+import { type Host, withTimeLimit } from "../base/host.js";
+import { NOTICE_TYPES, type Notice, type NoticeType } from "../outbox/notice.js";
+import { HANDLER_CHANNEL } from "../outbox/outbox.js";
+import type { Connection } from "../store/store.js";
+import { kyselyOver, type Tx } from "../store/tx.js";
+import type { Attempt, Channel } from "./channel.js";
+
+/** The transaction that marks a handler done. It cannot be used once the handler has returned. */
+export interface Transaction {
+  /** Runs one statement, with the database's own placeholders: `?` on SQLite, `$1` on PostgreSQL. */
+  query<Row = Record<string, unknown>>(sql: string, parameters?: readonly unknown[]): Promise<Row[]>;
+  /** A Kysely query builder over the shop's tables, in the same transaction. */
+  kysely<Tables>(): Kysely<Tables>;
+}
+
+/** Runs at least once. `signal` is aborted when it overruns its time limit. */
+export type PlainHandler<Type extends NoticeType> = (notice: Notice<Type>, context: { signal: AbortSignal }) => unknown;
+
+export interface TransactionalHandler<Type extends NoticeType> {
+  readonly inTransaction: (notice: Notice<Type>, tx: Transaction) => unknown;
+}
+
+/** `null` tells the database that a handler it remembers has been removed on purpose. */
+export type Handlers = { [Type in NoticeType]?: PlainHandler<Type> | TransactionalHandler<Type> | null };
+
+/** Runs the handler in the commit that marks it done: what it writes through `tx` happens exactly once. */
+export function inTransaction<Type extends NoticeType = NoticeType>(
+  handler: (notice: Notice<Type>, tx: Transaction) => unknown,
+): TransactionalHandler<Type> {
+  return { inTransaction: handler };
+}
+
+export function checkHandlers(handlers: Handlers): void {
+  for (const [type, handler] of Object.entries(handlers)) {
+    if (!NOTICE_TYPES.includes(type as NoticeType)) {
+      throw new SettingsError(`on["${type}"]`, `is not a notice; they are ${NOTICE_TYPES.join(", ")}`);
+    }
+    if (handler !== null && typeof handler !== "function" && typeof handler?.inTransaction !== "function") {
+      throw new SettingsError(`on["${type}"]`, "must be a function, inTransaction(…) or null");
+    }
+  }
+}
+
+/** Records which notices have handlers, so that a process without them still queues their work. */
+export async function rememberHandlers(tx: Tx, handlers: Handlers): Promise<void> {
+  for (const [type, handler] of Object.entries(handlers)) {
+    const query = handler
+      ? tx.db
+          .insertInto("tillbook_handlers")
+          .values({ notice_type: type })
+          .onConflict((conflict) => conflict.doNothing())
+      : tx.db.deleteFrom("tillbook_handlers").where("notice_type", "=", type);
+    await query.execute();
+  }
+}
+
+export function handlerChannel(handlers: Handlers, host: Host, timeLimit: number): Channel {
+  const limited = (task: (signal: AbortSignal) => unknown): Promise<void> =>
+    withTimeLimit(host, timeLimit, `the handler overran its time limit of ${timeLimit} ms`, async (signal) => {
+      await task(signal);
+    });
+  return {
+    name: HANDLER_CHANNEL,
+    concurrency: 16,
+    attempt(notice: Notice): Attempt {
+      const handler = handlers[notice.type] as
+        | PlainHandler<NoticeType>
+        | TransactionalHandler<NoticeType>
+        | null
+        | undefined;
+      if (handler === undefined) {
+        throw new Error(
+          `the database expects a handler for ${notice.type}, and this process has none. ` +
+            `If it was removed on purpose, pass on: { "${notice.type}": null }`,
+        );
+      }
+      if (handler === null) return { send: async () => {} };
+      if (typeof handler === "function") return { send: () => limited((signal) => handler(notice, { signal })) };
+      return { within: (tx) => lend(tx, (handle) => limited(() => handler.inTransaction(notice, handle))) };
+    },
+  };
+}
+
+async function lend(tx: Tx, borrower: (handle: Transaction) => Promise<void>): Promise<void> {
+  let lent = true;
+  const run: Connection["query"] = async (sql, parameters) => {
+    if (!lent) throw new Error("this transaction ended when its handler did; await every query inside the handler");
+    return tx.query(sql, parameters);
+  };
+  try {
+    await borrower({
+      query: async <Row>(sql: string, parameters: readonly unknown[] = []) => (await run<Row>(sql, parameters)).rows,
+      kysely: () => kyselyOver(tx.dialect, run),
+    });
+  } finally {
+    lent = false;
+  }
+}

@@ -1,0 +1,95 @@
+import * as z from "zod";
+import { type Refusal, refuse } from "../base/errors.js";
+import { checked, idSchema, isId, timeSchema } from "../base/input.js";
+import { type Page, pageQuerySchema, toPage } from "../base/page.js";
+import { rfc3339 } from "../base/time.js";
+import { isSettled } from "../effects/handler-wait.js";
+import { decodeText } from "../http/body.js";
+import { HANDLER_CHANNEL } from "../outbox/outbox.js";
+import type { Source } from "../providers/provider.js";
+import type { Database } from "../store/database.js";
+import { pageOf } from "../store/paging.js";
+import type { Tx } from "../store/tx.js";
+import type { Inbox } from "./inbox.js";
+import { type Ruling, VERDICTS, type Verdict } from "./verdict.js";
+
+export const eventSchema = z.object({
+  source: z.string(),
+  id: z.string(),
+  type: z.string(),
+  verdict: z.enum(VERDICTS),
+  done: z.boolean().describe("False while a handler that it caused has not succeeded, or if it could not be read"),
+  orderId: z.string().nullable(),
+  at: timeSchema,
+});
+export type StoredEvent = z.infer<typeof eventSchema>;
+
+export const wholeEventSchema = eventSchema.extend({
+  body: z.string().nullable().describe("Null once it has been dropped"),
+});
+export type WholeEvent = z.infer<typeof wholeEventSchema>;
+
+export const eventQuerySchema = pageQuerySchema.extend({ source: idSchema.optional(), orderId: idSchema.optional() });
+export type EventQuery = z.input<typeof eventQuerySchema>;
+
+export type ReplayResult = ({ ok: true } & Ruling) | Refusal<"not_found" | "body_dropped">;
+
+/** Stored events: listed newest first, read whole, and replayed. */
+export class Events {
+  constructor(
+    private readonly database: Database,
+    private readonly inbox: Inbox,
+    private readonly sources: ReadonlyMap<string, Source>,
+  ) {}
+
+  async list(input: EventQuery = {}): Promise<Page<StoredEvent>> {
+    const query = checked(eventQuerySchema, input);
+    const rows = await this.database.read((tx) => {
+      let events = selectEvents(tx);
+      if (query.source) events = events.where("v.source", "=", query.source);
+      if (query.orderId) events = events.where("o.id", "=", query.orderId);
+      return pageOf(events, "v.seq", "desc", query);
+    });
+    return toPage(rows, query.limit, viewEvent);
+  }
+
+  async get(source: string, id: string): Promise<WholeEvent | null> {
+    const row = await this.find(source, id);
+    return row ? { ...viewEvent(row), body: row.body && decodeText(row.body) } : null;
+  }
+
+  /** Judges the stored body again under today's settings. What it booked before is not booked again. */
+  async replay(sourceName: string, id: string): Promise<ReplayResult> {
+    const source = this.sources.get(sourceName);
+    const row = source && (await this.find(sourceName, id));
+    if (!source || !row) return refuse("not_found", "There is no such event, or its source is not configured.");
+    if (!row.body) return refuse("body_dropped", "The event's body has passed its retention time and was dropped.");
+    const event = source.parse(row.body, this.database.host.now());
+    if ("problem" in event) return { ok: true, verdict: "malformed", detail: event.problem };
+    return { ok: true, ...(await this.inbox.replay({ source: sourceName, event, body: row.body })) };
+  }
+
+  private async find(source: string, id: string) {
+    if (!isId(source) || !isId(id)) return undefined;
+    return this.database.read((tx) =>
+      selectEvents(tx).select("v.body").where("v.id", "=", id).where("v.source", "=", source).executeTakeFirst(),
+    );
+  }
+}
+
+function selectEvents(tx: Tx) {
+  return tx.db
+    .selectFrom("tillbook_events as v")
+    .leftJoin("tillbook_orders as o", "o.seq", "v.order_seq")
+    .leftJoin("tillbook_effects as e", (join) =>
+      join.onRef("e.notice_id", "=", "v.awaits").on("e.channel", "=", HANDLER_CHANNEL),
+    )
+    .select(["v.seq", "v.source", "v.id", "v.type", "v.verdict", "v.at", "o.id as orderId", "e.state"]);
+}
+
+type EventRow = Awaited<ReturnType<ReturnType<typeof selectEvents>["execute"]>>[number];
+
+function viewEvent({ source, id, type, verdict, state, orderId, at }: EventRow): StoredEvent {
+  const done = verdict !== "malformed" && isSettled(state);
+  return { source, id, type, verdict: verdict as Verdict, done, orderId, at: rfc3339(at) };
+}

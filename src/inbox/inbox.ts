@@ -1,0 +1,195 @@
+import { getLogger } from "@logtape/logtape";
+import { scoped } from "../base/collections.js";
+import { type Explain, StoreUnavailable } from "../base/errors.js";
+import { isId, type Mode } from "../base/input.js";
+import { MAX_BODY_BYTES, MAX_WAITING_BYTES, MAX_WAITING_DELIVERIES } from "../base/limits.js";
+import type { Books } from "../books/books.js";
+import { raiseCase } from "../cases/cases.js";
+import type { Concern } from "../cases/trouble.js";
+import type { HandlerOutcome, HandlerWait } from "../effects/handler-wait.js";
+import { parseJson } from "../http/body.js";
+import type { Outbox } from "../outbox/outbox.js";
+import type { Delivery, Source } from "../providers/provider.js";
+import type { Database } from "../store/database.js";
+import { GroupCommit } from "../store/group-commit.js";
+import type { Tx } from "../store/tx.js";
+import { type Arrival, type Intake, takeIn } from "./intake.js";
+import { isRejection, type Line, pruneRejections, writeLine } from "./journal.js";
+import { BODY_CONSUMED, type Ruling, type Verdict } from "./verdict.js";
+
+const log = getLogger(["tillbook", "inbox"]);
+
+/** A rejected body is parsed for its id alone, and a stranger must not make that expensive. */
+const MAX_REJECTED_BYTES_TO_PARSE = 64 * 1024;
+const MAX_WAITING_REJECTIONS = 1000;
+const PRUNE_EVERY = 500;
+
+/** A request as an adapter hands it over: with its bytes, or with the reason that they could not be had. */
+export interface Incoming extends Pick<Delivery, "header"> {
+  body: Uint8Array | "too_large" | "body_consumed";
+}
+
+export interface InboxParts {
+  database: Database;
+  outbox: Outbox;
+  books: Books;
+  handlers: HandlerWait;
+  mode: Mode;
+  explain: Explain;
+  /** Told of every delivery, even one that the database could not record. */
+  onLine(line: Line): void;
+}
+
+/** Work for the next commit: an event, with a line unless a handler must run first; or a line alone. */
+type Entry = { arrival: Arrival; at: number } | { line: Line; concern?: Concern };
+
+/** Gives every delivery its verdict and its journal line. 200 is only ever answered after a durable commit. */
+export class Inbox {
+  private readonly commits: GroupCommit<Entry, Intake | undefined>;
+  private readonly handling = new Map<string, Promise<HandlerOutcome>>();
+  private readonly waiting = { events: 0, bytes: 0, rejections: 0 };
+  private rejectionsSincePrune = PRUNE_EVERY;
+
+  constructor(private readonly parts: InboxParts) {
+    this.commits = new GroupCommit(parts.database, (tx, entries) => this.commit(tx, entries));
+  }
+
+  async receive(name: string, source: Source, incoming: Incoming): Promise<Ruling> {
+    const at = this.parts.database.host.now();
+    const line: Line = { at, source: name, verdict: "busy", eventId: "" };
+    const ruling = await this.judge(source, incoming, line).catch((error: unknown): Ruling => {
+      log.error("Delivery of {eventId} from {source} failed: {error}", { ...line, error: this.parts.explain(error) });
+      return { verdict: "store_unavailable" };
+    });
+    this.parts.onLine({ ...line, verdict: ruling.verdict });
+    return ruling;
+  }
+
+  /** Judges a stored event again. A replay is no delivery, and has no journal line. */
+  async replay(arrival: Arrival): Promise<Ruling> {
+    const at = this.parts.database.host.now();
+    return this.afterHandlers((await this.commits.submit({ arrival: { ...arrival, replay: true }, at })) as Intake);
+  }
+
+  // The contract's order: size, signature, parsing, mode; then, in the commit, duplicate and money.
+  private async judge(source: Source, { header, body }: Incoming, line: Line): Promise<Ruling> {
+    if (body === "body_consumed") {
+      log.error(BODY_CONSUMED);
+      return this.note(line, { verdict: body, detail: BODY_CONSUMED });
+    }
+    if (body === "too_large" || body.byteLength > MAX_BODY_BYTES) return this.note(line, { verdict: "too_large" });
+    const signature = await source.verify({ header, body }, line.at);
+    const event = signature === "valid" ? source.parse(body, line.at) : null;
+    if (!event || "problem" in event) {
+      line.eventId = claimedId(body);
+      return this.note(
+        line,
+        signature === "valid" ? { verdict: "malformed", detail: event?.problem } : { verdict: signature },
+      );
+    }
+    line.eventId = event.id;
+    if (event.mode !== null && event.mode !== this.parts.mode) {
+      const concern: Concern = {
+        subject: line.source,
+        trouble: { kind: "wrong_mode", source: line.source, seen: event.mode },
+      };
+      await this.commits.submit({ line: { ...line, verdict: "wrong_mode" }, concern });
+      return { verdict: "wrong_mode" };
+    }
+    return this.accept({ source: line.source, event, body }, line);
+  }
+
+  private async accept(arrival: Arrival, line: Line): Promise<Ruling> {
+    const { waiting } = this;
+    const size = arrival.body.byteLength;
+    if (waiting.events >= MAX_WAITING_DELIVERIES || waiting.bytes + size > MAX_WAITING_BYTES) {
+      return this.note(line, { verdict: "busy" });
+    }
+    waiting.events += 1;
+    waiting.bytes += size;
+    try {
+      const intake = (await this.commits.submit({ arrival, at: line.at })) as Intake;
+      return intake.awaits ? await this.note(line, await this.afterHandlers(intake)) : intake;
+    } catch (error) {
+      if (!(error instanceof StoreUnavailable)) await this.reportFault(line, error);
+      throw error;
+    } finally {
+      waiting.events -= 1;
+      waiting.bytes -= size;
+    }
+  }
+
+  private async afterHandlers({ verdict, detail, awaits }: Intake): Promise<Ruling> {
+    if (!awaits) return { verdict, detail };
+    const { orderSeq, noticeId } = awaits;
+    const underWay = this.handling.get(noticeId);
+    const outcome =
+      underWay ?? this.parts.handlers.until(orderSeq, noticeId).finally(() => this.handling.delete(noticeId));
+    this.handling.set(noticeId, outcome);
+    const verdicts: Record<HandlerOutcome, Verdict> = {
+      handled: underWay ? "duplicate" : verdict,
+      failed: "handler_failed",
+      busy: "busy",
+      elsewhere: verdict === "applied" ? "queued" : verdict,
+    };
+    return { verdict: verdicts[await outcome], detail };
+  }
+
+  /** Journals a ruling that stands whether or not its line can be stored. */
+  private async note(line: Line, ruling: Ruling, concern?: Concern): Promise<Ruling> {
+    const rejections = isRejection(ruling.verdict) ? 1 : 0;
+    // In a flood, lines are dropped rather than let real events wait behind them.
+    if (rejections > 0 && this.waiting.rejections >= MAX_WAITING_REJECTIONS) return ruling;
+    this.waiting.rejections += rejections;
+    await this.commits.submit({ line: { ...line, verdict: ruling.verdict }, concern }).catch((error: unknown) => {
+      log.error("Cannot write the journal: {error}", { error: this.parts.explain(error) });
+    });
+    this.waiting.rejections -= rejections;
+    return ruling;
+  }
+
+  /** The database works and still this event cannot be stored: retries may not help, so a person must know. */
+  private async reportFault(line: Line, thrown: unknown): Promise<void> {
+    const { source, eventId } = line;
+    const trouble = {
+      kind: "event_failed",
+      source,
+      reference: `Event ${eventId}`,
+      error: this.parts.explain(thrown),
+    } as const;
+    await this.note(line, { verdict: "store_unavailable" }, { subject: scoped(source, eventId), trouble });
+  }
+
+  private async commit(tx: Tx, entries: Entry[]): Promise<(Intake | undefined)[]> {
+    const { books, outbox } = this.parts;
+    const arrivals = entries.flatMap((entry) => ("arrival" in entry ? [entry.arrival] : []));
+    const intakes = (await takeIn(tx, books, outbox.worker, arrivals)).values();
+    const concerns = new Map<string, Concern>();
+    const results = entries.map((entry) => {
+      if ("line" in entry) {
+        writeLine(tx, entry.line);
+        if (isRejection(entry.line.verdict)) this.rejectionsSincePrune += 1;
+        if (entry.concern) concerns.set(entry.concern.subject, entry.concern);
+        return undefined;
+      }
+      const intake = intakes.next().value as Intake;
+      const { source, event, replay } = entry.arrival;
+      if (!intake.awaits && !replay)
+        writeLine(tx, { at: entry.at, source, verdict: intake.verdict, eventId: event.id });
+      return intake;
+    });
+    for (const concern of concerns.values()) await raiseCase(tx, outbox, concern);
+    if (this.rejectionsSincePrune >= PRUNE_EVERY) {
+      await pruneRejections(tx);
+      this.rejectionsSincePrune = 0;
+    }
+    return results;
+  }
+}
+
+/** The id that a refused body gives itself. It goes in the journal and is trusted for nothing. */
+function claimedId(body: Uint8Array): string {
+  const json = body.byteLength <= MAX_REJECTED_BYTES_TO_PARSE ? parseJson(body) : undefined;
+  const id = typeof json === "object" && json !== null && "id" in json ? json.id : undefined;
+  return isId(id) ? id : "";
+}

@@ -1,0 +1,193 @@
+import { scoped } from "../base/collections.js";
+import type { Books, OpenBooks } from "../books/books.js";
+import { findOwners, type Owners } from "../books/owners.js";
+import { mismatch } from "../books/provider-facts.js";
+import { isSettled } from "../effects/handler-wait.js";
+import { findJobs } from "../outbox/jobs.js";
+import { HANDLER_CHANNEL, type NewNotice } from "../outbox/outbox.js";
+import type { Worker } from "../outbox/worker.js";
+import { paymentIdOf, type Snapshot } from "../providers/facts.js";
+import type { Meaning, ParsedEvent } from "../providers/provider.js";
+import { rereadOf, rereadQueue } from "../reconcile/marks.js";
+import { inserting, updating } from "../store/bulk.js";
+import { prepared } from "../store/prepared.js";
+import { NO_ORDER } from "../store/schema.js";
+import type { Tx } from "../store/tx.js";
+import type { Ruling, Verdict } from "./verdict.js";
+
+/** An event that has passed the checks of size, signature, form and mode. */
+export interface Arrival {
+  source: string;
+  event: ParsedEvent;
+  body: Uint8Array;
+  /** Judge it again although it is stored. The books make that harmless. */
+  replay?: boolean;
+}
+
+export interface Intake extends Ruling {
+  /** The handler's effect that must succeed before the event is done. */
+  awaits?: { orderSeq: number; noticeId: string };
+}
+
+/** What is known of an event: from its row, or from an earlier arrival in this batch. */
+interface Known extends Ruling {
+  orderSeq: number | null;
+  awaits: string | null;
+  /** Its handler has failed before, so the arrival that sees it through earns the verdict. */
+  retried?: boolean;
+  notices?: NewNotice[];
+}
+
+const storedEvents = prepared((db, ids: string[]) =>
+  db
+    .selectFrom("tillbook_events as v")
+    .leftJoin("tillbook_effects as e", (join) =>
+      join.onRef("e.notice_id", "=", "v.awaits").on("e.channel", "=", HANDLER_CHANNEL),
+    )
+    .select(["v.source", "v.id", "v.verdict", "v.order_seq", "v.awaits", "e.state", "e.attempts"])
+    .where("v.id", "in", ids),
+);
+// No `on conflict`: if another node stores the event first, this transaction must fail and be run again.
+const storing = inserting("tillbook_events", ["source", "id", "type", "verdict", "order_seq", "awaits", "at", "body"]);
+const revising = updating("tillbook_events", ["id", "source"], ["type", "verdict", "order_seq", "awaits", "body"]);
+
+function referenceOf(meaning: Meaning): string[] {
+  if (meaning.kind === "snapshot") return [paymentIdOf(meaning.snapshot)];
+  return meaning.kind === "hint" ? [meaning.reference] : [];
+}
+
+/** Takes a batch of events in one transaction: load all, decide each, save all. */
+export async function takeIn(tx: Tx, books: Books, worker: Worker, arrivals: readonly Arrival[]): Promise<Intake[]> {
+  if (arrivals.length === 0) return [];
+  const meanings = arrivals.map(({ event }) => event.meaning);
+  const snapshots = meanings.filter((meaning) => meaning.kind === "snapshot");
+  const references = meanings.flatMap(referenceOf);
+  const orderIds = snapshots.map(({ orderId }) => orderId);
+  const refundIds = snapshots.flatMap(({ snapshot }) => (snapshot.kind === "refund" ? [snapshot.refund.id] : []));
+  const eventIds = arrivals.map(({ event }) => event.id);
+  // In this order: locks first; and jobs before owners, so that a re-read that ends meanwhile shows in one of them.
+  const [open, rows, jobs, payments, refunds] = await Promise.all([
+    books.open(tx, orderIds, true),
+    storedEvents(tx, eventIds),
+    findJobs(tx, [...new Set(arrivals.map(({ source }) => rereadQueue(source)))], references),
+    findOwners(tx, "payments", references),
+    findOwners(tx, "refunds", refundIds),
+  ]);
+  const judge = new Judge(
+    tx,
+    worker,
+    open,
+    new Set(jobs.map(({ queue, key }) => scoped(queue, key))),
+    payments,
+    refunds,
+  );
+
+  const known = new Map<string, Known>();
+  for (const row of rows) {
+    const awaits = isSettled(row.state) ? null : row.awaits;
+    const verdict = row.verdict as Verdict;
+    known.set(scoped(row.source, row.id), { verdict, orderSeq: row.order_seq, awaits, retried: Boolean(row.attempts) });
+  }
+  const stored = new Set(known.keys());
+  const toSave = new Map<string, { arrival: Arrival; outcome: Known }>();
+
+  const judged = arrivals.map((arrival) => {
+    const key = scoped(arrival.source, arrival.event.id);
+    const earlier = known.get(key);
+    // An event that could not be read was never dealt with, and may come again corrected.
+    const repeat = earlier && earlier.verdict !== "malformed" && !(arrival.replay && earlier.awaits === null);
+    if (repeat) return { outcome: earlier, repeat };
+    const outcome = judge.rule(arrival);
+    if (earlier?.verdict === "malformed" && outcome.verdict !== "malformed")
+      open.settle([{ kind: "event_failed", subject: key }]);
+    if (outcome.verdict !== "duplicate") {
+      known.set(key, outcome);
+      toSave.set(key, { arrival, outcome });
+    }
+    return { outcome, repeat: false };
+  });
+
+  const forHandlers = await open.save();
+  for (const [key, { arrival, outcome }] of toSave) {
+    outcome.awaits = outcome.notices?.findLast(({ id }) => forHandlers.has(id))?.id ?? null;
+    const { source, event, body } = arrival;
+    const { verdict, orderSeq: order_seq, awaits } = outcome;
+    const row = { source, id: event.id, type: event.type, verdict, order_seq, awaits, at: tx.now, body };
+    tx.write(stored.has(key) ? revising : storing, row);
+  }
+  return judged.map(({ outcome: { verdict, detail, orderSeq, awaits, retried }, repeat }): Intake => {
+    if (awaits === null || orderSeq === null) return repeat ? { verdict: "duplicate" } : { verdict, detail };
+    return { verdict: repeat && !retried ? "duplicate" : verdict, detail, awaits: { orderSeq, noticeId: awaits } };
+  });
+}
+
+/** Rules on the events of one batch, each seeing what those before it did. */
+class Judge {
+  constructor(
+    private readonly tx: Tx,
+    private readonly worker: Worker,
+    private readonly open: OpenBooks,
+    private readonly waitingReads: Set<string>,
+    private readonly payments: Owners,
+    private readonly refunds: Owners,
+  ) {}
+
+  rule({ source, event: { id, meaning }, replay }: Arrival): Known {
+    switch (meaning.kind) {
+      case "ignored":
+      case "foreign":
+        return { verdict: meaning.kind, orderSeq: null, awaits: null };
+      case "unreadable": {
+        const trouble = { kind: "event_failed", source, reference: `Event ${id}`, error: meaning.problem } as const;
+        this.open.raise({ subject: scoped(source, id), trouble }, NO_ORDER);
+        return { verdict: "malformed", detail: meaning.problem, orderSeq: null, awaits: null };
+      }
+      case "hint": {
+        const { reference, unclaimed } = meaning;
+        const familiar = this.payments.has(scoped(source, reference)) || this.isBeingRead(source, reference);
+        return unclaimed && !familiar
+          ? { verdict: "foreign", orderSeq: null, awaits: null }
+          : this.queue(source, reference);
+      }
+      case "snapshot": {
+        const paymentId = paymentIdOf(meaning.snapshot);
+        // A waiting re-read means that something else has happened, which this snapshot may not know.
+        if (this.isBeingRead(source, paymentId)) return this.queue(source, paymentId);
+        return this.book(source, meaning.orderId, meaning.snapshot, replay ?? false);
+      }
+    }
+  }
+
+  private isBeingRead(source: string, reference: string): boolean {
+    return this.waitingReads.has(scoped(rereadQueue(source), reference));
+  }
+
+  private queue(source: string, reference: string): Known {
+    this.worker.mark(this.tx, rereadOf(source, reference));
+    this.waitingReads.add(scoped(rereadQueue(source), reference));
+    return {
+      verdict: "queued",
+      orderSeq: this.payments.get(scoped(source, reference))?.orderSeq ?? null,
+      awaits: null,
+    };
+  }
+
+  private book(source: string, orderId: string, snapshot: Snapshot, replay: boolean): Known {
+    const paymentId = paymentIdOf(snapshot);
+    const links: [Owners, string][] = [[this.payments, scoped(source, paymentId)]];
+    if (snapshot.kind === "refund") links.push([this.refunds, scoped(source, snapshot.refund.id)]);
+    const rival = links.map(([owners, key]) => owners.get(key)).find((owner) => owner && owner.orderId !== orderId);
+    const orderSeq = rival?.orderSeq ?? this.open.find(orderId)?.seq ?? NO_ORDER;
+    const result = rival
+      ? mismatch("the order", rival.orderId, orderId)
+      : this.open.apply(orderId, { kind: "snapshot", source, snapshot });
+    if (!result.ok) {
+      const notices = this.open.raiseMismatch(orderSeq, source, paymentId, result);
+      const detail = "It contradicts the books, so nothing was booked and a case is open.";
+      return { verdict: "ignored", detail, orderSeq, awaits: null, notices };
+    }
+    for (const [owners, key] of links) owners.set(key, { orderId, orderSeq });
+    if (replay && !result.eventful) return { verdict: "duplicate", orderSeq, awaits: null };
+    return { verdict: result.book.terms ? "applied" : "unmatched", orderSeq, awaits: null, notices: result.notices };
+  }
+}

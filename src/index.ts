@@ -1,0 +1,33 @@
+import { createApi } from "./api/app.js";
+import type { TillbookOptions } from "./options.js";
+import { openTill, type Till } from "./tillbook.js";
+
+export { InvalidRequest, type Refusal, SettingsError, StoreUnavailable } from "./base/errors.js";
+export type { Host } from "./base/host.js";
+export type { Mode } from "./base/input.js";
+export type { Page } from "./base/page.js";
+export type { Balance, LedgerEntry } from "./books/ledger.js";
+export type { Order } from "./books/order-view.js";
+export type { NewOrder } from "./books/orders.js";
+export type { Case } from "./cases/desk.js";
+export { type Handlers, inTransaction, type Transaction } from "./effects/handlers.js";
+export type { StoredEvent } from "./inbox/events.js";
+export type { JournalLine } from "./inbox/journal.js";
+export type { Verdict } from "./inbox/verdict.js";
+export type { Money } from "./money/money.js";
+export type { TillbookOptions } from "./options.js";
+export type { Notice, NoticeType } from "./outbox/notice.js";
+export type { Store } from "./store/store.js";
+
+export interface Tillbook extends Till {
+  /** The path under which `fetch` answers; empty for the root. */
+  readonly basePath: string;
+  /** Serves the webhooks and the whole API. */
+  fetch(request: Request): Promise<Response>;
+}
+
+/** Checks the options, migrates the store and starts the background work. Bad options throw `SettingsError`. */
+export async function createTillbook(options: TillbookOptions): Promise<Tillbook> {
+  const opened = await openTill(options);
+  return { ...opened.till, basePath: opened.settings.basePath, fetch: createApi(opened) };
+}

@@ -1,0 +1,97 @@
+import { SettingsError } from "./base/errors.js";
+import type { Host } from "./base/host.js";
+import { isId, type Mode, modeSchema } from "./base/input.js";
+import { DAY, parseDuration, SECOND } from "./base/time.js";
+import { checkHandlers, type Handlers } from "./effects/handlers.js";
+import type { JournalLine } from "./inbox/journal.js";
+import type { Background } from "./outbox/worker.js";
+import type { Provider, Source } from "./providers/provider.js";
+import type { Store } from "./store/store.js";
+
+/** Milliseconds, or text such as `2s`, `15m`, `24h` or `90d`. */
+export type Duration = number | string;
+
+export interface TillbookOptions {
+  /** The database remembers it, and refuses the other. */
+  mode: Mode;
+  /** This shop's marker in provider metadata. */
+  shop: string;
+  /** tillbook closes it, in `close` or when it cannot start. */
+  store: Store;
+  /** Provider accounts, by the name in their webhook's path. */
+  sources: Record<string, Provider>;
+  on?: Handlers;
+  /** The first admin key, 24 characters or more. Without one, `fetch` refuses every route that needs a key. */
+  apiKey?: string;
+  /** The path under which `fetch` is mounted, such as `/payments`. */
+  basePath?: string;
+  /** Default true. Without a long-lived process pass false, and call `runJobs` from a cron. */
+  background?: Background;
+  /** Default true. With false, a database of an older schema is refused instead of migrated. */
+  migrate?: boolean;
+  /** How long a handler may run. Default 15 seconds. */
+  handlerTimeout?: Duration;
+  /** How long raw event bodies are kept. Default 90 days. */
+  bodyRetention?: Duration;
+  /** Called with every journal line; `journalFile` in `tillbook/node` makes one that appends to a file. */
+  journal?: (line: JournalLine) => void;
+  /** Replaces the clock, the random ids, the timers or `fetch`. */
+  host?: Partial<Host>;
+}
+
+/** The options that need checking, checked. */
+export interface Settings {
+  mode: Mode;
+  shop: string;
+  sources: ReadonlyMap<string, Source>;
+  handlers: Handlers;
+  apiKey: string | undefined;
+  basePath: string;
+  handlerTimeout: number;
+  bodyRetention: number;
+}
+
+export function readOptions(options: TillbookOptions, host: Host): Settings {
+  const mode = modeSchema.safeParse(options.mode).data;
+  if (!mode) throw new SettingsError("mode", 'must be "test" or "live"');
+  const shop = options.shop?.trim();
+  if (!isId(shop)) throw new SettingsError("shop", "must be a name of 1 to 255 characters");
+  const apiKey = options.apiKey?.trim();
+  if (apiKey !== undefined && !/^[!-~]{24,}$/.test(apiKey)) {
+    throw new SettingsError("apiKey", "must be 24 or more ASCII characters, without spaces");
+  }
+  const basePath = (options.basePath ?? "").replace(/\/$/, "");
+  if (!/^(\/[\w.~-]+)*$/.test(basePath)) throw new SettingsError("basePath", "must be a plain path such as /payments");
+  const handlers = options.on ?? {};
+  checkHandlers(handlers);
+  const sources = Object.entries(options.sources ?? {}).map(([name, provider]): [string, Source] => {
+    if (!/^[\w-]{1,64}$/.test(name))
+      throw new SettingsError(`sources.${name}`, "must be named with letters, digits, - and _");
+    try {
+      return [name, provider({ mode, shop, host })];
+    } catch (error) {
+      throw error instanceof SettingsError
+        ? new SettingsError(`sources.${name}.${error.option}`, error.problem)
+        : error;
+    }
+  });
+  return {
+    mode,
+    shop,
+    sources: new Map(sources),
+    handlers,
+    apiKey,
+    basePath,
+    handlerTimeout: readDuration("handlerTimeout", options.handlerTimeout ?? 15 * SECOND, DAY),
+    bodyRetention: readDuration("bodyRetention", options.bodyRetention ?? 90 * DAY),
+  };
+}
+
+function readDuration(option: string, given: Duration, most: number = Number.MAX_SAFE_INTEGER): number {
+  const ms = typeof given === "string" ? parseDuration(given.trim()) : given;
+  if (ms === null || !Number.isSafeInteger(ms) || ms <= 0) {
+    throw new SettingsError(option, "must be a duration above zero, such as 2s, 15m, 24h or 90d");
+  }
+  if (ms > most) throw new SettingsError(option, `must be at most ${most / DAY}d`);
+  return ms;
+}

@@ -1,0 +1,79 @@
+import { SECOND } from "../base/time.js";
+import type { Line } from "../inbox/journal.js";
+import type { Database } from "../store/database.js";
+
+type Sample = [labels: Record<string, string>, value: number];
+
+// Label values are source names, verdicts and kinds, none of which needs escaping.
+function family(name: string, type: "counter" | "gauge", help: string, samples: Sample[]): string {
+  const lines = samples.map(([labels, value]) => {
+    const pairs = Object.entries(labels).map(([label, text]) => `${label}="${text}"`);
+    return `tillbook_${name}{${pairs.join(",")}} ${value}\n`;
+  });
+  return `# HELP tillbook_${name} ${help}\n# TYPE tillbook_${name} ${type}\n${lines.join("")}`;
+}
+
+/** Prometheus metrics: counters of this process, and gauges of the whole database. */
+export class Metrics {
+  private readonly deliveries = new Map<string, Sample>();
+
+  constructor(private readonly database: Database) {}
+
+  count({ source, verdict }: Line): void {
+    const key = `${source} ${verdict}`;
+    const sample = this.deliveries.get(key);
+    if (sample) sample[1] += 1;
+    else this.deliveries.set(key, [{ source, verdict }, 1]);
+  }
+
+  render(): Promise<string> {
+    return this.database.read(async ({ db, now }) => {
+      const count = db.fn.countAll<number>().as("count");
+      const cases = await db
+        .selectFrom("tillbook_cases")
+        .select(["kind", count])
+        .where("state", "=", "open")
+        .groupBy("kind")
+        .execute();
+      const jobs = await db
+        .selectFrom("tillbook_jobs")
+        .select([
+          "queue",
+          count,
+          db.fn.count<number>("failing_since").as("failing"),
+          db.fn.min<number>("run_at").as("next"),
+        ])
+        .groupBy("queue")
+        .execute();
+      const byQueue = (value: (row: (typeof jobs)[number]) => number): Sample[] =>
+        jobs.map((row) => [{ queue: row.queue }, value(row)]);
+      return [
+        family("deliveries_total", "counter", "Deliveries to this process.", [...this.deliveries.values()]),
+        family(
+          "open_cases",
+          "gauge",
+          "Cases that need a person.",
+          cases.map(({ kind, count }) => [{ kind }, count]),
+        ),
+        family(
+          "jobs",
+          "gauge",
+          "Jobs that are waiting or running.",
+          byQueue((row) => row.count),
+        ),
+        family(
+          "failing_jobs",
+          "gauge",
+          "Jobs whose last try failed.",
+          byQueue((row) => row.failing),
+        ),
+        family(
+          "job_delay_seconds",
+          "gauge",
+          "How long the most overdue job has waited.",
+          byQueue((row) => Math.max(0, now - row.next) / SECOND),
+        ),
+      ].join("");
+    });
+  }
+}

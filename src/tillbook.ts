@@ -1,0 +1,171 @@
+import { getLogger } from "@logtape/logtape";
+import { type Explain, explainWithout, type Refusal, refuse, SettingsError } from "./base/errors.js";
+import { systemHost } from "./base/host.js";
+import { MAX_BODY_BYTES } from "./base/limits.js";
+import type { Page } from "./base/page.js";
+import { SECOND } from "./base/time.js";
+import { Books } from "./books/books.js";
+import { Ledger } from "./books/ledger.js";
+import { Orders } from "./books/orders.js";
+import { overdueQueue } from "./books/overdue.js";
+import { CaseDesk } from "./cases/desk.js";
+import { HandlerWait } from "./effects/handler-wait.js";
+import { handlerChannel, rememberHandlers } from "./effects/handlers.js";
+import { Lanes } from "./effects/lanes.js";
+import { readLimited } from "./http/body.js";
+import { problemResponse } from "./http/problem.js";
+import { Events } from "./inbox/events.js";
+import { Inbox, type Incoming } from "./inbox/inbox.js";
+import { type JournalLine, type JournalQuery, type Line, listJournal, viewLine } from "./inbox/journal.js";
+import { RETENTION_JOB, retentionQueue } from "./inbox/retention.js";
+import { VERDICT_STATUS, type Verdict } from "./inbox/verdict.js";
+import { readOptions, type Settings, type TillbookOptions } from "./options.js";
+import { Calls } from "./outbox/calls.js";
+import { type NoticePage, type NoticeQuery, readFeed } from "./outbox/feed.js";
+import { ensureJob } from "./outbox/jobs.js";
+import { Outbox } from "./outbox/outbox.js";
+import { Worker } from "./outbox/worker.js";
+import { Metrics } from "./reports/metrics.js";
+import { type Readiness, readReadiness } from "./reports/readiness.js";
+import { Database } from "./store/database.js";
+import { install } from "./store/installation.js";
+import { migrate, readSchemaState, requireUsableSchema } from "./store/migrate.js";
+
+const log = getLogger(["tillbook"]);
+
+/** What to send back to the provider. */
+export interface Answer {
+  ok: true;
+  verdict: Verdict;
+  status: number;
+  contentType: string;
+  body: string;
+}
+
+/** The library, less the HTTP API that is built on it. Bad arguments throw `InvalidRequest`. */
+export interface Till {
+  /** Answers one webhook delivery. */
+  receive(source: string, request: Request): Promise<Response>;
+  /** The same for servers that have the bytes and no `Request`. */
+  deliver(source: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">>;
+  readonly orders: Pick<Orders, "create" | "get" | "list" | "update" | "cancel">;
+  readonly notices: { list(query?: NoticeQuery): Promise<NoticePage> };
+  readonly journal: { list(query?: JournalQuery): Promise<Page<JournalLine>> };
+  readonly events: Pick<Events, "list" | "get" | "replay">;
+  readonly cases: Pick<CaseDesk, "list" | "resolve">;
+  readonly ledger: Pick<Ledger, "list" | "balances">;
+  ready(): Promise<Readiness>;
+  /** In Prometheus's text format. */
+  metrics(): Promise<string>;
+  /** Runs the jobs that are due, starting none after `limitMs`. `nextAt` is when more are due. */
+  runJobs(options?: { limitMs?: number }): Promise<{ nextAt: number | null }>;
+  /** Waits for the work under way, then closes the store. */
+  close(): Promise<void>;
+}
+
+export interface OpenTill {
+  till: Till;
+  settings: Settings;
+  explain: Explain;
+}
+
+export async function openTill(options: TillbookOptions): Promise<OpenTill> {
+  if (typeof options.store?.write !== "function") throw new SettingsError("store", 'is missing: try sqlite("shop.db")');
+  try {
+    return await wire(options);
+  } catch (error) {
+    await options.store.close();
+    throw error;
+  }
+}
+
+async function wire(options: TillbookOptions): Promise<OpenTill> {
+  const host = { ...systemHost, ...options.host };
+  const settings = readOptions(options, host);
+  const { mode, shop, sources, handlers, handlerTimeout } = settings;
+  const secrets = [...sources.values(), options.store].flatMap((holder) => holder.secrets ?? []);
+  const explain = explainWithout([...secrets, settings.apiKey ?? ""]);
+
+  const database = new Database(options.store, host);
+  if (options.migrate === false) requireUsableSchema(await database.read(readSchemaState));
+  else await migrate(database);
+  const { installedAt } = await database.transact(async (tx) => {
+    const installation = await install(tx, mode);
+    await rememberHandlers(tx, handlers);
+    ensureJob(tx, RETENTION_JOB, tx.now);
+    return installation;
+  });
+
+  const worker = new Worker(database, options.background ?? true, explain);
+  const outbox = new Outbox(worker);
+  const books = new Books(outbox, installedAt);
+  const orders = new Orders(database, books, shop);
+  const metrics = new Metrics(database);
+  const onLine = (line: Line): void => {
+    metrics.count(line);
+    try {
+      options.journal?.(viewLine(line));
+    } catch (error) {
+      log.error("Cannot copy a journal line: {error}", { error: explain(error) });
+    }
+  };
+  const wait = new HandlerWait(database, worker, handlerTimeout);
+  const inbox = new Inbox({ database, outbox, books, handlers: wait, mode, explain, onLine });
+  const events = new Events(database, inbox, sources);
+  const cases = new CaseDesk(database);
+
+  worker.add(overdueQueue(database, books));
+  worker.add(retentionQueue(database, settings.bodyRetention));
+  if (Object.keys(handlers).length > 0) {
+    worker.add(new Lanes(database, outbox, handlerChannel(handlers, host, handlerTimeout), explain));
+  }
+  worker.start();
+
+  const calls = new Calls(worker);
+  const deliver = calls.track(async (name: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">> => {
+    const source = sources.get(name);
+    if (!source) return refuse("not_found", "No source of this name is configured.");
+    const { verdict, detail } = await inbox.receive(name, source, incoming);
+    const body = JSON.stringify({ verdict, detail });
+    return { ok: true, verdict, status: VERDICT_STATUS[verdict], contentType: "application/json", body };
+  });
+
+  const till: Till = {
+    deliver,
+    async receive(source, request) {
+      const consumed = request.bodyUsed || request.body?.locked;
+      const body = consumed ? "body_consumed" : ((await readLimited(request, MAX_BODY_BYTES)) ?? "too_large");
+      const answer = await deliver(source, { header: (name) => request.headers.get(name), body });
+      if (!answer.ok) return problemResponse(404, answer);
+      return new Response(answer.body, { status: answer.status, headers: { "content-type": answer.contentType } });
+    },
+    orders: {
+      create: calls.track((order) => orders.create(order)),
+      get: (id) => orders.get(id),
+      list: (query) => orders.list(query),
+      update: calls.track((id, change) => orders.update(id, change)),
+      cancel: calls.track((id) => orders.cancel(id)),
+    },
+    notices: { list: (query) => readFeed(database, query) },
+    journal: { list: (query) => listJournal(database, query) },
+    events: {
+      list: (query) => events.list(query),
+      get: (source, id) => events.get(source, id),
+      replay: calls.track((source, id) => events.replay(source, id)),
+    },
+    cases,
+    ledger: new Ledger(database),
+    ready: () => readReadiness(database, explain),
+    metrics: () => metrics.render(),
+    async runJobs({ limitMs = 50 * SECOND } = {}) {
+      const nextAt = await worker.runDue(limitMs);
+      return { nextAt: Number.isFinite(nextAt) ? nextAt : null };
+    },
+    async close() {
+      await calls.finish();
+      await worker.stop();
+      await options.store.close();
+    },
+  };
+  return { till, settings, explain };
+}
