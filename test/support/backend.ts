@@ -1,0 +1,30 @@
+import type { Handlers } from "../../src/index.js";
+import type { ShopSettings } from "./settings.js";
+
+/** A place where a till can run. Everything is asynchronous, because the till may be in another process. */
+export interface Backend {
+  /** An empty database that no other test sees. */
+  createDatabase(): Promise<TestDatabase>;
+}
+
+export interface TestDatabase {
+  /** Rejects with the till's own message when it refuses to start. */
+  start(settings: ShopSettings, on: Handlers, clockOffset: number): Promise<RunningTill>;
+  /** Runs one statement behind the till's back. Placeholders are `?` on every backend. */
+  sql<Row>(text: string, parameters: readonly unknown[]): Promise<Row[]>;
+  destroy(): Promise<void>;
+}
+
+export interface RunningTill {
+  fetch(path: string, init: RequestInit): Promise<Response>;
+  /** The till's clock is real time plus this many milliseconds. */
+  setClockOffset(ms: number): Promise<void>;
+  runJobs(): Promise<{ nextAt: number | null }>;
+  stop(): Promise<void>;
+}
+
+declare module "vitest" {
+  interface ProvidedContext {
+    backend: "sqlite";
+  }
+}

@@ -1,0 +1,48 @@
+import type { Mode, TillbookOptions } from "../../src/index.js";
+import { type SignedOptions, signed } from "../../src/providers/signed/index.js";
+import { type StripeOptions, stripe } from "../../src/providers/stripe/index.js";
+
+export const SHOP = "acme";
+export const API_KEY = "admin-key-for-the-test-suite";
+/** In the Standard Webhooks form, so that it serves both signature forms. */
+export const SIGNED_SECRET = `whsec_${btoa("the test suite's signing secret.")}`;
+export const STRIPE_SECRET = "whsec_stripeSecretOfTheTestSuite";
+
+/** `fetch` itself refuses port 9, so a call that a test did not plan for fails at once. */
+const NOWHERE = "http://127.0.0.1:9";
+const LOOPBACK = new Set(["127.0.0.1", "[::1]", "localhost"]);
+
+/** A till's options as plain data, so that they can be sent to another process. Each has a default. */
+export interface ShopSettings
+  extends Pick<TillbookOptions, "apiKey" | "basePath" | "migrate" | "handlerTimeout" | "bodyRetention"> {
+  mode?: Mode;
+  shop?: string;
+  background?: boolean;
+  /** Both sources are on unless given as `null`. */
+  sources?: { signed?: Partial<SignedOptions> | null; stripe?: Partial<StripeOptions> | null };
+}
+
+/** Everything that `createTillbook` needs, but for the store and the handlers. */
+export function tillOptions(settings: ShopSettings = {}, now = Date.now): Omit<TillbookOptions, "store"> {
+  const { mode = "test", sources: given = {}, ...rest } = settings;
+  const sources: TillbookOptions["sources"] = {};
+  if (given.signed !== null) sources.signed = signed({ webhookSecret: SIGNED_SECRET, ...given.signed });
+  if (given.stripe !== null) {
+    const defaults = { webhookSecret: STRIPE_SECRET, secretKey: `sk_${mode}_suite`, apiUrl: NOWHERE };
+    sources.stripe = stripe({ ...defaults, ...given.stripe });
+  }
+  return {
+    shop: SHOP,
+    apiKey: API_KEY,
+    background: false,
+    ...rest,
+    mode,
+    sources,
+    host: { now, fetch: fetchLoopback },
+  };
+}
+
+async function fetchLoopback(url: string, init: RequestInit): Promise<Response> {
+  if (!LOOPBACK.has(new URL(url).hostname)) throw new Error(`tests may call only loopback, not ${url}`);
+  return fetch(url, { ...init, redirect: "manual" });
+}

@@ -1,0 +1,195 @@
+import { inject, onTestFinished } from "vitest";
+import type {
+  Balance,
+  Case,
+  Handlers,
+  JournalLine,
+  LedgerEntry,
+  NewOrder,
+  Notice,
+  Order,
+  Page,
+  StoredEvent,
+} from "../../src/index.js";
+import type { RunningTill, TestDatabase } from "./backend.js";
+import { type Fields, ORDER } from "./events.js";
+import { API_KEY, type ShopSettings } from "./settings.js";
+import { type HeaderMap, plainHeaders, stripeHeaders } from "./signers.js";
+import { sqliteBackend } from "./sqlite-backend.js";
+
+const BACKENDS = { sqlite: sqliteBackend };
+
+export interface ShopOptions extends ShopSettings {
+  on?: Handlers;
+}
+
+/** The answer to a delivery: its status, and the fields of its body. */
+export interface Answer {
+  status: number;
+  verdict: string;
+  detail?: string;
+}
+
+/** Starts a till on an empty database of the project's backend. Both go away when the test ends. */
+export async function openShop(options: ShopOptions = {}): Promise<Shop> {
+  const shop = new Shop(await BACKENDS[inject("backend")].createDatabase(), options);
+  onTestFinished(() => shop.close());
+  await shop.restart();
+  return shop;
+}
+
+/** A till as seen from outside: through HTTP, with a few controls that every backend can offer. */
+export class Shop {
+  private running: RunningTill | undefined;
+  private clockOffset = 0;
+
+  constructor(
+    private readonly database: TestDatabase,
+    private options: ShopOptions,
+  ) {}
+
+  /** Sends exactly this: no key, and no base path. */
+  async fetch(path: string, init: RequestInit = {}): Promise<Response> {
+    return this.till.fetch(path, init);
+  }
+
+  /** Calls the API with the admin key. A body that is not JSON comes back as text. */
+  async api<Body = Fields>(method: string, path: string, body?: unknown): Promise<{ status: number; body: Body }> {
+    const headers: HeaderMap = { authorization: `Bearer ${this.options.apiKey ?? API_KEY}` };
+    if (body !== undefined) headers["content-type"] = "application/json";
+    const response = await this.fetch(this.mounted(path), { method, headers, body: JSON.stringify(body) });
+    const isJson = response.headers.get("content-type")?.includes("json");
+    return { status: response.status, body: (await (isJson ? response.json() : response.text())) as Body };
+  }
+
+  async deliver(source: string, body: RequestInit["body"], headers: HeaderMap = {}): Promise<Answer> {
+    const response = await this.fetch(this.mounted(`/webhooks/${source}`), { method: "POST", body, headers });
+    return { ...((await response.json()) as Answer), status: response.status };
+  }
+
+  /** Delivers an event to the source `signed`, with the default secret. */
+  send(event: Fields): Promise<Answer> {
+    const body = JSON.stringify(event);
+    return this.deliver("signed", body, plainHeaders(body));
+  }
+
+  /** Delivers an event to the source `stripe`, with the default secret, signed now. */
+  sendStripe(event: Fields): Promise<Answer> {
+    const body = JSON.stringify({ created: Math.floor(this.now() / 1000), ...event });
+    return this.deliver("stripe", body, stripeHeaders(body, this.now()));
+  }
+
+  createOrder(fields: Partial<NewOrder> = {}): Promise<Order> {
+    return this.must("POST", "/v1/orders", { ...ORDER, ...fields });
+  }
+
+  cancelOrder(id: string = ORDER.id): Promise<Order> {
+    return this.must("POST", `/v1/orders/${encodeURIComponent(id)}/cancel`);
+  }
+
+  order(id: string = ORDER.id): Promise<Order> {
+    return this.must("GET", `/v1/orders/${encodeURIComponent(id)}`);
+  }
+
+  notices(orderId?: string): Promise<Notice[]> {
+    return this.list("/v1/notices", { orderId });
+  }
+
+  async noticeTypes(orderId?: string): Promise<string[]> {
+    return (await this.notices(orderId)).map(({ type }) => type);
+  }
+
+  openCases(orderId?: string): Promise<Case[]> {
+    return this.list("/v1/cases", { state: "open", orderId });
+  }
+
+  /** In alphabetical order. */
+  async openCaseKinds(orderId?: string): Promise<string[]> {
+    return (await this.openCases(orderId)).map(({ kind }) => kind).sort();
+  }
+
+  ledger(orderId?: string): Promise<LedgerEntry[]> {
+    return this.list("/v1/ledger", { orderId });
+  }
+
+  balances(): Promise<Balance[]> {
+    return this.list("/v1/balances");
+  }
+
+  journal(): Promise<JournalLine[]> {
+    return this.list("/v1/journal");
+  }
+
+  events(): Promise<StoredEvent[]> {
+    return this.list("/v1/events");
+  }
+
+  /** Every page of a list. */
+  async list<Item>(path: string, filters: Record<string, string | undefined> = {}): Promise<Item[]> {
+    const query = new URLSearchParams({ limit: "500" });
+    for (const [name, value] of Object.entries(filters)) if (value !== undefined) query.set(name, value);
+    const items: Item[] = [];
+    for (;;) {
+      const { data, next } = await this.must<Page<Item>>("GET", `${path}?${query}`);
+      items.push(...data);
+      if (next === null || data.length === 0) return items;
+      query.set("after", next);
+    }
+  }
+
+  /** The till's clock: real time, plus what `advance` has added. */
+  now(): number {
+    return Date.now() + this.clockOffset;
+  }
+
+  /** Moves the clock, and runs nothing. */
+  async advance(ms: number): Promise<void> {
+    this.clockOffset += ms;
+    await this.till.setClockOffset(this.clockOffset);
+  }
+
+  async runJobs(): Promise<{ nextAt: number | null }> {
+    return this.till.runJobs();
+  }
+
+  /** Starts again on the same database and clock. Each option given replaces the earlier one of that name. */
+  async restart(changes: ShopOptions = {}): Promise<void> {
+    await this.stop();
+    const options = { ...this.options, ...changes };
+    const { on = {}, ...settings } = options;
+    this.running = await this.database.start(settings, on, this.clockOffset);
+    this.options = options;
+  }
+
+  /** For the shop's own tables, and for damaging tillbook's. Placeholders are `?`. */
+  sql<Row = Fields>(text: string, parameters: readonly unknown[] = []): Promise<Row[]> {
+    return this.database.sql<Row>(text, parameters);
+  }
+
+  /** Only a test that opens many shops needs to call this. */
+  async close(): Promise<void> {
+    await this.stop();
+    await this.database.destroy();
+  }
+
+  private get till(): RunningTill {
+    if (!this.running) throw new Error("the till is not running");
+    return this.running;
+  }
+
+  private async stop(): Promise<void> {
+    const { running } = this;
+    this.running = undefined;
+    await running?.stop();
+  }
+
+  private mounted(path: string): string {
+    return (this.options.basePath ?? "").replace(/\/$/, "") + path;
+  }
+
+  private async must<Body>(method: string, path: string, body?: unknown): Promise<Body> {
+    const answer = await this.api<Body>(method, path, body);
+    if (answer.status >= 300) throw new Error(`${method} ${path}: ${answer.status} ${JSON.stringify(answer.body)}`);
+    return answer.body;
+  }
+}
