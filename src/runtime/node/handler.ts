@@ -1,0 +1,43 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { unescape as decodeSegment } from "node:querystring";
+import { getRequestListener } from "@hono/node-server";
+import type { Tillbook } from "../../index.js";
+import { restoreParsedBody } from "./body.js";
+import { serveWebhook } from "./webhook.js";
+
+export type NodeHandler = (
+  request: IncomingMessage & { originalUrl?: string },
+  response: ServerResponse,
+  next?: () => void,
+) => void;
+
+/**
+ * Serves the webhooks and the whole API under `till.basePath`, in node:http or as Express middleware.
+ * Other paths go to `next`, where there is one.
+ */
+export function nodeHandler(till: Tillbook): NodeHandler {
+  // A dot is the only character of a base path that means something in a pattern.
+  const base = till.basePath.replaceAll(".", "\\.");
+  const ours = new RegExp(`^${base}(?:[/?]|$)`);
+  const webhook = new RegExp(`^${base}/webhooks/([^/?]+)(?:\\?|$)`);
+  const serveApi = getRequestListener((request) => till.fetch(request), {
+    overrideGlobalObjects: false,
+    // For HTTP/1.0 health checks, which send no Host.
+    hostname: "localhost",
+  });
+  return (request, response, next) => {
+    // Express takes its mount path off `url`, and the routes expect the base path.
+    const { url: inner = "/", originalUrl } = request;
+    const url = base && originalUrl && ours.test(originalUrl) ? originalUrl : inner;
+    const source = request.method === "POST" ? webhook.exec(url)?.[1] : undefined;
+    if (source) {
+      serveWebhook(till, decodeSegment(source), request, response);
+    } else if (next && !ours.test(url)) {
+      next();
+    } else {
+      request.url = url;
+      restoreParsedBody(request);
+      void serveApi(request, response);
+    }
+  };
+}

@@ -1,0 +1,92 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import { type AddressInfo, isIPv6, type Socket } from "node:net";
+import { getLogger } from "@logtape/logtape";
+import { messageOf, SettingsError } from "../../base/errors.js";
+import { SECOND } from "../../base/time.js";
+import type { Tillbook } from "../../index.js";
+import { nodeHandler } from "./handler.js";
+
+const log = getLogger(["tillbook", "http"]);
+
+/** Longer than the 60 s of common proxies, which would otherwise reuse a connection just as it closes. */
+const KEEP_ALIVE_MS = 65 * SECOND;
+/** Past Node's 511, a burst of new connections would wait a second or more for the kernel's retry. */
+const BACKLOG = 4096;
+const IDLE_SWEEP_MS = 25;
+
+export interface ListenOptions {
+  host: string;
+  /** 0 picks a free one. */
+  port: number;
+  /** How long a sender has for its headers and body together. */
+  requestLimitMs?: number;
+  /** How long `stop` waits. The default outlasts a handler's usual time limit. */
+  stopLimitMs?: number;
+}
+
+export interface Listener {
+  url: string;
+  /** Stops accepting, lets the requests under way finish, and closes every connection. The till stays open. */
+  stop(): Promise<void>;
+}
+
+export async function listen(till: Tillbook, options: ListenOptions): Promise<Listener> {
+  const { host, port, requestLimitMs = 30 * SECOND, stopLimitMs = 20 * SECOND } = options;
+  const server = createServer(
+    {
+      headersTimeout: requestLimitMs,
+      requestTimeout: requestLimitMs,
+      // Node looks for overruns only this often, and by default every 30 s.
+      connectionsCheckingInterval: Math.min(SECOND, requestLimitMs),
+      keepAliveTimeout: KEEP_ALIVE_MS,
+    },
+    nodeHandler(till),
+  );
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
+  await bind(server, host, port);
+  server.on("error", (error) => log.error("Cannot accept a connection: {error}", { error: error.message }));
+
+  let stopped: Promise<void> | undefined;
+  return {
+    url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    stop: () => (stopped ??= drain(server, sockets, stopLimitMs)),
+  };
+}
+
+async function bind(server: Server, host: string, port: number): Promise<void> {
+  // Node would take an empty host for every interface.
+  if (!host) throw new SettingsError("host", "is empty");
+  try {
+    await once(server.listen({ host, port, backlog: BACKLOG }), "listening");
+  } catch (error) {
+    switch ((error as NodeJS.ErrnoException).code) {
+      case "ERR_SOCKET_BAD_PORT":
+        throw new SettingsError("port", "must be a whole number from 0 to 65535");
+      case "EADDRINUSE":
+        throw new SettingsError("port", `${port} is already in use on ${host}`);
+      case "EACCES":
+        throw new SettingsError("port", `${port} needs privileges that this process lacks`);
+      default:
+        throw new SettingsError("host", `${host} cannot be listened on: ${messageOf(error)}`);
+    }
+  }
+}
+
+async function drain(server: Server, sockets: ReadonlySet<Socket>, limitMs: number): Promise<void> {
+  // Under steady load a kept connection is never idle, so its next answer is its last.
+  server.prependListener("request", (_request, response) => response.setHeader("connection", "close"));
+  const sweep = setInterval(() => {
+    server.closeIdleConnections();
+    // Node does not count a connection as idle until it has carried a request.
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+  }, IDLE_SWEEP_MS);
+  const limit = setTimeout(() => {
+    log.warn("Cutting off {count} connections that did not finish in time", { count: sockets.size });
+    server.closeAllConnections();
+  }, limitMs);
+  await new Promise((resolve) => server.close(resolve));
+  clearInterval(sweep);
+  clearTimeout(limit);
+}
