@@ -1,8 +1,52 @@
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
+import { groupBy } from "../base/collections.js";
 import type { OpenTill } from "../tillbook.js";
+import { admit } from "./auth.js";
+import { readJson, readQuery } from "./input.js";
+import { withOpenApi } from "./openapi.js";
+import { renderProblem, renderThrown } from "./problems.js";
+import { PATH_PARAMETER, type Route } from "./route.js";
+import { ROUTES } from "./routes/index.js";
 
-export function createApi({ till, settings }: OpenTill): (request: Request) => Promise<Response> {
-  const app = new Hono().basePath(settings.basePath);
-  app.post("/webhooks/:source", (context) => till.receive(context.req.param("source"), context.req.raw));
-  return async (request) => app.fetch(request);
+export function createApi(opened: OpenTill): (request: Request) => Promise<Response> {
+  const { basePath } = opened.settings;
+  const app = new Hono();
+  for (const [path, routes] of groupBy(withOpenApi(ROUTES, basePath), (route) => route.path)) {
+    app.all(basePath + path.replace(PATH_PARAMETER, ":$1"), (context) => {
+      // Hono drops the body of the answer to a HEAD.
+      const method = context.req.method === "HEAD" ? "GET" : context.req.method;
+      const route = routes.find((one) => one.method === method);
+      if (!route) return wrongMethod(routes);
+      return serve(route, context, opened).catch((error: unknown) => renderThrown(error, route.name, opened.explain));
+    });
+  }
+  app.notFound(() =>
+    renderProblem({ code: "not_found", detail: `There is no such route. ${basePath}/openapi.json lists them all.` }),
+  );
+  return async (request) => {
+    const response = await app.fetch(request);
+    response.headers.set("cache-control", "no-store");
+    return response;
+  };
+}
+
+async function serve(route: Route, { req }: Context, { till, settings }: OpenTill): Promise<Response> {
+  // First, so that a stranger's body is never read.
+  const caller = admit(req.raw, route.access, settings);
+  if (!caller.ok) return renderProblem(caller);
+  const body = typeof route.body === "object" ? await readJson(req.raw) : undefined;
+  if (body && !body.ok) return renderProblem(body);
+  const query = route.query ? readQuery(req.queries()) : {};
+  const outcome = await route.call({ till, caller, request: req.raw, params: req.param(), query, body: body?.json });
+  if ("headers" in outcome) return outcome;
+  if (!outcome.ok) return renderProblem(outcome);
+  return new Response(route.mediaType ? String(outcome.value) : JSON.stringify(outcome.value), {
+    status: outcome.status,
+    headers: { "content-type": route.mediaType ?? "application/json" },
+  });
+}
+
+function wrongMethod(routes: readonly Route[]): Response {
+  const allow = routes.flatMap(({ method }) => (method === "GET" ? [method, "HEAD"] : [method])).join(", ");
+  return renderProblem({ code: "method_not_allowed", detail: `This path takes only ${allow}.` }, { allow });
 }

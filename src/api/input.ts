@@ -1,0 +1,44 @@
+import { messageOf, type Refusal, refuse } from "../base/errors.js";
+import { decodeText, parseJson, readLimited } from "../http/body.js";
+
+const MAX_API_BODY_KIB = 64;
+
+const BODY_CONSUMED =
+  "Something read the request's body before tillbook could, most likely a JSON body parser. " +
+  "Mount tillbook before express.json(), or pass the Request without reading it first.";
+
+export const BODY_PROBLEMS = ["invalid_request", "too_large", "body_consumed"] as const;
+
+export async function readJson(
+  request: Request,
+): Promise<{ ok: true; json: unknown } | Refusal<(typeof BODY_PROBLEMS)[number]>> {
+  if (request.bodyUsed || request.body?.locked) return refuse("body_consumed", BODY_CONSUMED);
+  const bytes = await readLimited(request, MAX_API_BODY_KIB * 1024).catch(() => "broken_off" as const);
+  if (bytes === "broken_off") return refuse("invalid_request", "The body broke off before its end.");
+  if (bytes === null) return refuse("too_large", `The body must be at most ${MAX_API_BODY_KIB} KiB.`);
+  const json = parseJson(bytes);
+  return json === undefined ? refuse("invalid_request", whyNotJson(bytes)) : { ok: true, json };
+}
+
+function whyNotJson(bytes: Uint8Array): string {
+  if (bytes.byteLength === 0) return "The body is empty, and this route needs a JSON object.";
+  try {
+    JSON.parse(decodeText(bytes));
+    return "The body is not valid UTF-8.";
+  } catch (error) {
+    return `The body is not valid JSON: ${messageOf(error).toWellFormed()}`;
+  }
+}
+
+/**
+ * An empty value is what a form sends for a field left blank, so it counts as not given. A repeated name stays a
+ * list, which the library refuses: picking one of the values would answer another question than the one asked.
+ */
+export function readQuery(given: Record<string, string[]>): Record<string, string | string[]> {
+  return Object.fromEntries(
+    Object.entries(given).flatMap(([name, all]) => {
+      const [first, ...more] = all.filter((value) => value !== "");
+      return first === undefined ? [] : [[name, more.length > 0 ? [first, ...more] : first]];
+    }),
+  );
+}

@@ -1,0 +1,43 @@
+import { getLogger } from "@logtape/logtape";
+import { type Explain, InvalidRequest, StoreUnavailable } from "../base/errors.js";
+import { problemResponse } from "../http/problem.js";
+
+const log = getLogger(["tillbook", "api"]);
+
+/** Every `code` that the API can answer with, and the status that carries it. */
+export const PROBLEM_STATUS = {
+  invalid_request: 400,
+  unauthorized: 401,
+  not_found: 404,
+  method_not_allowed: 405,
+  order_conflict: 409,
+  body_dropped: 410,
+  too_large: 413,
+  body_consumed: 500,
+  internal_error: 500,
+  store_unavailable: 503,
+} as const;
+export type ProblemCode = keyof typeof PROBLEM_STATUS;
+
+const HEADERS: Partial<Record<ProblemCode, Record<string, string>>> = {
+  unauthorized: { "www-authenticate": 'Bearer realm="tillbook"' },
+  store_unavailable: { "retry-after": "1" },
+};
+
+export function renderProblem(
+  problem: { code: ProblemCode; detail: string },
+  headers: Record<string, string> = {},
+): Response {
+  return problemResponse(PROBLEM_STATUS[problem.code], problem, { ...HEADERS[problem.code], ...headers });
+}
+
+/** The caller's own mistake is told to the caller. The cause of anything else goes to the log alone. */
+export function renderThrown(error: unknown, operation: string, explain: Explain): Response {
+  if (error instanceof InvalidRequest) return renderProblem({ code: error.code, detail: error.message });
+  log.error("{operation} failed: {error}", { operation, error: explain(error) });
+  return renderProblem(
+    error instanceof StoreUnavailable
+      ? { code: error.code, detail: "The database is not available. The request can be repeated." }
+      : { code: "internal_error", detail: "The request failed inside tillbook. The server's log has the cause." },
+  );
+}

@@ -1,0 +1,30 @@
+import { caseQuerySchema, caseSchema, resolutionSchema } from "../../cases/desk.js";
+import { model, pageModel } from "../models.js";
+import { type Route, reply, route } from "../route.js";
+
+const caseModel = model("Case", caseSchema);
+
+export const caseRoutes: Route[] = [
+  route({
+    name: "cases.list",
+    method: "GET",
+    path: "/v1/cases",
+    summary: "List what a person must look at, newest first",
+    query: caseQuerySchema,
+    result: pageModel(caseModel),
+    call: async ({ till, query }) => reply(await till.cases.list(query)),
+  }),
+  route({
+    name: "cases.resolve",
+    method: "POST",
+    path: "/v1/cases/{id}/resolve",
+    summary: "Resolve a case with a note; a repeat changes nothing",
+    body: model("Resolution", resolutionSchema),
+    result: caseModel,
+    refusals: ["not_found"],
+    async call({ till, params, body, caller }) {
+      const result = await till.cases.resolve(params.id, body, caller.name);
+      return result.ok ? reply(result.case) : result;
+    },
+  }),
+];

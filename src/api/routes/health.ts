@@ -1,0 +1,38 @@
+import * as z from "zod";
+import { readinessSchema } from "../../reports/readiness.js";
+import { model } from "../models.js";
+import { type Route, reply, route } from "../route.js";
+
+export const healthRoutes: Route[] = [
+  route({
+    name: "health",
+    method: "GET",
+    path: "/healthz",
+    summary: "Whether the process answers; does not touch the database",
+    access: "anyone",
+    result: model("Health", z.object({ ok: z.boolean() })),
+    call: async () => reply({ ok: true }),
+  }),
+  route({
+    name: "ready",
+    method: "GET",
+    path: "/readyz",
+    summary: "Whether the database answers, with a schema that this code can run on",
+    access: "anyone",
+    result: model("Readiness", readinessSchema),
+    statuses: { 200: "Ready", 503: "Not ready; `problem` says why" },
+    async call({ till }) {
+      const readiness = await till.ready();
+      return reply(readiness, readiness.ok ? 200 : 503);
+    },
+  }),
+  route({
+    name: "metrics",
+    method: "GET",
+    path: "/metrics",
+    summary: "Read the metrics, in Prometheus's text format",
+    result: model("Metrics", z.string()),
+    mediaType: "text/plain; version=0.0.4; charset=utf-8",
+    call: async ({ till }) => reply(await till.metrics()),
+  }),
+];

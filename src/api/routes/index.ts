@@ -1,0 +1,20 @@
+import type { Route } from "../route.js";
+import { caseRoutes } from "./cases.js";
+import { eventRoutes } from "./events.js";
+import { healthRoutes } from "./health.js";
+import { journalRoutes } from "./journal.js";
+import { ledgerRoutes } from "./ledger.js";
+import { noticeRoutes } from "./notices.js";
+import { orderRoutes } from "./orders.js";
+import { webhookRoutes } from "./webhooks.js";
+
+export const ROUTES: readonly Route[] = [
+  ...webhookRoutes,
+  ...orderRoutes,
+  ...noticeRoutes,
+  ...journalRoutes,
+  ...eventRoutes,
+  ...caseRoutes,
+  ...ledgerRoutes,
+  ...healthRoutes,
+];

@@ -1,0 +1,15 @@
+import { journalLineSchema, journalQuerySchema } from "../../inbox/journal.js";
+import { model, pageModel } from "../models.js";
+import { type Route, reply, route } from "../route.js";
+
+export const journalRoutes: Route[] = [
+  route({
+    name: "journal.list",
+    method: "GET",
+    path: "/v1/journal",
+    summary: "List deliveries and their verdicts, newest first",
+    query: journalQuerySchema,
+    result: pageModel(model("JournalLine", journalLineSchema)),
+    call: async ({ till, query }) => reply(await till.journal.list(query)),
+  }),
+];

@@ -1,0 +1,17 @@
+import * as z from "zod";
+import { noticeQuerySchema } from "../../outbox/feed.js";
+import { noticeSchema } from "../../outbox/notice.js";
+import { model, pageModel } from "../models.js";
+import { type Route, reply, route } from "../route.js";
+
+export const noticeRoutes: Route[] = [
+  route({
+    name: "notices.list",
+    method: "GET",
+    path: "/v1/notices",
+    summary: "Read the feed of notices, oldest first",
+    query: noticeQuerySchema,
+    result: pageModel(model("Notice", noticeSchema), z.string().describe("Never null: keep it, and ask again later")),
+    call: async ({ till, query }) => reply(await till.notices.list(query)),
+  }),
+];

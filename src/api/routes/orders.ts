@@ -1,0 +1,71 @@
+import { noSuchOrder } from "../../books/order-facts.js";
+import { orderQuerySchema } from "../../books/order-search.js";
+import { orderSchema } from "../../books/order-view.js";
+import { newOrderSchema, orderChangeSchema } from "../../books/orders.js";
+import { model, pageModel } from "../models.js";
+import { type Route, reply, route } from "../route.js";
+
+const order = model("Order", orderSchema);
+
+export const orderRoutes: Route[] = [
+  route({
+    name: "orders.create",
+    method: "POST",
+    path: "/v1/orders",
+    summary: "Create an order",
+    body: model("NewOrder", newOrderSchema),
+    result: order,
+    statuses: { 201: "Created", 200: "It exists already, with this amount and currency" },
+    refusals: ["order_conflict"],
+    async call({ till, body }) {
+      const result = await till.orders.create(body);
+      return result.ok ? reply(result.order, result.created ? 201 : 200) : result;
+    },
+  }),
+  route({
+    name: "orders.list",
+    method: "GET",
+    path: "/v1/orders",
+    summary: "List and search orders, newest first",
+    query: orderQuerySchema,
+    result: pageModel(order),
+    call: async ({ till, query }) => reply(await till.orders.list(query)),
+  }),
+  route({
+    name: "orders.get",
+    method: "GET",
+    path: "/v1/orders/{id}",
+    summary: "Read an order, with its payments, refunds and totals",
+    result: order,
+    refusals: ["not_found"],
+    async call({ till, params }) {
+      const found = await till.orders.get(params.id);
+      return found ? reply(found) : noSuchOrder();
+    },
+  }),
+  route({
+    name: "orders.update",
+    method: "PATCH",
+    path: "/v1/orders/{id}",
+    summary: "Change an order's amount, until order.paid has been noticed",
+    body: model("OrderChange", orderChangeSchema),
+    result: order,
+    refusals: ["not_found", "order_conflict"],
+    async call({ till, params, body }) {
+      const result = await till.orders.update(params.id, body);
+      return result.ok ? reply(result.order) : result;
+    },
+  }),
+  route({
+    name: "orders.cancel",
+    method: "POST",
+    path: "/v1/orders/{id}/cancel",
+    summary: "Cancel an order; moves no money",
+    result: order,
+    refusals: ["not_found"],
+    async call({ till, params }) {
+      const result = await till.orders.cancel(params.id);
+      return result.ok ? reply(result.order) : result;
+    },
+  }),
+];
