@@ -1,0 +1,60 @@
+import { SettingsError } from "../base/errors.js";
+import type { Page } from "../base/page.js";
+import { required } from "../runtime/variables.js";
+import { type ConfigFlag, loadEnv } from "./environment.js";
+import { Failure, NO, USAGE } from "./failure.js";
+import { exchange, notTillbook, serverUrl } from "./http.js";
+import { type Cell, type JsonFlag, printData, table } from "./output.js";
+
+export type ApiFlags = ConfigFlag & JsonFlag;
+
+export interface PageFlags extends ApiFlags {
+  limit: string;
+  after?: string;
+}
+
+type Query = Record<string, string | undefined>;
+
+interface Call {
+  method: "GET" | "POST" | "PATCH";
+  /** The segments after `/v1`, not yet encoded. */
+  path: string[];
+  query?: Query;
+  body?: object;
+}
+
+/** Calls the running server's API, and turns every refusal into a `Failure`. */
+export async function callApi<Data>(flags: ConfigFlag, { method, path, query = {}, body }: Call): Promise<Data> {
+  const env = loadEnv(flags);
+  const key = required(env, "TILLBOOK_API_KEY");
+  // fetch would quote the key in its own complaint about the header.
+  if (/[^!-~]/.test(key)) throw new SettingsError("TILLBOOK_API_KEY", "must be ASCII characters, without spaces");
+  const url = new URL(`${serverUrl(env)}/v1/${path.map(encodeURIComponent).join("/")}`);
+  for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
+  const headers = { authorization: `Bearer ${key}`, ...(body && { "content-type": "application/json" }) };
+  const { status, ok, json } = await exchange(url, { method, headers, body: JSON.stringify(body) });
+  if (ok && json) return json as Data;
+  if (typeof json?.code !== "string") throw notTillbook(url, status);
+  if (status === 401) throw new SettingsError("TILLBOOK_API_KEY", `is not a key of the server at ${url.origin}`);
+  throw new Failure(status === 400 ? USAGE : NO, `${json.detail} (${json.code})`);
+}
+
+/** Prints one page of a list, and how to get the next. */
+export async function printList<Item>(
+  flags: PageFlags,
+  name: string,
+  filter: Query,
+  describe: (items: Item[]) => string[],
+): Promise<void> {
+  const query = { ...filter, limit: flags.limit, after: flags.after };
+  const page = await callApi<Page<Item>>(flags, { method: "GET", path: [name], query });
+  printData(flags, page, ({ data, next }) => [
+    ...(data.length > 0 ? describe(data) : ["Nothing found."]),
+    ...(next === null ? [] : ["", `There is more: add --after ${next}`]),
+  ]);
+}
+
+/** Describes items as a table, with one column for each heading. */
+export function columns<Item>(cells: Record<string, (item: Item) => Cell>): (items: Item[]) => string[] {
+  return (items) => table([Object.keys(cells), ...items.map((item) => Object.values(cells).map((of) => of(item)))]);
+}

@@ -1,0 +1,69 @@
+import { randomBytes } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { messageOf } from "../../base/errors.js";
+import { type ConfigFlag, DEFAULT_CONFIG } from "../environment.js";
+import { Failure, NO, USAGE } from "../failure.js";
+import { print } from "../output.js";
+
+interface InitFlags extends ConfigFlag {
+  shop: string;
+  mode: string;
+}
+
+export function init(flags: InitFlags): void {
+  // Every reader of .env files has its own rules for quotes, so only what needs none is written.
+  if (!/^[\p{L}\p{N}_.-]{1,255}$/u.test(flags.shop)) {
+    throw new Failure(USAGE, "--shop takes letters, digits, dots, dashes and underscores.");
+  }
+  const path = flags.config ?? DEFAULT_CONFIG;
+  try {
+    writeFileSync(path, template(flags), { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).code === "EEXIST"
+      ? new Failure(NO, `${path} exists already, and was left as it is. Edit it, or name another with --config.`)
+      : new Failure(USAGE, `Cannot write ${path}: ${messageOf(error)}`);
+  }
+  const tillbook = flags.config === undefined ? "npx tillbook" : `npx tillbook --config ${path}`;
+  const trial = [
+    "",
+    "Then, in another terminal:",
+    `  ${tillbook} orders create A-1001 --amount 4900 --currency USD`,
+    `  ${tillbook} send --order A-1001 --amount 4900`,
+    `  ${tillbook} orders show A-1001`,
+  ];
+  print([
+    `Wrote ${path} with fresh secrets. Keep it out of version control.`,
+    "",
+    "Start the server:",
+    `  ${tillbook} serve`,
+    ...(flags.mode === "test" ? trial : []),
+  ]);
+}
+
+function template({ shop, mode }: InitFlags): string {
+  return `# tillbook's settings. A variable in the environment wins over its line here.
+
+# test or live. The database remembers it and refuses the other.
+TILLBOOK_MODE=${mode}
+# This shop's marker in provider metadata.
+TILLBOOK_SHOP=${shop}
+# The first admin key, for the API and the commands.
+TILLBOOK_API_KEY=${randomBytes(24).toString("hex")}
+
+# Source "signed", at /webhooks/signed. During a rotation, list both secrets with a comma between.
+SIGNED_WEBHOOK_SECRET=whsec_${randomBytes(24).toString("base64")}
+
+# Source "stripe", at /webhooks/stripe. It needs both.
+# STRIPE_WEBHOOK_SECRET=whsec_...
+# STRIPE_SECRET_KEY=sk_${mode}_...
+
+# The defaults.
+# TILLBOOK_DATABASE=tillbook.db
+# TILLBOOK_HOST=127.0.0.1
+# TILLBOOK_PORT=4320
+# TILLBOOK_BODY_RETENTION=90d
+
+# A copy of the journal, one JSON line for each delivery.
+# TILLBOOK_JOURNAL=journal.jsonl
+`;
+}

@@ -1,0 +1,21 @@
+import type { JournalLine } from "../../inbox/journal.js";
+import { columns, type PageFlags, printList } from "../api.js";
+
+interface JournalFlags extends PageFlags {
+  source?: string;
+  verdict?: string;
+  event?: string;
+}
+
+const describeLines = columns<JournalLine>({
+  AT: (line) => line.at,
+  SOURCE: (line) => line.source,
+  STATUS: (line) => line.status,
+  VERDICT: (line) => line.verdict,
+  EVENT: (line) => line.eventId || null,
+});
+
+export function journal(flags: JournalFlags): Promise<void> {
+  const { source, verdict, event: eventId } = flags;
+  return printList(flags, "journal", { source, verdict, eventId }, describeLines);
+}

@@ -1,0 +1,67 @@
+import type { Order } from "../../books/order-view.js";
+import { formatMoney } from "../../money/money.js";
+import { type ApiFlags, callApi, columns, type PageFlags, printList } from "../api.js";
+import { printData, table } from "../output.js";
+
+interface CreateFlags extends ApiFlags {
+  amount: number;
+  currency: string;
+  customer?: string;
+  description?: string;
+  fulfilled?: boolean;
+  amountFrom?: string;
+}
+
+const describeOrders = columns<Order>({
+  ID: (order) => order.id,
+  STATUS: (order) => order.status,
+  AMOUNT: formatMoney,
+  PAID: ({ totals, currency }) => formatMoney({ amount: totals.paid, currency }),
+  CUSTOMER: (order) => order.customer,
+  CREATED: (order) => order.createdAt,
+});
+
+export function list(flags: PageFlags & { status?: string; search?: string }): Promise<void> {
+  return printList(flags, "orders", { status: flags.status, q: flags.search }, describeOrders);
+}
+
+export async function show(flags: ApiFlags, id: string): Promise<void> {
+  printData(flags, await callApi<Order>(flags, { method: "GET", path: ["orders", id] }), describe);
+}
+
+export async function create(flags: CreateFlags, id: string): Promise<void> {
+  const { amount, currency, customer, description, fulfilled, amountFrom } = flags;
+  const body = { id, amount, currency, customer, description, fulfilled, amountFrom };
+  printData(flags, await callApi<Order>(flags, { method: "POST", path: ["orders"], body }), describe);
+}
+
+export async function update(flags: ApiFlags & { amount: number }, id: string): Promise<void> {
+  const body = { amount: flags.amount };
+  printData(flags, await callApi<Order>(flags, { method: "PATCH", path: ["orders", id], body }), describe);
+}
+
+export async function cancel(flags: ApiFlags, id: string): Promise<void> {
+  printData(flags, await callApi<Order>(flags, { method: "POST", path: ["orders", id, "cancel"] }), describe);
+}
+
+function describe(order: Order): string[] {
+  const totals = Object.entries(order.totals).filter(([name, amount]) => amount > 0 || name === "paid");
+  const movements = [
+    ...order.payments.map((payment) => ({ kind: "payment", ...payment })),
+    ...order.refunds.map((refund) => ({ kind: "refund", ...refund })),
+    ...order.disputes.map((dispute) => ({ kind: "dispute", ...dispute })),
+  ];
+  return [
+    ...table([
+      ["order", order.id],
+      ["status", order.status],
+      ["amount", formatMoney(order)],
+      ...totals.map(([name, amount]) => [name, formatMoney({ amount, currency: order.currency })]),
+      ["customer", order.customer],
+      ["description", order.description],
+      ["created", order.createdAt],
+    ]),
+    ...(movements.length > 0 ? [""] : []),
+    ...table(movements.map((one) => [one.kind, one.source, one.id, one.status, formatMoney(one), one.at])),
+  ];
+}

@@ -1,0 +1,73 @@
+import { newId, systemHost } from "../../base/host.js";
+import { modeSchema } from "../../base/input.js";
+import { readHttpUrl } from "../../http/url.js";
+import { currencySchema } from "../../money/money.js";
+import { readSecrets } from "../../providers/secrets.js";
+import { type Env, required } from "../../runtime/variables.js";
+import { readBody } from "../body.js";
+import { type ConfigFlag, loadEnv } from "../environment.js";
+import { Failure, NO, USAGE } from "../failure.js";
+import { exchange, notTillbook, serverUrl } from "../http.js";
+import { type JsonFlag, printData } from "../output.js";
+import { type EventFields, SENDERS, type SourceName, secretVariable } from "../senders.js";
+
+interface SendFlags extends ConfigFlag, JsonFlag {
+  source: SourceName;
+  body?: string;
+  url?: string;
+  live?: boolean;
+  order?: string;
+  amount?: number;
+  currency: string;
+  type?: string;
+  id?: string;
+  payment?: string;
+  refund?: string;
+}
+
+export async function send(flags: SendFlags): Promise<void> {
+  const env = loadEnv(flags);
+  const { source } = flags;
+  const sender = SENDERS[source];
+  const variable = secretVariable(source);
+  const [secret = ""] = readSecrets(variable, env[variable]);
+  const url = readHttpUrl("--url", flags.url ?? `${serverUrl(env)}/webhooks/${source}`);
+  const made = flags.body === undefined ? fieldsOf(flags, env) : undefined;
+  const body = made ? Buffer.from(JSON.stringify(sender.event(made, Date.now()))) : await readBody(flags.body ?? "");
+  const headers = { "content-type": "application/json", ...sender.sign(secret, body, Date.now()) };
+
+  const { status, ok, json } = await exchange(url, { method: "POST", headers, body });
+  if (!json) throw notTillbook(url, status);
+  printData(flags, { status, ...json, eventId: made?.id }, () => [
+    [status, json.verdict ?? json.code, made && `(event ${made.id})`].filter(Boolean).join(" "),
+    ...(json.detail ? [String(json.detail)] : []),
+    ...(json.verdict === "bad_signature" ? [`The receiver has another ${variable} than this command.`] : []),
+  ]);
+  if (!ok) process.exitCode = NO;
+}
+
+function fieldsOf(flags: SendFlags, env: Env): EventFields {
+  const { order: orderId, amount, type, refund: refundId } = flags;
+  if (orderId === undefined || amount === undefined) throw new Failure(USAGE, "Give --order and --amount, or --body.");
+  if (type?.startsWith("refund.") && refundId === undefined) throw new Failure(USAGE, `${type} needs --refund.`);
+  const currency = currencySchema.safeParse(flags.currency).data;
+  if (!currency) throw new Failure(USAGE, "--currency must be an ISO 4217 code such as USD.");
+  const mode = modeSchema.safeParse(required(env, "TILLBOOK_MODE")).data;
+  if (!mode) throw new Failure(USAGE, 'TILLBOOK_MODE must be "test" or "live"');
+  if (mode === "live" && !flags.live) {
+    throw new Failure(USAGE, "TILLBOOK_MODE is live, so this event would be booked as real money. Add --live if so.");
+  }
+  return {
+    id: flags.id ?? newId(systemHost, "evt"),
+    // A refund's id on a payment's event would be dropped without a word, and the payment booked.
+    type: type ?? (refundId === undefined ? undefined : "refund.succeeded"),
+    mode,
+    shop: flags.source === "stripe" ? required(env, "TILLBOOK_SHOP") : "",
+    orderId,
+    // The same for every event of an order, so that a later one changes that payment instead of adding another.
+    paymentId: flags.payment ?? `pay_${orderId}`,
+    refundId,
+    amount,
+    currency,
+  };
+}

@@ -1,0 +1,64 @@
+import { timeSchema } from "../../base/input.js";
+import { sampleEvent, signPlain } from "../../sandbox/demo-events.js";
+import { readBody } from "../body.js";
+import { diagnose } from "../diagnose.js";
+import { type ConfigFlag, loadEnv } from "../environment.js";
+import { Failure, NO, USAGE } from "../failure.js";
+import { type JsonFlag, printData, table } from "../output.js";
+import { type SourceName, secretVariable } from "../senders.js";
+
+interface VerifyFlags extends ConfigFlag, JsonFlag {
+  source?: SourceName;
+  body?: string;
+  header?: string[];
+  at?: string;
+}
+
+const SAMPLE_SECRET = "sample-secret";
+
+export async function verify(flags: VerifyFlags): Promise<void> {
+  const { source, body, header, at } = flags;
+  if ([source, body, header, at].every((flag) => flag === undefined)) return showSample(flags);
+  if (source === undefined || body === undefined) {
+    throw new Failure(USAGE, "To check a capture, give --source, --body and --header 'Name: value'.");
+  }
+  if (at !== undefined && !timeSchema.safeParse(at).success) {
+    throw new Failure(USAGE, "--at must be a time with its zone, such as 2026-01-31T12:00:00Z.");
+  }
+  const capture = { source, headers: readHeaders(header ?? []), body: await readBody(body) };
+  const diagnosis = await diagnose({ ...capture, at: at ? Date.parse(at) : Date.now() }, loadEnv(flags));
+  printData(flags, diagnosis, ({ verdict, explanation }) => [`${verdict}: ${explanation}`]);
+  if (diagnosis.verdict !== "valid") process.exitCode = NO;
+}
+
+function readHeaders(lines: string[]): Headers {
+  try {
+    return new Headers(lines.map((line) => /^\s*([^:\s]+)\s*:(.*)$/s.exec(line)?.slice(1) ?? []));
+  } catch {
+    throw new Failure(USAGE, "Write each --header as 'Name: value', on one line.");
+  }
+}
+
+async function showSample(flags: JsonFlag): Promise<void> {
+  const event = sampleEvent(1);
+  const headers = new Headers(signPlain(SAMPLE_SECRET, JSON.stringify(event)));
+  const judge = async (body: string): Promise<{ body: string; verdict: string }> => {
+    const capture = { source: "signed", headers, body: Buffer.from(body), at: Date.now() } as const;
+    return { body, verdict: (await diagnose(capture, { [secretVariable("signed")]: SAMPLE_SECRET })).verdict };
+  };
+  const signature = headers.get("x-signature");
+  const real = await judge(JSON.stringify(event));
+  const changed = await judge(JSON.stringify({ ...event, amount: 1 }));
+  printData(flags, { secret: SAMPLE_SECRET, signature, real, changed }, () =>
+    table([
+      ["secret", SAMPLE_SECRET],
+      ["body", real.body],
+      ["X-Signature", signature],
+      ["verdict", real.verdict],
+      [],
+      ["amount to 1", changed.body],
+      ["X-Signature", signature],
+      ["verdict", `${changed.verdict}: refused, because the signature covers every byte`],
+    ]),
+  );
+}

@@ -1,0 +1,24 @@
+import { readFileSync, statSync } from "node:fs";
+import { parseEnv } from "node:util";
+import { messageOf } from "../base/errors.js";
+import type { Env } from "../runtime/variables.js";
+import { Failure, USAGE } from "./failure.js";
+
+export const DEFAULT_CONFIG = ".env";
+
+export interface ConfigFlag {
+  config?: string;
+}
+
+/** The environment, over the settings file. Only the default file may be absent. */
+export function loadEnv({ config }: ConfigFlag): Env {
+  const path = config ?? DEFAULT_CONFIG;
+  try {
+    // A folder called .env is somebody's Python environment.
+    if (config === undefined && statSync(path, { throwIfNoEntry: false })?.isDirectory() !== false) return process.env;
+    // Strict, because a wrongly decoded shop name or secret would fail much later, and silently.
+    return { ...parseEnv(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path))), ...process.env };
+  } catch (error) {
+    throw new Failure(USAGE, `Cannot read the settings in ${path} as UTF-8 text: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,142 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { VERSION } from "../base/version.js";
+
+// Only declarations here. Each command's code is imported when it runs, which keeps `--help` quick.
+
+export function createProgram(): Command {
+  const program = new Command("tillbook")
+    .description("Payment webhooks and refunds: signed, booked once, durable and fast")
+    .version(VERSION)
+    .option("--config <file>", "the settings file (default: .env, if there is one)")
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText("after", "\nExit status: 0 done, 1 the answer is no, 2 wrong usage or settings.")
+    .exitOverride();
+  addLocalCommands(program);
+  addWebhookCommands(program);
+  addOrderCommands(program);
+  addInboxCommands(program);
+  return program;
+}
+
+function addLocalCommands(program: Command): void {
+  printing(program, "demo", "show a forgery, a repeat and a failing shop against a real receiver")
+    .option("--journal <file>", "where to append the five journal lines", "journal.jsonl")
+    .action(run(async () => (await import("./commands/demo.js")).demo));
+  program
+    .command("init")
+    .description("write a .env with fresh secrets; never overwrites one")
+    .option("--shop <name>", "this shop's marker in provider metadata", "my-shop")
+    .addOption(new Option("--mode <mode>", "which payments to accept").choices(["test", "live"]).default("test"))
+    .action(run(async () => (await import("./commands/init.js")).init));
+  program
+    .command("serve")
+    .description("run the receiver, the API and the background work")
+    .action(run(async () => (await import("./commands/serve.js")).serve));
+  printing(program, "migrate", "bring the database to this version's schema").action(
+    run(async () => (await import("./commands/migrate.js")).migrateDatabase),
+  );
+}
+
+function addWebhookCommands(program: Command): void {
+  const source = (): Option => new Option("--source <name>", "whose signature").choices(["signed", "stripe"]);
+  printing(program, "verify", "show how a signature works, or say why a captured delivery fails")
+    .addOption(source())
+    .option("--body <file>", "the captured body; - for standard input")
+    .option("--header <line>", "a captured header, as 'Name: value'; repeat for more", collect)
+    .option("--at <time>", "when it arrived, such as 2026-01-31T12:00:00Z (default: now)")
+    .action(run(async () => (await import("./commands/verify.js")).verify));
+
+  const fields = [
+    new Option("--order <id>", "the order that the event is about"),
+    amountOption(),
+    new Option("--currency <code>", "ISO 4217").default("USD"),
+    new Option("--type <type>", "the event's type (default: a payment that succeeded)"),
+    new Option("--id <id>", "the event's id; give one twice to send a repeat (default: a new one)"),
+    new Option("--payment <id>", "the payment's id (default: made from the order's)"),
+    new Option("--refund <id>", "the refund's id, for the refund types of source signed"),
+  ];
+  const send = printing(program, "send", "sign an event and deliver it to a running receiver")
+    .addOption(source().default("signed"))
+    .option("--body <file>", "send these bytes instead of an event made from flags; - for standard input")
+    .option("--url <url>", "the webhook's whole URL (default: the running server's)")
+    .option("--live", "confirm a made-up event in live mode, where it is booked as real money")
+    .action(run(async () => (await import("./commands/send.js")).send));
+  for (const field of fields) send.addOption(field.conflicts("body"));
+}
+
+function addOrderCommands(program: Command): void {
+  const code = () => import("./commands/orders.js");
+  const orders = program.command("orders").description("list, search, show, create, change and cancel orders");
+  listing(orders, "list", "list orders, newest first", true)
+    .option("--status <status>", "only those with this status, such as paid or unpaid")
+    .option("-q, --search <text>", "an order, customer, payment, refund or event id, or part of a description")
+    .action(run(async () => (await code()).list));
+  printing(orders, "show <id>", "show an order with its payments and refunds").action(
+    run(async () => (await code()).show),
+  );
+  printing(orders, "create <id>", "create an order; the same again changes nothing")
+    .addOption(amountOption().makeOptionMandatory())
+    .requiredOption("--currency <code>", "ISO 4217, such as USD")
+    .option("--customer <id>", "the shop's id for the customer")
+    .option("--description <text>", "what was ordered")
+    .option("--fulfilled", "for history: it never raises order.paid")
+    .option("--amount-from <what>", "checkout: let the completed checkout's total replace the amount")
+    .action(run(async () => (await code()).create));
+  printing(orders, "update <id>", "change the amount of an order that has not been paid")
+    .addOption(amountOption().makeOptionMandatory())
+    .action(run(async () => (await code()).update));
+  printing(orders, "cancel <id>", "cancel an order; moves no money").action(run(async () => (await code()).cancel));
+}
+
+function addInboxCommands(program: Command): void {
+  listing(program, "journal", "list deliveries and their verdicts, newest first")
+    .option("--source <name>", "only this source's")
+    .option("--verdict <verdict>", "only those with this verdict, such as bad_signature")
+    .option("--event <id>", "only this event's")
+    .action(run(async () => (await import("./commands/journal.js")).journal));
+
+  const code = () => import("./commands/cases.js");
+  const cases = program.command("cases").description("list and resolve what a person must look at");
+  listing(cases, "list", "list cases, newest first", true)
+    .addOption(new Option("--state <state>", "which ones").choices(["open", "resolved", "all"]).default("open"))
+    .option("--kind <kind>", "only this kind, such as underpaid")
+    .option("--order <id>", "only this order's")
+    .action(run(async () => (await code()).list));
+  printing(cases, "resolve <id>", "close a case")
+    .requiredOption("--note <text>", "what was done about it")
+    .action(run(async () => (await code()).resolve));
+
+  printing(program, "replay <source> <event>", "judge a stored event again; it is never booked twice").action(
+    run(async () => (await import("./commands/replay.js")).replay),
+  );
+}
+
+function printing(parent: Command, usage: string, description: string, isDefault = false): Command {
+  return parent.command(usage, { isDefault }).description(description).option("--json", "print JSON");
+}
+
+function listing(parent: Command, usage: string, description: string, isDefault = false): Command {
+  return printing(parent, usage, description, isDefault)
+    .option("--limit <count>", "how many, up to 500", "50")
+    .option("--after <cursor>", "go on where an earlier page ended");
+}
+
+function amountOption(): Option {
+  return new Option("--amount <minor units>", "4900 for 49.00 USD").argParser((text: string): number => {
+    if (/^\d+$/.test(text) && Number.isSafeInteger(Number(text))) return Number(text);
+    throw new InvalidArgumentError("Give a whole number of minor units: 4900 for 49.00 USD.");
+  });
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** An action that loads a command and calls it with its flags, the global ones included, and then its arguments. */
+function run<Flags>(
+  load: () => Promise<(flags: Flags, ...operands: string[]) => unknown>,
+): (this: Command) => Promise<void> {
+  return async function (this: Command) {
+    await (await load())(this.optsWithGlobals() as Flags, ...this.args);
+  };
+}

@@ -1,0 +1,81 @@
+import { systemHost } from "../base/host.js";
+import type { Mode } from "../base/input.js";
+import { SECOND } from "../base/time.js";
+import { ORDER_KEY, SHOP_KEY, type Source } from "../providers/provider.js";
+import { toStripeAmount } from "../providers/stripe/amounts.js";
+import { stripeSignature } from "../providers/stripe/signature.js";
+import { namingVariable, SOURCES } from "../runtime/settings.js";
+import { type Env, required } from "../runtime/variables.js";
+import { signPlain } from "../sandbox/demo-events.js";
+import { Failure, USAGE } from "./failure.js";
+
+export type SourceName = keyof typeof SOURCES;
+
+export interface EventFields {
+  id: string;
+  type?: string;
+  mode: Mode;
+  shop: string;
+  orderId: string;
+  paymentId: string;
+  refundId?: string;
+  amount: number;
+  currency: string;
+}
+
+/** A source as the provider sees it: how its events look, and how they are signed. */
+interface Sender {
+  /** Stand-ins for the settings that a source needs to start, and that a signature does not depend on. */
+  unused: Env;
+  event(fields: EventFields, now: number): object;
+  sign(secret: string, body: Uint8Array, now: number): Record<string, string>;
+}
+
+export const SENDERS: Record<SourceName, Sender> = {
+  signed: {
+    unused: {},
+    event: ({ id, type = "payment.succeeded", shop: _, ...rest }) => ({ id, type, ...rest }),
+    sign: signPlain,
+  },
+  stripe: {
+    unused: { STRIPE_SECRET_KEY: "sk_test_unused" },
+    event: stripeEvent,
+    sign: (secret, body, now) => ({ "stripe-signature": stripeSignature(secret, body, now) }),
+  },
+};
+
+export function secretVariable(name: SourceName): string {
+  return SOURCES[name].variables.webhookSecret;
+}
+
+/** The real source, keyed with the webhook secret in `variable` and with no other setting. */
+export function signatureSource(name: SourceName, env: Env, variable: string = secretVariable(name)): Source {
+  const settings = { ...SENDERS[name].unused, [secretVariable(name)]: required(env, variable) };
+  try {
+    return SOURCES[name].provider(settings)({ mode: "test", shop: "unused", host: systemHost });
+  } catch (error) {
+    throw namingVariable(error, env);
+  }
+}
+
+function stripeEvent(fields: EventFields, now: number): object {
+  const { id, type = "payment_intent.succeeded", currency } = fields;
+  const status = /^payment_intent\.(succeeded|canceled|processing)$/.exec(type)?.[1];
+  if (!status || fields.refundId !== undefined) {
+    throw new Failure(USAGE, "For stripe, flags make payment_intent.succeeded, .canceled or .processing. Use --body.");
+  }
+  const amount = toStripeAmount(fields.amount, currency);
+  if (amount === null) throw new Failure(USAGE, `--amount has no exact form in Stripe's units of ${currency}.`);
+  const common = { livemode: fields.mode === "live", created: Math.floor(now / SECOND) };
+  const object = {
+    id: fields.paymentId,
+    object: "payment_intent",
+    ...common,
+    status,
+    amount,
+    amount_received: status === "succeeded" ? amount : 0,
+    currency: currency.toLowerCase(),
+    metadata: { [SHOP_KEY]: fields.shop, [ORDER_KEY]: fields.orderId },
+  };
+  return { id, object: "event", type, ...common, data: { object } };
+}
