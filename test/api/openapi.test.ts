@@ -1,0 +1,84 @@
+import { expect, test } from "vitest";
+import * as z from "zod";
+import { ORDER, payment, refund } from "../support/events.js";
+import { openShop } from "../support/shop.js";
+import { plainHeaders } from "../support/signers.js";
+import { type OpenApi, readDocument } from "./document.js";
+import { WITH_KEY } from "./problem.js";
+
+/** Follows references, and closes objects so that a field which the document leaves out is caught too. */
+function validator(document: OpenApi, schema: unknown): z.ZodType {
+  const expand = (node: unknown): unknown => {
+    if (Array.isArray(node)) return node.map(expand);
+    if (typeof node !== "object" || node === null) return node;
+    if ("$ref" in node) {
+      const target = document.components.schemas[String(node.$ref).replace("#/components/schemas/", "")];
+      expect(target, String(node.$ref)).toBeDefined();
+      return expand(target);
+    }
+    const entries = Object.entries(node).map(([key, value]) => [key, expand(value)]);
+    return { ...Object.fromEntries(entries), ...("required" in node && { additionalProperties: false }) };
+  };
+  return z.fromJSONSchema(expand(schema) as z.core.JSONSchema.JSONSchema);
+}
+
+test("the document names the bearer scheme, each operation once, and every path parameter", async () => {
+  const { components, security, operations } = await readDocument(await openShop());
+  expect(components.securitySchemes).toMatchObject({ bearer: { type: "http", scheme: "bearer" } });
+  expect(security).toEqual([{ bearer: [] }]);
+  expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(operations.length);
+  for (const { path, parameters } of operations) {
+    const declared = parameters.filter((one) => one.in === "path").map(({ name }) => `{${name}}`);
+    expect(declared).toEqual(path.match(/\{\w+\}/g) ?? []);
+  }
+});
+
+test("every operation's real answers, and the bodies that it accepts, are as documented", async () => {
+  const shop = await openShop();
+  const document = await readDocument(shop);
+  const succeeded = new Set<string>();
+
+  async function check(name: string, status: number, params: string[] = [], sent?: unknown, headers?: object) {
+    const operation = document.operations.find(({ operationId }) => operationId === name);
+    if (!operation) throw new Error(`${name} is not documented`);
+    const path = params.reduce((text, value) => text.replace(/\{\w+\}/, value), operation.path);
+    const init = { method: operation.method, body: JSON.stringify(sent), headers: { ...(headers ?? WITH_KEY) } };
+    const response = await shop.fetch(path, init);
+    const type = response.headers.get("content-type") ?? "";
+    const body: unknown = await (type.includes("json") ? response.json() : response.text());
+    expect([response.status, response.headers.get("cache-control")], name).toEqual([status, "no-store"]);
+    const schema = operation.responses[status]?.content[type]?.schema;
+    expect(schema, `${name} ${status} ${type}`).toBeDefined();
+    expect(validator(document, schema).safeParse(body).error, name).toBeUndefined();
+    expect(body, "an empty list fits any schema").not.toMatchObject({ data: [] });
+    if (status >= 300) return;
+    succeeded.add(name);
+    if (sent) validator(document, operation.requestBody?.content["application/json"]?.schema).parse(sent);
+  }
+
+  await check("orders.create", 201, [], { ...ORDER, amount: 1, customer: "c-17", description: null });
+  await check("orders.update", 200, [ORDER.id], { amount: ORDER.amount });
+  for (const event of [payment({ id: "evt", amount: 9000, fee: 150 }), refund({ amount: 100 })]) {
+    await check("receive", 200, ["signed"], event, plainHeaders(JSON.stringify(event)));
+  }
+  await check("orders.create", 200, [], ORDER);
+  await check("orders.get", 200, [ORDER.id]);
+  await check("events.get", 200, ["signed", "evt"]);
+  await check("events.replay", 200, ["signed", "evt"]);
+  await check("cases.resolve", 200, [String((await shop.openCases())[0]?.id)], { note: "Refunded the rest" });
+  await check("orders.cancel", 200, [ORDER.id]);
+  for (const { method, path, operationId } of document.operations) {
+    if (method === "GET" && !path.includes("{")) await check(operationId, 200);
+  }
+  expect([...succeeded].sort()).toEqual(document.operations.map(({ operationId }) => operationId).sort());
+
+  await check("orders.create", 400, [], {});
+  await check("orders.create", 409, [], { ...ORDER, amount: 2 });
+  await check("orders.create", 413, [], "x".repeat(70_000));
+  await check("orders.update", 409, [ORDER.id], { amount: 2 });
+  await check("orders.list", 401, [], undefined, {});
+  await check("events.replay", 404, ["signed", "other"]);
+  await check("receive", 401, ["signed"], payment());
+  await check("receive", 400, ["signed"], {}, plainHeaders("{}"));
+  await check("receive", 404, ["nowhere"], {});
+});
