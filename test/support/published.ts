@@ -1,0 +1,12 @@
+import { existsSync, readFileSync } from "node:fs";
+
+const DATA = new URL("../../../shared/data/", import.meta.url);
+
+/** Reads a provider's published data from beside the repository. Null only when its whole folder is absent. */
+export function published<Data>(folder: string, file: string): Data | null {
+  if (!existsSync(new URL(folder, DATA))) {
+    process.stderr.write(`\n*** SKIPPING the tests on ${file}: there is no ../shared/data/${folder} ***\n\n`);
+    return null;
+  }
+  return JSON.parse(readFileSync(new URL(`${folder}/${file}`, DATA), "utf8")) as Data;
+}
