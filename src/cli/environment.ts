@@ -17,8 +17,22 @@ export function loadEnv({ config }: ConfigFlag): Env {
     // A folder called .env is somebody's Python environment.
     if (config === undefined && statSync(path, { throwIfNoEntry: false })?.isDirectory() !== false) return process.env;
     // Strict, because a wrongly decoded shop name or secret would fail much later, and silently.
-    return { ...parseEnv(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path))), ...process.env };
+    return { ...parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path))), ...process.env };
   } catch (error) {
-    throw new Failure(USAGE, `Cannot read the settings in ${path} as UTF-8 text: ${messageOf(error)}`);
+    throw new Failure(USAGE, `Cannot read the settings in ${path}: ${messageOf(error)}`);
   }
+}
+
+// Node 20 glues indentation, and any line without "=", onto the next name, which would lose that setting silently.
+function parse(text: string): Env {
+  const lines = text.split("\n").map((line) => line.trim());
+  const values = parseEnv(lines.join("\n"));
+  const glued = Object.keys(values).find((name) => name.includes("\n"));
+  if (glued) {
+    const stray = glued.slice(0, glued.indexOf("\n"));
+    throw new Error(
+      `line ${lines.findIndex((line) => line.endsWith(stray)) + 1} is neither NAME=value nor a # comment`,
+    );
+  }
+  return values;
 }

@@ -18,8 +18,11 @@ export class Failure extends Error {
 }
 
 /** Undefined for an error that was not expected. */
-export function exitStatusOf(error: unknown): number | undefined {
-  if (error instanceof Failure) return error.status;
-  if (error instanceof SettingsError) return USAGE;
-  return error instanceof StoreUnavailable ? NO : undefined;
+export function asFailure(error: unknown): Failure | undefined {
+  if (error instanceof SettingsError) {
+    const advice = error.problem === "is missing" ? ". Set it in the environment or .env (see `tillbook init`)." : "";
+    return new Failure(USAGE, error.message + advice);
+  }
+  if (error instanceof StoreUnavailable) return new Failure(NO, error.message);
+  return error instanceof Failure ? error : undefined;
 }

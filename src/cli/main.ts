@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { exitStatusOf, USAGE } from "./failure.js";
-import { complain } from "./output.js";
+import { asFailure, USAGE } from "./failure.js";
+import { print } from "./output.js";
 import { createProgram } from "./program.js";
 
 // A reader that has seen enough, such as `head`, is no failure, and must not stop a server.
@@ -18,10 +18,10 @@ try {
     // Commander has printed its own message.
     process.exitCode = error.exitCode === 0 ? 0 : USAGE;
   } else {
-    const status = exitStatusOf(error);
+    const failure = asFailure(error);
     // What nobody expected is a bug, and its stack trace is wanted.
-    if (status === undefined) throw error;
-    complain(error);
-    process.exitCode = status;
+    if (!failure) throw error;
+    print([`tillbook: ${failure.message}`], process.stderr);
+    process.exitCode = failure.status;
   }
 }

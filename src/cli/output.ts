@@ -1,5 +1,3 @@
-import { messageOf } from "../base/errors.js";
-
 export interface JsonFlag {
   json?: boolean;
 }
@@ -22,10 +20,6 @@ export function print(lines: readonly string[], stream: NodeJS.WriteStream = pro
 /** Prints `data` as it is under `--json`, and otherwise as `describe` words it. */
 export function printData<Data>({ json }: JsonFlag, data: Data, describe: (data: Data) => string[]): void {
   print(json ? JSON.stringify(data, null, 2).split("\n") : describe(data));
-}
-
-export function complain(problem: unknown): void {
-  print([`tillbook: ${messageOf(problem)}`], process.stderr);
 }
 
 export type Cell = string | number | null;

@@ -59,7 +59,7 @@ function fieldsOf(flags: SendFlags, env: Env): EventFields {
   }
   return {
     id: flags.id ?? newId(systemHost, "evt"),
-    // A refund's id on a payment's event would be dropped without a word, and the payment booked.
+    // With the usual default, --refund would book a payment.
     type: type ?? (refundId === undefined ? undefined : "refund.succeeded"),
     mode,
     shop: flags.source === "stripe" ? required(env, "TILLBOOK_SHOP") : "",
