@@ -1,0 +1,39 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { workspace } from "./support.js";
+
+test.concurrent("--version is package.json's", async (context) => {
+  const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+  expect(await workspace(context).run(["--version"])).toEqual({ status: 0, stdout: `${version}\n`, stderr: "" });
+});
+
+test.concurrent("--help loads no package but commander", async (context) => {
+  const { status, stderr } = await workspace(context).run(["--help"], { NODE_DEBUG: "esm" });
+  expect(status).toBe(0);
+  expect(new Set(stderr.match(/(?<=node_modules\/)[@\w-]+(?=\/)/g))).toEqual(new Set(["commander"]));
+});
+
+test.concurrent.for([
+  ["", "Usage: tillbook"],
+  ["serv", "Did you mean serve?"],
+  ["replay signed", "missing required argument"],
+  ["orders create A-1 --amount 49.00 --currency USD", "minor units"],
+  ["send --body event.json --order A-1", "cannot be used with"],
+  ["verify --source signed", "--body"],
+])("`tillbook %s` is wrong usage", async ([line = "", message = ""], context) => {
+  const outcome = await workspace(context).run(line.split(" ").filter(Boolean));
+  expect(outcome).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
+});
+
+test.concurrent("a closed pipe is quiet", async (context) => {
+  const { child, ended } = workspace(context).start(["verify"]);
+  child.stdout.destroy();
+  expect(await ended).toMatchObject({ status: 0, stderr: "" });
+});
+
+test.concurrent("migrate needs no other setting, and has nothing to do the second time", async (context) => {
+  const space = workspace(context);
+  const { from, to } = JSON.parse((await space.run(["migrate", "--json"])).stdout);
+  expect(from).toBe(0);
+  expect(await space.run(["migrate"])).toMatchObject({ status: 0, stdout: `The database already has schema ${to}.\n` });
+});
