@@ -18,13 +18,14 @@ import { Events } from "./inbox/events.js";
 import { Inbox, type Incoming } from "./inbox/inbox.js";
 import { type JournalLine, type JournalQuery, type Line, listJournal, viewLine } from "./inbox/journal.js";
 import { RETENTION_JOB, retentionQueue } from "./inbox/retention.js";
-import { VERDICT_STATUS, type Verdict } from "./inbox/verdict.js";
+import { type Ruling, VERDICT_STATUS, type Verdict } from "./inbox/verdict.js";
 import { readOptions, type Settings, type TillbookOptions } from "./options.js";
 import { Calls } from "./outbox/calls.js";
 import { type NoticePage, type NoticeQuery, readFeed } from "./outbox/feed.js";
 import { ensureJob } from "./outbox/jobs.js";
 import { Outbox } from "./outbox/outbox.js";
 import { Worker } from "./outbox/worker.js";
+import type { Source } from "./providers/provider.js";
 import { Metrics } from "./reports/metrics.js";
 import { type Readiness, readReadiness } from "./reports/readiness.js";
 import { Database } from "./store/database.js";
@@ -101,13 +102,13 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
   const books = new Books(outbox, installedAt);
   const orders = new Orders(database, books, shop);
   const metrics = new Metrics(database);
+  const copyLine = async (line: Line): Promise<void> => options.journal?.(viewLine(line));
   const onLine = (line: Line): void => {
     metrics.count(line);
-    try {
-      options.journal?.(viewLine(line));
-    } catch (error) {
-      log.error("Cannot copy a journal line: {error}", { error: explain(error) });
-    }
+    if (options.journal)
+      copyLine(line).catch((error: unknown) =>
+        log.error("Cannot copy a journal line: {error}", { error: explain(error) }),
+      );
   };
   const wait = new HandlerWait(database, worker, handlerTimeout);
   const inbox = new Inbox({ database, outbox, books, handlers: wait, mode, explain, onLine });
@@ -122,19 +123,30 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
   worker.start();
 
   const calls = new Calls(worker);
-  const deliver = calls.track(async (name: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">> => {
+  const receive = calls.track((name: string, source: Source, incoming: Incoming) =>
+    inbox.receive(name, source, incoming),
+  );
+  const deliver = async (name: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">> => {
     const source = sources.get(name);
     if (!source) return refuse("not_found", "No source of this name is configured.");
-    const { verdict, detail } = await inbox.receive(name, source, incoming);
+    // The inbox answers every delivery, so only a till that is closing rejects.
+    const { verdict, detail } = await receive(name, source, incoming).catch(
+      (): Ruling => ({ verdict: "store_unavailable" }),
+    );
     const body = JSON.stringify({ verdict, detail });
     return { ok: true, verdict, status: VERDICT_STATUS[verdict], contentType: "application/json", body };
-  });
+  };
 
   const till: Till = {
     deliver,
     async receive(source, request) {
       const consumed = request.bodyUsed || request.body?.locked;
-      const body = consumed ? "body_consumed" : ((await readLimited(request, MAX_BODY_BYTES)) ?? "too_large");
+      const body = consumed
+        ? "body_consumed"
+        : await readLimited(request, MAX_BODY_BYTES).then(
+            (bytes) => bytes ?? "too_large",
+            () => "broken_off" as const,
+          );
       const answer = await deliver(source, { header: (name) => request.headers.get(name), body });
       if (!answer.ok) return problemResponse(404, answer);
       return new Response(answer.body, { status: answer.status, headers: { "content-type": answer.contentType } });
@@ -162,7 +174,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       return { nextAt: Number.isFinite(nextAt) ? nextAt : null };
     },
     async close() {
-      await calls.finish();
+      await calls.close();
       await worker.stop();
       await options.store.close();
     },

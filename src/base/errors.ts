@@ -37,7 +37,11 @@ export function refuse<Code extends string>(code: Code, detail: string): Refusal
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  if (!(error instanceof Error))
+    return typeof error === "object" ? "a value that is no Error was thrown" : String(error) || "unknown error";
+  // A refused connection to a name with several addresses has its message only in its parts.
+  if (!error.message && error instanceof AggregateError && error.errors.length > 0) return messageOf(error.errors[0]);
+  return typeof error.message === "string" && error.message ? error.message : String(error.name);
 }
 
 /** Turns whatever was thrown into one line that is safe to store and to log. */

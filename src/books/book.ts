@@ -1,5 +1,6 @@
+import { scoped } from "../base/collections.js";
 import type { Money } from "../money/money.js";
-import type { DisputeState, PaymentState, PaymentStatus } from "../providers/facts.js";
+import type { DisputeState, PaymentState } from "../providers/facts.js";
 
 /** What the shop asked for. */
 export interface Terms {
@@ -13,10 +14,8 @@ export interface Terms {
   createdAt: number;
 }
 
-export interface Payment extends Omit<PaymentState, "status"> {
+export interface Payment extends PaymentState {
   source: string;
-  /** `unseen` stands in for a payment whose refund came first, and keeps it tied to this order. */
-  status: PaymentStatus | "unseen";
 }
 
 export const REFUND_STATUSES = [
@@ -58,7 +57,7 @@ export interface Book {
   /** Null while only a payment has named the order. */
   readonly terms: Terms | null;
   readonly paidNoticed: boolean;
-  /** Its money has waited too long for the order, or for the checkout's total. */
+  /** It has waited too long for the order, for the checkout's total, or for a refund's payment. */
   readonly overdue: boolean;
   /** What had been paid when the shop cancelled the order; null unless it did. */
   readonly paidAtCancel: number | null;
@@ -73,6 +72,22 @@ export function findPayment(book: Book, source: string, id: string): Payment | u
 
 export function belongsTo(payment: Payment, item: Refund | Dispute): boolean {
   return item.paymentId === payment.id && item.source === payment.source;
+}
+
+/** The refunds that count. One that came before its payment waits for it, and cannot touch another payment's money. */
+export function backedRefunds(book: Book): readonly Refund[] {
+  if (book.refunds.length === 0) return book.refunds;
+  const captured = book.payments.filter((payment) => payment.captured > 0);
+  const currencies = new Map(captured.map(({ source, id, currency }) => [scoped(source, id), currency]));
+  return book.refunds.filter(
+    ({ source, paymentId, currency }) => currencies.get(scoped(source, paymentId)) === currency,
+  );
+}
+
+/** Refunds that have succeeded, of money that the books have not seen arrive. */
+export function unbackedRefunds(book: Book): Refund[] {
+  const backed = new Set(backedRefunds(book));
+  return book.refunds.filter((refund) => refund.status === "succeeded" && !backed.has(refund));
 }
 
 /** The list with `next` in the place of `old`, or at its end. */

@@ -2,7 +2,7 @@ import type { CaseRef, Concern } from "../cases/trouble.js";
 import type { Snapshot } from "../providers/facts.js";
 import { type Book, replacing, type Terms } from "./book.js";
 import { fellThrough, type NoticeDraft, noticesBetween } from "./notices.js";
-import { cancelOrder, createOrder, markOverdue, repriceOrder } from "./order-facts.js";
+import { cancelOrder, createOrder, isWaiting, markOverdue, repriceOrder } from "./order-facts.js";
 import { mergeSnapshot } from "./provider-facts.js";
 import { isCovered, totalsOf } from "./totals.js";
 import { type Transfer, transfersBetween } from "./transfers.js";
@@ -55,6 +55,8 @@ export function decide<Kind extends FactKind>(
   const mayFulfil = book.terms?.fulfilled === false && book.paidAtCancel === null && totals.disputed === 0;
   if (!book.paidNoticed && mayFulfil && isCovered(book, totals)) book = { ...book, paidNoticed: true };
 
+  if (book.overdue && !isWaiting(book)) book = { ...book, overdue: false };
+
   // What happened before installation to a fulfilled or unknown order is nobody's work today.
   const isNews = ({ at }: { at: number }): boolean => at >= context.installedAt || book.terms?.fulfilled === false;
   const old = troublesOf(before).filter(({ at }) => at >= context.installedAt || before.terms?.fulfilled === false);
@@ -77,16 +79,15 @@ export function decide<Kind extends FactKind>(
 /** A refund that succeeds makes up for one, no larger, that was already known to have failed. */
 function withReplacedRefunds(before: Book, after: Book): Book {
   let { refunds } = after;
-  for (const fresh of after.refunds) {
-    const old = before.refunds.find(({ id }) => id === fresh.id);
-    if (fresh.status !== "succeeded" || old?.status === "succeeded") continue;
+  for (const [position, fresh] of after.refunds.entries()) {
+    if (fresh.status !== "succeeded" || before.refunds[position]?.status === "succeeded") continue;
     const failed = refunds.find(
-      (refund) =>
+      (refund, index) =>
         !refund.replaced &&
         refund.paymentId === fresh.paymentId &&
         refund.amount <= fresh.amount &&
         refund.at <= fresh.at &&
-        fellThrough(before.refunds.find(({ id }) => id === refund.id)),
+        fellThrough(before.refunds[index]),
     );
     if (failed) refunds = replacing(refunds, failed, { ...failed, replaced: true });
   }

@@ -66,8 +66,14 @@ export class Ledger {
     const flows = await this.database.read((tx) =>
       tx.db
         .selectFrom("tillbook_transfers")
-        // As text, because a sum can pass what a JavaScript number holds exactly.
-        .select(["debit", "credit", "currency", sql<string>`cast(sum(amount) as text)`.as("total")])
+        // In two halves and as text, because a sum can pass what the database or a JavaScript number holds.
+        .select([
+          "debit",
+          "credit",
+          "currency",
+          sql<string>`cast(sum(amount >> 32) as text)`.as("high"),
+          sql<string>`cast(sum(amount & 4294967295) as text)`.as("low"),
+        ])
         .groupBy(["debit", "credit", "currency"])
         .execute(),
     );
@@ -76,7 +82,7 @@ export class Ledger {
       for (const side of ["debit", "credit"] as const) {
         const key = `${flow.currency} ${flow[side]}`;
         const sums = accounts.get(key) ?? { account: flow[side], currency: flow.currency, debit: 0n, credit: 0n };
-        sums[side] += BigInt(flow.total);
+        sums[side] += (BigInt(flow.high) << 32n) + BigInt(flow.low);
         accounts.set(key, sums);
       }
     }

@@ -1,5 +1,5 @@
 import type { NoticeData, NoticeType } from "../outbox/notice.js";
-import { type Book, type Dispute, findPayment, type Refund, type RefundStatus } from "./book.js";
+import type { Book, Dispute, Refund, RefundStatus } from "./book.js";
 import { dueOf, isWhollyRefunded, type Totals, totalsOf } from "./totals.js";
 
 export interface NoticeDraft {
@@ -22,7 +22,7 @@ export function fellThrough(refund: Refund | undefined): boolean {
 }
 
 export function lastMovement(book: Book): number {
-  return Math.max(0, ...[...book.payments, ...book.refunds].map(({ at }) => at));
+  return [...book.payments, ...book.refunds].reduce((latest, { at }) => Math.max(latest, at), 0);
 }
 
 const isChargeback = (dispute: Dispute | undefined): boolean =>
@@ -36,8 +36,9 @@ export function noticesBetween(before: Book, after: Book, totals: Totals): Notic
     drafts.push({ type, data, at: lastMovement(after) });
   };
 
-  for (const { source, id, status, amount, currency, at } of after.payments) {
-    if ((status === "authorized" || status === "failed") && findPayment(before, source, id)?.status !== status) {
+  // Payments and refunds keep their positions from one state to the next.
+  for (const [position, { source, id, status, amount, currency, at }] of after.payments.entries()) {
+    if ((status === "authorized" || status === "failed") && before.payments[position]?.status !== status) {
       drafts.push({ type: `payment.${status}`, data: { amount, currency, source, paymentId: id }, at });
     }
   }
@@ -47,10 +48,10 @@ export function noticesBetween(before: Book, after: Book, totals: Totals): Notic
     );
     ofOrder("order.paid", dueOf(after), payment && { source: payment.source, paymentId: payment.id });
   }
-  for (const refund of after.refunds) {
+  for (const [position, refund] of after.refunds.entries()) {
     const { id, source, paymentId, providerId, status, amount, currency, code, at } = refund;
     const type = fellThrough(refund) ? "refund.failed" : REFUND_NOTICES[status];
-    if (type && before.refunds.find((old) => old.id === id)?.status !== status) {
+    if (type && before.refunds[position]?.status !== status) {
       drafts.push({ type, data: { amount, currency, source, paymentId, refundId: id, providerId, status, code }, at });
     }
   }

@@ -1,6 +1,6 @@
 import { type Refusal, refuse } from "../base/errors.js";
 import { formatMoney } from "../money/money.js";
-import type { Book, Terms } from "./book.js";
+import { type Book, type Terms, unbackedRefunds } from "./book.js";
 import { dueOf, totalsOf } from "./totals.js";
 
 type Changed<Code extends string> = { ok: true; book: Book } | Refusal<Code>;
@@ -30,12 +30,10 @@ export function cancelOrder(book: Book): Changed<"not_found"> {
   return { ok: true, book: book.paidAtCancel === null ? { ...book, paidAtCancel: totalsOf(book).paid } : book };
 }
 
-/** Whether money is waiting for its order to be created, or for its checkout's total. */
+/** Whether money is waiting for its order to be created, for its checkout's total, or for the payment that it refunds. */
 export function isWaiting(book: Book): boolean {
-  return (
-    dueOf(book) === null &&
-    (book.payments.some((payment) => payment.captured + payment.held > 0) || book.refunds.length > 0)
-  );
+  const hasMoney = book.payments.some((payment) => payment.captured + payment.held > 0);
+  return (hasMoney && dueOf(book) === null) || unbackedRefunds(book).length > 0;
 }
 
 export function markOverdue(book: Book): Changed<never> {

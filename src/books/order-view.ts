@@ -77,11 +77,9 @@ export function viewOrder(book: Book, shop: string): Order | null {
     createdAt: rfc3339(createdAt),
     totals,
     metadata: { [SHOP_KEY]: shop, [ORDER_KEY]: book.id },
-    // A stand-in for a payment yet to come, or for a free checkout, is no payment to the shop.
+    // A free checkout is stored like a payment, and is none to the shop.
     payments: book.payments.flatMap(({ source, id, status, amount, currency, fee, checkoutTotal, at }) =>
-      status === "unseen" || checkoutTotal === 0
-        ? []
-        : [{ source, id, status, amount, currency, fee, at: rfc3339(at) }],
+      checkoutTotal === 0 ? [] : [{ source, id, status, amount, currency, fee, at: rfc3339(at) }],
     ),
     refunds: book.refunds.map(viewOrderRefund),
     disputes: book.disputes.map((dispute) => ({ ...dispute, at: rfc3339(dispute.at) })),

@@ -17,7 +17,7 @@ import { loadBooks, type StoredBook } from "./rows.js";
 
 // Strict, because a misspelt `fulfilled` would ship an old order again.
 export const newOrderSchema = z.strictObject({
-  id: idSchema,
+  id: idSchema.refine((id) => id !== "." && id !== "..", "cannot be used in a URL"),
   amount: amountSchema,
   currency: currencySchema,
   customer: idSchema.nullish(),

@@ -31,14 +31,22 @@ export function mergeSnapshot(book: Book, source: string, snapshot: Snapshot, ne
     const stored = findPayment(book, source, payment.id);
     const rise = rankIn(PAYMENT_STATUSES, payment.status) - rankIn(PAYMENT_STATUSES, stored?.status ?? "");
     // A second success is still compared, and may bring the fee.
-    return rise > 0 || payment.status === "succeeded" ? mergePayment(book, source, payment) : { ok: true, book };
+    if (rise <= 0 && payment.status !== "succeeded") return { ok: true, book };
+    return otherFee(stored, payment) ?? mergePayment(book, source, payment);
   }
   const { refund } = snapshot;
   const stored = findRefund(book, source, refund);
   const outranked =
     rankIn(PROVIDER_REFUND_STATUSES, refund.status) < rankIn(PROVIDER_REFUND_STATUSES, stored?.status ?? "");
   if (outranked) return { ok: true, book };
-  return mergeRefund(withPaymentOf(book, source, refund), source, refund, newRefundId);
+  return otherFee(stored, refund) ?? mergeRefund(book, source, refund, newRefundId);
+}
+
+/** Two events of one rank cannot be put in order, so the second may fill a fee in but not change it. */
+function otherFee(stored: Payment | Refund | undefined, seen: PaymentState | RefundState): Mismatch | undefined {
+  if (stored?.status !== seen.status || !stored.fee || !seen.fee || stored.fee.amount === seen.fee.amount)
+    return undefined;
+  return mismatch("the fee", stored.fee.amount, seen.fee.amount);
 }
 
 export function mergePayment(book: Book, source: string, seen: PaymentState): Merged {
@@ -69,15 +77,6 @@ export function mergePayment(book: Book, source: string, seen: PaymentState): Me
 function findRefund(book: Book, source: string, seen: RefundState): Refund | undefined {
   const ofSource = book.refunds.filter((refund) => refund.source === source);
   return ofSource.find(({ providerId }) => providerId === seen.id) ?? ofSource.find(({ id }) => id === seen.requestId);
-}
-
-function withPaymentOf(book: Book, source: string, { paymentId, currency, at }: RefundState): Book {
-  if (findPayment(book, source, paymentId)) return book;
-  const unknown = { amount: 0, held: 0, captured: 0, fee: null, checkoutTotal: null };
-  return {
-    ...book,
-    payments: [...book.payments, { source, id: paymentId, status: "unseen", currency, at, ...unknown }],
-  };
 }
 
 export function mergeRefund(book: Book, source: string, seen: RefundState, newRefundId: () => string): Merged {

@@ -27,17 +27,11 @@ const disputesOf = prepared((db, orders: number[]) =>
 export async function loadBooks(tx: Tx, orders: readonly Row<"tillbook_orders">[]): Promise<StoredBook[]> {
   const byOrder = <Item extends { order_seq: number }>(rows: Item[]): Map<number, Item[]> =>
     groupBy(rows, (row) => row.order_seq);
-  const payments = byOrder(
-    await paymentsOf(
-      tx,
-      orders.map(({ seq }) => seq),
-    ),
-  );
-  // Refunds and disputes always have a payment, so a first payment's order needs neither query.
-  const paidFor = [...payments.keys()];
-  const [refunds, disputes] = await Promise.all([
-    refundsOf(tx, paidFor).then(byOrder),
-    disputesOf(tx, paidFor).then(byOrder),
+  const seqs = orders.map(({ seq }) => seq);
+  const [payments, refunds, disputes] = await Promise.all([
+    paymentsOf(tx, seqs).then(byOrder),
+    refundsOf(tx, seqs).then(byOrder),
+    disputesOf(tx, seqs).then(byOrder),
   ]);
   return orders.map((row) => ({
     seq: row.seq,

@@ -1,5 +1,13 @@
 import { sumOf } from "../money/money.js";
-import { type Book, belongsTo, type Dispute, type Payment, type Refund, type RefundStatus } from "./book.js";
+import {
+  type Book,
+  backedRefunds,
+  belongsTo,
+  type Dispute,
+  type Payment,
+  type Refund,
+  type RefundStatus,
+} from "./book.js";
 
 export interface Totals {
   authorized: number;
@@ -47,7 +55,7 @@ function add(payments: readonly Payment[], refunds: readonly Refund[], disputes:
 
 export function totalsIn(book: Book, currency: string | undefined): Totals {
   const counts = (item: { currency: string }): boolean => item.currency === currency;
-  return add(book.payments.filter(counts), book.refunds.filter(counts), book.disputes.filter(counts));
+  return add(book.payments.filter(counts), backedRefunds(book).filter(counts), book.disputes.filter(counts));
 }
 
 export function totalsOf(book: Book): Totals {

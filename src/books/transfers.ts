@@ -1,6 +1,6 @@
 import { invariant } from "../base/errors.js";
 import type { Money } from "../money/money.js";
-import type { Book } from "./book.js";
+import { type Book, backedRefunds } from "./book.js";
 import { holdsMoney } from "./totals.js";
 
 export const TRANSFER_KINDS = ["payment", "refund", "dispute", "fee"] as const;
@@ -40,7 +40,7 @@ function positionsOf(book: Book): Map<string, Transfer> {
     }
   };
   for (const payment of book.payments) add("payment", { ...payment, amount: payment.captured });
-  for (const refund of book.refunds) {
+  for (const refund of backedRefunds(book)) {
     // A failed refund costs nothing, whichever of its events arrived first.
     if (refund.status === "succeeded") add("refund", refund);
   }

@@ -1,6 +1,7 @@
-import { scoped } from "../base/collections.js";
-import type { Concern, Trouble } from "../cases/trouble.js";
-import { type Book, belongsTo, type Terms } from "./book.js";
+import { groupBy, scoped } from "../base/collections.js";
+import type { Concern, Difference, Trouble } from "../cases/trouble.js";
+import { formatMoney } from "../money/money.js";
+import { type Book, findPayment, type Refund, type Terms, unbackedRefunds } from "./book.js";
 import { fellThrough, lastMovement } from "./notices.js";
 import { dueOf, isCovered, keptOf, paymentTotals, totalsIn } from "./totals.js";
 
@@ -11,7 +12,7 @@ export interface DatedConcern extends Concern {
 
 /** Every case that the state of a book calls for. One that is no longer listed has lost its cause. */
 export function troublesOf(book: Book): DatedConcern[] {
-  if (book.payments.length === 0) return [];
+  if (book.payments.length + book.refunds.length === 0) return [];
   const at = lastMovement(book);
   const ofOrder = book.terms ? fitTroubles(book, book.terms) : unmatchedTroubles(book);
   return [...ofOrder.map((trouble) => ({ subject: book.id, trouble, at })), ...itemTroubles(book)];
@@ -21,7 +22,7 @@ function unmatchedTroubles(book: Book): Trouble[] {
   if (!book.overdue) return [];
   for (const payment of book.payments) {
     const amount = keptOf(paymentTotals(book, payment)) + payment.held;
-    if (amount === 0) continue;
+    if (amount <= 0) continue;
     const money = { amount, currency: payment.currency };
     return [{ kind: "unmatched_payment", money, source: payment.source, paymentId: payment.id }];
   }
@@ -49,9 +50,9 @@ function fitTroubles(book: Book, { amount, currency, fulfilled }: Terms): Troubl
     if (money.amount > 0 || free) troubles.push({ kind: "underpaid", money, due });
   }
 
-  const stray = book.payments
-    .filter((payment) => payment.currency !== currency)
-    .map((payment) => ({ amount: keptOf(totalsIn(book, payment.currency)), currency: payment.currency }))
+  const stray = [...new Set(book.payments.map((payment) => payment.currency))]
+    .filter((other) => other !== currency)
+    .map((other) => ({ amount: keptOf(totalsIn(book, other)), currency: other }))
     .find((kept) => kept.amount > 0);
   if (stray) troubles.push({ kind: "currency_mismatch", money: stray, due });
   return troubles;
@@ -71,18 +72,27 @@ function itemTroubles(book: Book): DatedConcern[] {
     const trouble: Trouble = { kind: "dispute", money: { amount, currency }, source, disputeId: id, inquiry, reason };
     concerns.push({ subject: scoped(source, id), trouble, at });
   }
-  // Refunds that came before their payment could not be compared with it then.
-  for (const payment of book.refunds.length > 0 ? book.payments : []) {
-    if (payment.status !== "succeeded") continue;
-    const { source, id, currency, captured, at } = payment;
-    const stray = book.refunds.find((refund) => belongsTo(payment, refund) && refund.currency !== currency);
-    const { refunded } = paymentTotals(book, payment);
-    if (!stray && refunded <= captured) continue;
-    const difference = stray
-      ? { field: "the currency of a refund", stored: currency, seen: stray.currency }
-      : { field: "the sum refunded", stored: `a payment of ${captured}`, seen: refunded };
-    const trouble: Trouble = { kind: "provider_mismatch", source, paymentId: id, difference };
-    concerns.push({ subject: `refunds of ${scoped(source, id)}`, trouble, at });
-  }
-  return concerns;
+  return [...concerns, ...refundsWithoutMoney(book)];
+}
+
+/** Refunds can come before their payment, so they cannot always be compared with it on arrival. */
+function refundsWithoutMoney(book: Book): DatedConcern[] {
+  const unbacked = unbackedRefunds(book);
+  return [...groupBy(book.refunds, ({ source, paymentId }) => scoped(source, paymentId))].flatMap(([key, refunds]) => {
+    const [{ source, paymentId, at }] = refunds as [Refund];
+    const payment = findPayment(book, source, paymentId);
+    const stray = unbacked.find((refund) => refund.source === source && refund.paymentId === paymentId);
+    const refunded = payment ? paymentTotals(book, payment).refunded : 0;
+    let difference: Difference | undefined;
+    if (!payment?.captured) {
+      if (stray && book.overdue)
+        difference = { field: "a refund", stored: "no such payment", seen: formatMoney(stray) };
+    } else if (stray) {
+      difference = { field: "the currency of a refund", stored: payment.currency, seen: stray.currency };
+    } else if (refunded > payment.captured) {
+      difference = { field: "the sum refunded", stored: `a payment of ${payment.captured}`, seen: refunded };
+    }
+    if (!difference) return [];
+    return { subject: `refunds of ${key}`, trouble: { kind: "provider_mismatch", source, paymentId, difference }, at };
+  });
 }

@@ -35,7 +35,13 @@ export async function openCase(tx: Tx, { subject, trouble }: Concern, orderSeq: 
   if (row?.id !== caseId) return null;
   const money = "money" in trouble ? trouble.money : { amount: null, currency: null };
   const data = { ...money, caseId, kind: trouble.kind, summary: describeTrouble(trouble).summary };
-  return { id: tx.newId("ntc"), type: "case.opened", orderSeq, data };
+  return {
+    id: tx.newId("ntc"),
+    type: "case.opened",
+    orderSeq,
+    data,
+    except: "channel" in trouble ? trouble.channel : undefined,
+  };
 }
 
 /** Opens a case and announces it. */

@@ -1,6 +1,7 @@
 import type { Kysely } from "kysely";
 import { SettingsError } from "../base/errors.js";
 import { type Host, withTimeLimit } from "../base/host.js";
+import { MINUTE, SECOND } from "../base/time.js";
 import { NOTICE_TYPES, type Notice, type NoticeType } from "../outbox/notice.js";
 import { HANDLER_CHANNEL } from "../outbox/outbox.js";
 import type { Connection } from "../store/store.js";
@@ -56,11 +57,42 @@ export async function rememberHandlers(tx: Tx, handlers: Handlers): Promise<void
   }
 }
 
+/** A transaction holds locks that bookings need: on SQLite, the only one. */
+const TRANSACTION_TIME_LIMIT = 5 * SECOND;
+/** How long a handler that overran is waited for, rather than started a second time beside itself. */
+const OVERRUN_PATIENCE = 5 * MINUTE;
+
 export function handlerChannel(handlers: Handlers, host: Host, timeLimit: number): Channel {
-  const limited = (task: (signal: AbortSignal) => unknown): Promise<void> =>
-    withTimeLimit(host, timeLimit, `the handler overran its time limit of ${timeLimit} ms`, async (signal) => {
-      await task(signal);
+  const started = new Map<string, { run: Promise<unknown>; at: number }>();
+
+  async function runPlain(handler: PlainHandler<NoticeType>, notice: Notice): Promise<void> {
+    const earlier = started.get(notice.id);
+    await withTimeLimit(host, timeLimit, `the handler overran its time limit of ${timeLimit} ms`, (signal) => {
+      if (earlier && host.now() - earlier.at < OVERRUN_PATIENCE) return earlier.run;
+      const entry = { run: (async () => handler(notice, { signal }))(), at: host.now() };
+      started.set(notice.id, entry);
+      // A late success is kept for the next try to find; a failure is forgotten, so that the next try runs afresh.
+      entry.run.then(
+        () => Object.assign(entry, { at: Number.POSITIVE_INFINITY }),
+        () => started.get(notice.id) === entry && started.delete(notice.id),
+      );
+      return entry.run;
     });
+    started.delete(notice.id);
+  }
+
+  async function runWithin(
+    handler: TransactionalHandler<NoticeType>,
+    notice: Notice,
+    handle: Transaction,
+  ): Promise<void> {
+    const limit = Math.min(timeLimit, TRANSACTION_TIME_LIMIT);
+    const message =
+      `the handler overran its time limit of ${limit} ms, and was rolled back. ` +
+      "Inside inTransaction, use only its handle: tillbook's own methods and other connections wait for its commit";
+    await withTimeLimit(host, limit, message, async () => handler.inTransaction(notice, handle));
+  }
+
   return {
     name: HANDLER_CHANNEL,
     concurrency: 16,
@@ -77,8 +109,8 @@ export function handlerChannel(handlers: Handlers, host: Host, timeLimit: number
         );
       }
       if (handler === null) return { send: async () => {} };
-      if (typeof handler === "function") return { send: () => limited((signal) => handler(notice, { signal })) };
-      return { within: (tx) => lend(tx, (handle) => limited(() => handler.inTransaction(notice, handle))) };
+      if (typeof handler === "function") return { send: () => runPlain(handler, notice) };
+      return { within: (tx) => lend(tx, (handle) => runWithin(handler, notice, handle)) };
     },
   };
 }

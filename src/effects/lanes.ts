@@ -1,6 +1,7 @@
 import { getLogger } from "@logtape/logtape";
 import { sql } from "kysely";
 import { type Explain, invariant } from "../base/errors.js";
+import { createMutex } from "../base/mutex.js";
 import { DAY } from "../base/time.js";
 import { closeCases, raiseCase } from "../cases/cases.js";
 import { backoff, type Lease, LeaseLost, type Next, settleJobs } from "../outbox/jobs.js";
@@ -65,6 +66,7 @@ const recording = updating("tillbook_effects", ["seq"], ["state", "attempts", "e
 export class Lanes implements Queue {
   readonly name: string;
   readonly concurrency: number;
+  private readonly oneAtATime = createMutex();
   private readonly commits: GroupCommit<Turn, void>;
 
   constructor(
@@ -114,12 +116,15 @@ export class Lanes implements Queue {
   // In a transaction of its own: a batch that fails is run again, and the shop's code must not be.
   private async runWithin(within: (tx: Tx) => Promise<void>, turn: Turn): Promise<void> {
     let started = false;
-    await this.database.transact(async (tx) => {
-      invariant(!started, "the transaction met a conflict, and was rolled back");
-      started = true;
-      await within(tx);
-      await this.record(tx, [turn]);
-    });
+    // One at a time, so that bookings get their turn between two handlers that hang.
+    await this.oneAtATime(() =>
+      this.database.transact(async (tx) => {
+        invariant(!started, "the transaction met a conflict, and was rolled back");
+        started = true;
+        await within(tx);
+        await this.record(tx, [turn]);
+      }),
+    );
   }
 
   private async record(tx: Tx, turns: Turn[]): Promise<void> {
@@ -133,7 +138,7 @@ export class Lanes implements Queue {
       ({ effect, error }) =>
         error !== null && (effect.attempts + 1 >= ATTEMPTS_BEFORE_CASE || this.isSpent(effect, tx.now)),
     );
-    if (lasting?.error) {
+    if (lasting && lasting.error !== null) {
       await raiseCase(tx, this.outbox, {
         subject: channel,
         trouble: { kind: "effect_failed", channel, error: lasting.error },

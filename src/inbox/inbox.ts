@@ -26,7 +26,7 @@ const PRUNE_EVERY = 500;
 
 /** A request as an adapter hands it over: with its bytes, or with the reason that they could not be had. */
 export interface Incoming extends Pick<Delivery, "header"> {
-  body: Uint8Array | "too_large" | "body_consumed";
+  body: Uint8Array | "too_large" | "body_consumed" | "broken_off";
 }
 
 export interface InboxParts {
@@ -77,6 +77,7 @@ export class Inbox {
       log.error(BODY_CONSUMED);
       return this.note(line, { verdict: body, detail: BODY_CONSUMED });
     }
+    if (body === "broken_off") return this.note(line, { verdict: "malformed", detail: "the body broke off" });
     if (body === "too_large" || body.byteLength > MAX_BODY_BYTES) return this.note(line, { verdict: "too_large" });
     const signature = await source.verify({ header, body }, line.at);
     const event = signature === "valid" ? source.parse(body, line.at) : null;

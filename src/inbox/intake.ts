@@ -2,6 +2,7 @@ import { scoped } from "../base/collections.js";
 import type { Books, OpenBooks } from "../books/books.js";
 import { findOwners, type Owners } from "../books/owners.js";
 import { mismatch } from "../books/provider-facts.js";
+import { closeCases } from "../cases/cases.js";
 import { isSettled } from "../effects/handler-wait.js";
 import { findJobs } from "../outbox/jobs.js";
 import { HANDLER_CHANNEL, type NewNotice } from "../outbox/outbox.js";
@@ -9,7 +10,7 @@ import type { Worker } from "../outbox/worker.js";
 import { paymentIdOf, type Snapshot } from "../providers/facts.js";
 import type { Meaning, ParsedEvent } from "../providers/provider.js";
 import { rereadOf, rereadQueue } from "../reconcile/marks.js";
-import { inserting, updating } from "../store/bulk.js";
+import { inserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
 import { NO_ORDER } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
@@ -49,7 +50,9 @@ const storedEvents = prepared((db, ids: string[]) =>
 );
 // No `on conflict`: if another node stores the event first, this transaction must fail and be run again.
 const storing = inserting("tillbook_events", ["source", "id", "type", "verdict", "order_seq", "awaits", "at", "body"]);
-const revising = updating("tillbook_events", ["id", "source"], ["type", "verdict", "order_seq", "awaits", "body"]);
+const forgetEvent = prepared((db, source: string, id: string) =>
+  db.deleteFrom("tillbook_events").where("id", "=", id).where("source", "=", source),
+);
 
 function referenceOf(meaning: Meaning): string[] {
   if (meaning.kind === "snapshot") return [paymentIdOf(meaning.snapshot)];
@@ -65,6 +68,7 @@ export async function takeIn(tx: Tx, books: Books, worker: Worker, arrivals: rea
   const orderIds = snapshots.map(({ orderId }) => orderId);
   const refundIds = snapshots.flatMap(({ snapshot }) => (snapshot.kind === "refund" ? [snapshot.refund.id] : []));
   const eventIds = arrivals.map(({ event }) => event.id);
+  const readable = arrivals.filter(({ event }) => event.meaning.kind !== "unreadable");
   // In this order: locks first; and jobs before owners, so that a re-read that ends meanwhile shows in one of them.
   const [open, rows, jobs, payments, refunds] = await Promise.all([
     books.open(tx, orderIds, true),
@@ -72,6 +76,11 @@ export async function takeIn(tx: Tx, books: Books, worker: Worker, arrivals: rea
     findJobs(tx, [...new Set(arrivals.map(({ source }) => rereadQueue(source)))], references),
     findOwners(tx, "payments", references),
     findOwners(tx, "refunds", refundIds),
+    // If an earlier try at one of these events failed, this commit ends that.
+    closeCases(
+      tx,
+      readable.map(({ source, event }) => ({ kind: "event_failed", subject: scoped(source, event.id) })),
+    ),
   ]);
   const judge = new Judge(
     tx,
@@ -98,9 +107,8 @@ export async function takeIn(tx: Tx, books: Books, worker: Worker, arrivals: rea
     const repeat = earlier && earlier.verdict !== "malformed" && !(arrival.replay && earlier.awaits === null);
     if (repeat) return { outcome: earlier, repeat };
     const outcome = judge.rule(arrival);
-    if (earlier?.verdict === "malformed" && outcome.verdict !== "malformed")
-      open.settle([{ kind: "event_failed", subject: key }]);
-    if (outcome.verdict !== "duplicate") {
+    // A replay does not rewrite the record of a booking.
+    if (earlier?.verdict !== "applied" && earlier?.verdict !== "unmatched" && outcome.verdict !== "duplicate") {
       known.set(key, outcome);
       toSave.set(key, { arrival, outcome });
     }
@@ -113,7 +121,9 @@ export async function takeIn(tx: Tx, books: Books, worker: Worker, arrivals: rea
     const { source, event, body } = arrival;
     const { verdict, orderSeq: order_seq, awaits } = outcome;
     const row = { source, id: event.id, type: event.type, verdict, order_seq, awaits, at: tx.now, body };
-    tx.write(stored.has(key) ? revising : storing, row);
+    // A new row, because bodies are dropped in the order of their rows.
+    if (stored.has(key)) await forgetEvent(tx, source, event.id);
+    tx.write(storing, row);
   }
   return judged.map(({ outcome: { verdict, detail, orderSeq, awaits, retried }, repeat }): Intake => {
     if (awaits === null || orderSeq === null) return repeat ? { verdict: "duplicate" } : { verdict, detail };
@@ -174,9 +184,14 @@ class Judge {
 
   private book(source: string, orderId: string, snapshot: Snapshot, replay: boolean): Known {
     const paymentId = paymentIdOf(snapshot);
-    const links: [Owners, string][] = [[this.payments, scoped(source, paymentId)]];
-    if (snapshot.kind === "refund") links.push([this.refunds, scoped(source, snapshot.refund.id)]);
-    const rival = links.map(([owners, key]) => owners.get(key)).find((owner) => owner && owner.orderId !== orderId);
+    // An event ties only its own object to the order: a refund that names the wrong one must not shut its payment out.
+    const [owners, key] =
+      snapshot.kind === "refund"
+        ? [this.refunds, scoped(source, snapshot.refund.id)]
+        : [this.payments, scoped(source, paymentId)];
+    const rival = [this.payments.get(scoped(source, paymentId)), owners.get(key)].find(
+      (owner) => owner && owner.orderId !== orderId,
+    );
     const orderSeq = rival?.orderSeq ?? this.open.find(orderId)?.seq ?? NO_ORDER;
     const result = rival
       ? mismatch("the order", rival.orderId, orderId)
@@ -186,7 +201,7 @@ class Judge {
       const detail = "It contradicts the books, so nothing was booked and a case is open.";
       return { verdict: "ignored", detail, orderSeq, awaits: null, notices };
     }
-    for (const [owners, key] of links) owners.set(key, { orderId, orderSeq });
+    owners.set(key, { orderId, orderSeq });
     if (replay && !result.eventful) return { verdict: "duplicate", orderSeq, awaits: null };
     return { verdict: result.book.terms ? "applied" : "unmatched", orderSeq, awaits: null, notices: result.notices };
   }

@@ -29,5 +29,5 @@ export interface Ruling {
 
 export const BODY_CONSUMED =
   "Something read the request's body before tillbook could check its signature, most likely a JSON body parser. " +
-  "Mount the webhook route before express.json(), use express.raw({ type: '*/*' }) on it, " +
+  "Mount the webhook route before express.json(), use express.raw({ type: '*/*', limit: '2mb' }) on it, " +
   "or pass the Request without reading it first.";

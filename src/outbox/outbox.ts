@@ -12,6 +12,8 @@ export interface NewNotice {
   type: NoticeType;
   orderSeq: number;
   data: NoticeData;
+  /** A channel that must not carry it: the one whose failure it tells of. */
+  except?: string;
 }
 
 /** One order's effects on one channel are a lane: one job, which keeps them in order. */
@@ -37,9 +39,9 @@ export class Outbox {
     if (notices.length === 0) return forHandlers;
     // Read each time: the process that has the handlers may be another one, started after this.
     const handled = new Set((await handledTypes(tx)).map((row) => row.notice_type));
-    for (const { id, type, orderSeq, data } of notices) {
+    for (const { id, type, orderSeq, data, except } of notices) {
       tx.write(addingNotice, { id, order_seq: orderSeq, type, at: tx.now, data: JSON.stringify(data) });
-      if (!handled.has(type)) continue;
+      if (!handled.has(type) || except === HANDLER_CHANNEL) continue;
       forHandlers.add(id);
       this.queue(tx, HANDLER_CHANNEL, id, orderSeq);
     }

@@ -48,6 +48,7 @@ type Claim = { queue: string } & ({ limit: number } | { key: string; early: bool
 interface Run {
   lease: Lease;
   outcome: Promise<RunOutcome>;
+  marked?: boolean;
 }
 
 /** Leases jobs and runs them. It keeps nothing in memory that a crash could lose. */
@@ -59,7 +60,7 @@ export class Worker {
   private readonly oneAtATime = createMutex();
   private readonly claims: GroupCommit<Claim, void>;
   private readonly caused: JobRef[] = [];
-  private readonly trying = new Set<Promise<unknown>>();
+
   private wakes = 0;
   private stopped = false;
   private stopRenewing: (() => void) | undefined;
@@ -104,20 +105,22 @@ export class Worker {
   }
 
   get hasCaused(): boolean {
-    return this.caused.length + this.trying.size > 0;
+    return this.caused.length > 0;
   }
 
-  /** Without background work: tries what this process has asked for, and what that leads to. */
+  /** Without background work: tries what has been asked for and that no other call has taken on, and what follows. */
   async runCaused(): Promise<void> {
-    // Callers share the work, and each waits for all of it; the bound keeps steady traffic from holding one for ever.
+    // The bound keeps steady traffic from holding one caller for ever.
     for (let round = 0; round < MAX_CAUSED_ROUNDS && this.hasCaused; round++) {
-      for (const job of this.caused.splice(0)) {
-        const attempt: Promise<unknown> = this.runAfresh(job)
-          .catch((error: unknown) => log.warn("Cannot start a job: {error}", { error: this.explain(error) }))
-          .finally(() => this.trying.delete(attempt));
-        this.trying.add(attempt);
-      }
-      await Promise.all(this.trying);
+      const tries = this.caused.splice(0).map((job) => {
+        // Never wait for a run under way, which may be the very handler that is calling. Its starter runs it again.
+        const run = this.running.get(scoped(job.queue, job.key));
+        if (run) run.marked = true;
+        return run ? null : this.runOne(job, false);
+      });
+      await Promise.all(tries).catch((error: unknown) =>
+        log.warn("Cannot start a job: {error}", { error: this.explain(error) }),
+      );
     }
   }
 
@@ -136,12 +139,6 @@ export class Worker {
     this.wake();
     await this.loop;
     await this.finishRuns();
-  }
-
-  // A run that began before the mark cannot stand for it.
-  private async runAfresh(job: JobRef): Promise<void> {
-    await this.running.get(scoped(job.queue, job.key))?.outcome;
-    await this.runOne(job, false);
   }
 
   private async finishRuns(): Promise<void> {
@@ -204,6 +201,7 @@ export class Worker {
       lease,
       outcome: this.attempt(lease).finally(() => {
         if (this.running.get(id) === run) this.running.delete(id);
+        if (run.marked) this.caused.push(lease);
         count(-1);
         if (this.running.size === 0) this.stopRenewing?.();
         this.wake();

@@ -16,6 +16,8 @@ const UNAVAILABLE = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|CANTOPEN|READONLY|NOMEM|COR
 
 /** The embedded store: one file, in WAL mode, synced to disk at every commit. */
 export function sqlite(path: string, options: SqliteOptions = {}): Store {
+  // To SQLite no name means a temporary database, which would take payments and forget them.
+  if (typeof path !== "string" || path.trim() === "") throw new SettingsError("store", "needs the path of a file");
   const writer = new Handle(path, options.readOnly ?? false);
   // A second connection lets reads go on, and see only committed rows, while a transaction is open.
   const reader = writer.inMemory || options.readOnly ? writer : new Handle(path, true);

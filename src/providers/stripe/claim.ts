@@ -24,10 +24,11 @@ export function claimOf(object: Marked, { shop, orderKey }: Markers): Claim {
   const marker = object.metadata?.[SHOP_KEY];
   const forSubscription = object.mode ? object.mode !== "payment" : false;
   if (forSubscription || (marker && marker !== shop)) return { kind: "foreign" };
+  // Its Checkout Session, if it has one, tells a one-off payment with an invoice from a subscription's.
+  if (object.invoice && !object.mode) return { kind: "bare" };
   const marked = marker ? object.metadata?.[ORDER_KEY] : undefined;
   if (isId(marked)) return { kind: "ours", orderId: marked };
-  // A one-off Checkout Session can have an invoice too, and then it is the Session that says so.
-  if (orderKey === undefined || (object.invoice && !object.mode)) return { kind: "bare" };
+  if (orderKey === undefined) return { kind: "bare" };
   const named = orderKey === "client_reference_id" ? object.client_reference_id : object.metadata?.[orderKey];
   return isId(named) ? { kind: "ours", orderId: named } : { kind: "bare" };
 }
