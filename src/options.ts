@@ -51,7 +51,7 @@ export interface Settings {
   bodyRetention: number;
 }
 
-export function readOptions(options: TillbookOptions, host: Host): Settings {
+export function readOptions(options: Omit<TillbookOptions, "store">, host: Host): Settings {
   const mode = modeSchema.safeParse(options.mode).data;
   if (!mode) throw new SettingsError("mode", 'must be "test" or "live"');
   const shop = options.shop?.trim();

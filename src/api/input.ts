@@ -12,12 +12,21 @@ export const BODY_PROBLEMS = ["invalid_request", "too_large", "body_consumed"] a
 export async function readJson(
   request: Request,
 ): Promise<{ ok: true; json: unknown } | Refusal<(typeof BODY_PROBLEMS)[number]>> {
-  if (request.bodyUsed || request.body?.locked) return refuse("body_consumed", BODY_CONSUMED);
-  const bytes = await readLimited(request, MAX_API_BODY_KIB * 1024).catch(() => "broken_off" as const);
+  if (request.bodyUsed) return refuse("body_consumed", BODY_CONSUMED);
+  const bytes = await readBytes(request).catch(() => "broken_off" as const);
   if (bytes === "broken_off") return refuse("invalid_request", "The body broke off before its end.");
   if (bytes === null) return refuse("too_large", `The body must be at most ${MAX_API_BODY_KIB} KiB.`);
   const json = parseJson(bytes);
   return json === undefined ? refuse("invalid_request", whyNotJson(bytes)) : { ok: true, json };
+}
+
+async function readBytes(request: Request): Promise<Uint8Array | null> {
+  const maxBytes = MAX_API_BODY_KIB * 1024;
+  // The server holds a body to its declared length, and on Node reading it whole is far cheaper than as a stream.
+  const declared = Number(request.headers.get("content-length") ?? Number.NaN);
+  if (!(declared <= maxBytes)) return readLimited(request, maxBytes);
+  const bytes = new Uint8Array(await request.arrayBuffer());
+  return bytes.byteLength > maxBytes ? null : bytes;
 }
 
 function whyNotJson(bytes: Uint8Array): string {

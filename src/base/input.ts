@@ -33,6 +33,8 @@ export function checked<Schema extends z.ZodType>(schema: Schema, input: unknown
   return result.data;
 }
 
+const hotIdSchema = z.compile(idSchema);
+
 export function isId(value: unknown): value is string {
-  return idSchema.safeParse(value).success;
+  return hotIdSchema.safeParse(value).success;
 }

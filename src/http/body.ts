@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer";
+import { Buffer, isUtf8 } from "node:buffer";
 
 /** Reads a body whole, or gives up as soon as it passes `maxBytes` and answers null. */
 export async function readLimited(message: Request | Response, maxBytes: number): Promise<Uint8Array | null> {
@@ -20,12 +20,10 @@ export function decodeText(bytes: Uint8Array): string {
   return utf8.decode(bytes);
 }
 
-const strictUtf8 = new TextDecoder("utf-8", { fatal: true });
-
 /** Undefined when the bytes are not JSON in UTF-8. Lenient decoding could turn two different ids into one. */
 export function parseJson(bytes: Uint8Array): unknown {
   try {
-    return JSON.parse(strictUtf8.decode(bytes));
+    return isUtf8(bytes) ? JSON.parse(decodeText(bytes)) : undefined;
   } catch {
     return undefined;
   }

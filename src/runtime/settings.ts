@@ -40,7 +40,7 @@ export function readSettings(env: Env): ServiceSettings {
     .filter(([, { variables }]) => Object.values(variables).some((name) => env[name] !== undefined))
     .map(([name, { provider }]) => [name, provider(env)]);
   // Still only text: it is the library's own check that makes the type true.
-  const options = { ...given, sources: Object.fromEntries(sources) } as TillbookOptions;
+  const options = { ...given, sources: Object.fromEntries(sources) } as ServiceSettings["options"];
   try {
     readOptions(options, systemHost);
   } catch (error) {

@@ -28,6 +28,7 @@ export const sqliteDialect: SqlDialect = {
   createCompiler: () => new Compiler(),
   createAdapter: () => new SqliteAdapter(),
   types: { serial: "integer primary key", integer: "integer", text: "text", bytes: "blob" },
+  neverReused: "autoincrement",
   clustered: "without rowid",
   appendOnly: (table) =>
     ["update", "delete"].map(

@@ -42,7 +42,11 @@ class Handle {
     try {
       this.database = new Sqlite(path, { readonly, timeout: LOCK_WAIT_MS });
       if (readonly) return;
+      // Each event dirties two random index pages, and the log takes pages whole. Only a new file is affected.
+      this.database.pragma("page_size = 2048");
       this.useWal();
+      // 32 MB of log between checkpoints, so that a page that many commits touch is copied once.
+      this.database.pragma("wal_autocheckpoint = 16000");
       this.database.pragma("synchronous = FULL");
       // On macOS a plain fsync stops at the drive's cache.
       this.database.pragma("fullfsync = ON");

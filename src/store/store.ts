@@ -7,6 +7,8 @@ export interface SqlDialect {
   createCompiler(): QueryCompiler;
   createAdapter(): DialectAdapter;
   readonly types: { serial: string; integer: string; text: string; bytes: string };
+  /** Follows `serial` where the number of a deleted row must not be given out again. */
+  readonly neverReused: string;
   /** Ends a `create table` whose rows should be stored in the order of their primary key. */
   readonly clustered: string;
   /** Statements that make a table refuse updates and deletes. */

@@ -1,6 +1,7 @@
 import { getLogger } from "@logtape/logtape";
 import { VERSION } from "../../base/version.js";
 import { createTillbook, type Tillbook } from "../../index.js";
+import type { Served } from "../../runtime/node/handler.js";
 import { journalFile } from "../../runtime/node/index.js";
 import { listen } from "../../runtime/node/server.js";
 import { namingVariable, readSettings, type ServiceSettings } from "../../runtime/settings.js";
@@ -42,12 +43,12 @@ export async function serve(flags: ConfigFlag): Promise<void> {
 async function start(settings: ServiceSettings): Promise<Service> {
   const openStore = chooseStore(settings.database);
   // All that the listener uses of a till. A request that comes during the migration waits for it.
-  const front: Pick<Tillbook, "basePath" | "deliver" | "fetch"> = {
+  const front: Served = {
     basePath: "",
     deliver: (source, incoming) => opening.then((till) => till.deliver(source, incoming)),
     fetch: (request) => opening.then((till) => till.fetch(request)),
   };
-  const server = await listen(front as Tillbook, settings.address);
+  const server = await listen(front, { ...settings.address, ownProcess: true });
   const opening = open(settings, openStore);
   try {
     const till = await opening;

@@ -3,7 +3,7 @@ import { describeIssues, idSchema } from "../../base/input.js";
 import { MINUTE, SECOND } from "../../base/time.js";
 import type { Meaning, ParsedEvent } from "../provider.js";
 import { claimOf, type Markers } from "./claim.js";
-import { intentSchema, linkSchema, metadataSchema, paymentOf, secondsSchema, Unreadable } from "./objects.js";
+import { intentSchema, linkSchema, metadataSchema, paymentOf, Unreadable } from "./objects.js";
 
 /** An older snapshot may describe a payment that has been refunded since. */
 const FRESH_FOR = 5 * MINUTE;
@@ -22,16 +22,21 @@ export const REFERENCE_PREFIXES = {
 } as const;
 type Family = keyof typeof REFERENCE_PREFIXES;
 
-const envelopeSchema = z.object({
-  id: idSchema,
-  type: idSchema,
-  livemode: z.boolean(),
-  created: secondsSchema.optional().catch(undefined),
-  account: z.unknown().optional(),
-  data: z.object({ object: z.unknown().optional() }).nullish(),
-  related_object: z.object({ id: idSchema }).nullish(),
-});
+const envelopeSchema = z.compile(
+  z.object({
+    id: idSchema,
+    type: idSchema,
+    livemode: z.boolean(),
+    // A number, but text in a thin event.
+    created: z.unknown().optional(),
+    account: z.unknown().optional(),
+    data: z.object({ object: z.unknown().optional() }).nullish(),
+    related_object: z.object({ id: idSchema }).nullish(),
+  }),
+);
 type Envelope = z.infer<typeof envelopeSchema>;
+
+const hotIntentSchema = z.compile(intentSchema);
 
 const subjectSchema = z.object({
   id: idSchema,
@@ -62,8 +67,9 @@ function meaningOf(event: Envelope, markers: Markers, now: number): Meaning {
 }
 
 function finalSnapshot({ type, created, livemode, data }: Envelope, markers: Markers, now: number): Meaning | null {
-  if (!FINAL_TYPES.has(type) || created === undefined || Math.abs(now - created * SECOND) >= FRESH_FOR) return null;
-  const intent = intentSchema.safeParse(data?.object).data;
+  if (!FINAL_TYPES.has(type) || typeof created !== "number" || Math.abs(now - created * SECOND) >= FRESH_FOR)
+    return null;
+  const intent = hotIntentSchema.safeParse(data?.object).data;
   if (!intent || type !== `payment_intent.${intent.status}` || intent.livemode === !livemode) return null;
   const claim = claimOf(intent, markers);
   if (claim.kind !== "ours") return null;
@@ -71,7 +77,7 @@ function finalSnapshot({ type, created, livemode, data }: Envelope, markers: Mar
     return {
       kind: "snapshot",
       orderId: claim.orderId,
-      snapshot: { kind: "payment", payment: paymentOf(intent, created) },
+      snapshot: { kind: "payment", payment: paymentOf(intent, Math.floor(created)) },
     };
   } catch (error) {
     // The read that follows instead either does better or ends in a case.

@@ -5,6 +5,8 @@ import type { Tillbook } from "../../index.js";
 import { restoreParsedBody } from "./body.js";
 import { serveWebhook } from "./webhook.js";
 
+export type Served = Pick<Tillbook, "basePath" | "deliver" | "fetch">;
+
 export type NodeHandler = (
   request: IncomingMessage & { originalUrl?: string },
   response: ServerResponse,
@@ -15,13 +17,18 @@ export type NodeHandler = (
  * Serves the webhooks and the whole API under `till.basePath`, in node:http or as Express middleware.
  * Other paths go to `next`, where there is one.
  */
-export function nodeHandler(till: Tillbook): NodeHandler {
+export function nodeHandler(till: Served): NodeHandler {
+  return createHandler(till, false);
+}
+
+/** With `ownProcess`, the global `Request` and `Response` give way to lighter ones, which a shop's code must not meet. */
+export function createHandler(till: Served, ownProcess: boolean): NodeHandler {
   // A dot is the only character of a base path that means something in a pattern.
   const base = till.basePath.replaceAll(".", "\\.");
   const ours = new RegExp(`^${base}(?:[/?]|$)`);
   const webhook = new RegExp(`^${base}/webhooks/([^/?]+)(?:\\?|$)`);
   const serveApi = getRequestListener((request) => till.fetch(request), {
-    overrideGlobalObjects: false,
+    overrideGlobalObjects: ownProcess,
     // For HTTP/1.0 health checks, which send no Host.
     hostname: "localhost",
   });

@@ -4,8 +4,8 @@ import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { getLogger } from "@logtape/logtape";
 import { messageOf, SettingsError } from "../../base/errors.js";
 import { SECOND } from "../../base/time.js";
-import type { Tillbook } from "../../index.js";
-import { nodeHandler } from "./handler.js";
+
+import { createHandler, type Served } from "./handler.js";
 
 const log = getLogger(["tillbook", "http"]);
 
@@ -23,6 +23,8 @@ export interface ListenOptions {
   requestLimitMs?: number;
   /** How long `stop` waits. The default outlasts a handler's usual time limit. */
   stopLimitMs?: number;
+  /** Nothing but tillbook runs in this process. */
+  ownProcess?: boolean;
 }
 
 export interface Listener {
@@ -31,7 +33,7 @@ export interface Listener {
   stop(): Promise<void>;
 }
 
-export async function listen(till: Tillbook, options: ListenOptions): Promise<Listener> {
+export async function listen(till: Served, options: ListenOptions): Promise<Listener> {
   const { host, port, requestLimitMs = 30 * SECOND, stopLimitMs = 20 * SECOND } = options;
   const server = createServer(
     {
@@ -41,7 +43,7 @@ export async function listen(till: Tillbook, options: ListenOptions): Promise<Li
       connectionsCheckingInterval: Math.min(SECOND, requestLimitMs),
       keepAliveTimeout: KEEP_ALIVE_MS,
     },
-    nodeHandler(till),
+    createHandler(till, options.ownProcess ?? false),
   );
   const sockets = new Set<Socket>();
   server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
