@@ -1,0 +1,75 @@
+import { Hono } from "hono";
+import { z } from "zod";
+import type { Api, Exchange } from "../../fake/wire.js";
+import type { Account } from "../account.js";
+import { Refusal, usualError } from "../errors.js";
+import { checkExpansion, render } from "./expand.js";
+import { Idempotency } from "./idempotency.js";
+import { array, check, decode, text } from "./params.js";
+
+const expansion = z.object({ expand: array(text).optional() });
+
+/** What every endpoint shares: the key, parameters, idempotency and expansion, in the order that Stripe applies them. */
+export class Router {
+  readonly #app = new Hono<{ Bindings: Exchange; Variables: { requestId: string } }>();
+  readonly #account: Account;
+  readonly #idempotency: Idempotency;
+  readonly serve: Api = (request, exchange) => this.#app.fetch(request, exchange);
+
+  constructor(account: Account, secretKey: string | undefined) {
+    this.#account = account;
+    this.#idempotency = new Idempotency(account);
+    const anyKey = account.livemode ? /^[sr]k_live_/ : /^[sr]k_test_/;
+    this.#app.use(async (c, next) => {
+      const key = c.env.call.headers.authorization?.match(/^Bearer (.+)$/)?.[1] ?? "";
+      if (secretKey === undefined ? !anyKey.test(key) : key !== secretKey) return usualError(401);
+      c.set("requestId", account.id("req"));
+      await next();
+      c.res.headers.set("request-id", c.get("requestId"));
+    });
+    this.#app.notFound((c) =>
+      new Refusal(`Unrecognized request URL (${c.req.method}: ${c.req.path}).`, {}, 404).toResponse(),
+    );
+    this.#app.onError(answerTo);
+  }
+
+  /** `kind` is what `run` returns; it decides what can be expanded. */
+  on<Shape extends z.ZodRawShape>(
+    method: "GET" | "POST",
+    path: string,
+    kind: string,
+    shape: Shape,
+    run: (params: z.output<z.ZodObject<Shape>>, id: string) => object,
+  ): void {
+    const account = this.#account;
+    const schema = z.strictObject(shape);
+    this.#app.on(method, path, (c) => {
+      const { call, inside } = c.env;
+      const form = decode(`${call.query}&${call.body}`);
+      const { expand: _, ...given } = form;
+      const params = check(schema, given);
+      const { expand = [] } = check(expansion, form);
+      for (const wanted of expand) checkExpansion(kind, wanted);
+      const key = (method === "POST" && call.headers["idempotency-key"]) || null;
+      const apiVersion = call.headers["stripe-version"];
+      const execute = async (): Promise<Response> => {
+        account.caller = { cause: { id: c.get("requestId"), idempotency_key: key }, apiVersion };
+        try {
+          const result = run(params, c.req.param("id") ?? "");
+          return Response.json(render(account, apiVersion ?? account.settings.apiVersion, result, expand));
+        } catch (error) {
+          return answerTo(error);
+        } finally {
+          account.caller = undefined;
+        }
+      };
+      return key ? this.#idempotency.once(key, [call.path, form], () => inside(execute)) : inside(execute);
+    });
+  }
+}
+
+function answerTo(error: unknown): Response {
+  const refusal =
+    error instanceof Refusal ? error : new Refusal(`The fake broke: ${error}`, { type: "api_error" }, 500);
+  return refusal.toResponse();
+}

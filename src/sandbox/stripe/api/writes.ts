@@ -1,0 +1,114 @@
+import { z } from "zod";
+import type { Account } from "../account.js";
+import type { Checkout } from "../checkout.js";
+import { missing, Refusal } from "../errors.js";
+import type { Payments } from "../payments.js";
+import type { Refunds } from "../refunds.js";
+import { array, currency, ignored, integer, metadata, text } from "./params.js";
+import type { Router } from "./router.js";
+
+const optional = text.optional();
+
+const intentData = {
+  ...ignored("setup_future_usage shipping statement_descriptor statement_descriptor_suffix transfer_group"),
+  capture_method: z.enum(["automatic", "automatic_async", "manual"]).optional(),
+  description: optional,
+  metadata,
+  receipt_email: optional,
+};
+
+export function addPaymentWrites(router: Router, { intents }: Account, payments: Payments): void {
+  const create = {
+    ...intentData,
+    ...ignored("allowed_payment_method_types automatic_payment_methods payment_method_options"),
+    amount: integer(1),
+    currency,
+    customer: optional,
+  };
+  router.on("POST", intents.url, intents.kind, create, (params) =>
+    payments.create({ ...params, hold: params.capture_method === "manual" }),
+  );
+  const capture = { amount_to_capture: integer(1).optional() };
+  router.on("POST", `${intents.url}/:id/capture`, intents.kind, capture, (params, id) =>
+    payments.capture(intents.get(id), { amount: params.amount_to_capture }),
+  );
+  const cancel = {
+    cancellation_reason: z.enum(["abandoned", "duplicate", "fraudulent", "requested_by_customer"]).optional(),
+  };
+  router.on("POST", `${intents.url}/:id/cancel`, intents.kind, cancel, (params, id) =>
+    payments.cancel(intents.get(id), { reason: params.cancellation_reason }),
+  );
+}
+
+const lineItem = z.strictObject({
+  ...ignored("adjustable_quantity metadata tax_rates"),
+  price: optional,
+  price_data: z
+    .strictObject({
+      ...ignored("tax_behavior"),
+      currency,
+      product: optional,
+      product_data: z.strictObject({ ...ignored("description images metadata tax_code"), name: text }).optional(),
+      unit_amount: integer(0),
+    })
+    .refine((price) => !price.product !== !price.product_data, "Give one of product and product_data")
+    .optional(),
+  quantity: integer(1),
+});
+
+export function addCheckoutWrites(router: Router, account: Account, checkout: Checkout): void {
+  const { sessions } = account;
+  const create = {
+    ...ignored(`adaptive_pricing allow_promotion_codes allowed_payment_method_types automatic_tax
+      billing_address_collection custom_fields custom_text customer_creation discounts invoice_creation locale
+      payment_method_options phone_number_collection shipping_address_collection shipping_options submit_type`),
+    cancel_url: z.url().optional(),
+    client_reference_id: text.max(200).optional(),
+    customer: optional,
+    customer_email: optional,
+    expires_at: integer(0).optional(),
+    line_items: array(lineItem),
+    metadata,
+    mode: z.literal("payment"),
+    payment_intent_data: z.strictObject(intentData).optional(),
+    success_url: z.url().optional(),
+  };
+  router.on("POST", sessions.url, sessions.kind, create, ({ line_items, payment_intent_data: data, ...params }) => {
+    const minutes = params.expires_at === undefined ? 30 : (params.expires_at - account.seconds()) / 60;
+    if (minutes < 30 || minutes > 24 * 60) {
+      throw new Refusal("`expires_at` must be from 30 minutes to 24 hours after creation.", { param: "expires_at" });
+    }
+    const intent = { ...data, hold: data?.capture_method === "manual" };
+    return checkout.create({ ...params, ...totalOf(line_items), intent });
+  });
+  router.on("POST", `${sessions.url}/:id/expire`, sessions.kind, {}, (_, id) => checkout.expire(id));
+}
+
+function totalOf(items: z.output<typeof lineItem>[]): { amount: number; currency: string | undefined } {
+  const currencies = new Set<string>();
+  let amount = 0;
+  for (const [index, { price, price_data, quantity }] of items.entries()) {
+    if (!price_data) throw missing("price", price ?? "", `line_items[${index}][price]`);
+    currencies.add(price_data.currency.toLowerCase());
+    amount += price_data.unit_amount * quantity;
+  }
+  if (currencies.size > 1) throw new Refusal("All line items must have the same currency.", { param: "line_items" });
+  return { amount, currency: [...currencies][0] };
+}
+
+export function addRefundWrites(router: Router, account: Account, refunds: Refunds): void {
+  const create = {
+    ...ignored("instructions_email"),
+    amount: integer(1).optional(),
+    charge: optional,
+    metadata,
+    payment_intent: optional,
+    reason: z.enum(["duplicate", "fraudulent", "requested_by_customer"]).optional(),
+  };
+  router.on("POST", account.refunds.url, account.refunds.kind, create, ({ charge, payment_intent, ...options }) => {
+    if (charge && !payment_intent) return refunds.create(account.charges.get(charge, "charge"), options);
+    if (payment_intent && !charge)
+      return refunds.create(account.intents.get(payment_intent, "payment_intent"), options);
+    throw new Refusal("Exactly one of the following params should be provided: payment_intent or charge.");
+  });
+}

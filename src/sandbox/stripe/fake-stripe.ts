@@ -1,0 +1,111 @@
+import { type Call, Faults } from "../fake/faults.js";
+import { type Listening, listen } from "../fake/listen.js";
+import type { Receiver, WebhookQueue } from "../fake/webhook-queue.js";
+import { Wire } from "../fake/wire.js";
+import { type World, worldOf } from "../fake/world.js";
+import { Account, type Settings } from "./account.js";
+import { addReads } from "./api/reads.js";
+import { Router } from "./api/router.js";
+import { addCheckoutWrites, addPaymentWrites, addRefundWrites } from "./api/writes.js";
+import { Balance } from "./balance.js";
+import { Checkout } from "./checkout.js";
+import { Disputes } from "./disputes.js";
+import { usualError } from "./errors.js";
+import { Events } from "./events.js";
+import { editMetadata } from "./metadata.js";
+import type { Endpoint, Metadata, Ref, SnapshotEvent, StripeEvent } from "./objects.js";
+import { Payments } from "./payments.js";
+import { Refunds } from "./refunds.js";
+import { type Totals, totalsOf } from "./totals.js";
+import { CURRENT_VERSION } from "./versions.js";
+
+export interface FakeStripeOptions extends Partial<World>, Partial<Settings> {
+  webhookSecret: string;
+  /** The one key that the API takes. Unless given, any secret or restricted key of the account's mode will do. */
+  secretKey?: string;
+  livemode?: boolean;
+  /** Receives each signed webhook. */
+  deliver?: Receiver;
+  /** The URL on webhook requests. The fake itself never connects to it. */
+  webhookUrl?: string;
+  /** Deliver each event as it happens. */
+  autoDeliver?: boolean;
+  /** False keeps `calls` empty, for long runs. */
+  logCalls?: boolean;
+}
+
+/** One Stripe account in memory. Controls return its own objects, which go on changing: read them, do not edit them. */
+export class FakeStripe {
+  readonly payments: Payments;
+  readonly checkout: Checkout;
+  readonly refunds: Refunds;
+  readonly disputes: Disputes;
+  readonly webhooks: WebhookQueue<StripeEvent>;
+  readonly faults: Faults;
+  readonly settings: Settings;
+  /** API calls, oldest first. Set `calls.length = 0` to count afresh. */
+  readonly calls: Call[];
+  /** Serves the API in process, whatever the URL's host. */
+  readonly fetch: (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+  readonly #account: Account;
+  readonly #events: Events;
+  readonly #wire: Wire;
+
+  constructor(options: FakeStripeOptions) {
+    const { apiVersion = CURRENT_VERSION, eventForm = "snapshot", refundStatus = "succeeded" } = options;
+    const world = worldOf(options);
+    this.settings = { apiVersion, eventForm, refundStatus };
+    const account = new Account(world, options.livemode ?? false, this.settings);
+    const events = new Events(
+      account,
+      options.webhookSecret,
+      options.webhookUrl ?? "http://shop.invalid/webhooks/stripe",
+    );
+    const balance = new Balance(account);
+    this.#account = account;
+    this.#events = events;
+    this.refunds = new Refunds(account, events, balance);
+    this.payments = new Payments(account, events, balance, this.refunds);
+    this.checkout = new Checkout(account, events, this.payments);
+    this.disputes = new Disputes(account, events, balance);
+    this.webhooks = events.queue;
+    this.webhooks.receiver = options.deliver;
+    this.webhooks.automatic = options.autoDeliver ?? false;
+
+    const router = new Router(account, options.secretKey);
+    addReads(router, account);
+    addPaymentWrites(router, account, this.payments);
+    addCheckoutWrites(router, account, this.checkout);
+    addRefundWrites(router, account, this.refunds);
+    this.faults = new Faults(world, usualError);
+    this.#wire = new Wire(world, this.faults, router.serve);
+    this.#wire.logging = options.logCalls ?? true;
+    this.calls = this.#wire.calls;
+    this.fetch = (input, init) => this.#wire.fetch(input, init);
+  }
+
+  /** Every event so far, oldest first, whether or not it was delivered. */
+  get events(): readonly SnapshotEvent[] {
+    return this.#account.events.all();
+  }
+
+  /** Serves the API on loopback, on a free port unless one is given. */
+  listen(port = 0): Promise<Listening> {
+    return listen((request) => this.#wire.serve(request), port);
+  }
+
+  totals(payment: Ref): Totals {
+    return totalsOf(this.#account, payment);
+  }
+
+  /** Staff edit the metadata of any one object. An empty value removes its key. */
+  editMetadata(object: Ref, changes: Metadata): void {
+    editMetadata(this.#account, this.#events, object, changes);
+  }
+
+  /** Disabling the endpoint also drops what was waiting for it. Its events can still be listed. */
+  setEndpoint(changes: Partial<Pick<Endpoint, "enabled_events" | "url">> & { status?: "enabled" | "disabled" }): void {
+    Object.assign(this.#events.endpoint, changes);
+    if (changes.status === "disabled") this.webhooks.drop();
+  }
+}

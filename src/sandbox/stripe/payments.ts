@@ -1,0 +1,245 @@
+import type { Account } from "./account.js";
+import type { Balance, Terms } from "./balance.js";
+import { Refusal, requireAmount } from "./errors.js";
+import type { Events } from "./events.js";
+import type { Charge, Metadata, PaymentIntent, Ref } from "./objects.js";
+import type { Refunds } from "./refunds.js";
+import { BASIL } from "./versions.js";
+
+export interface IntentOptions {
+  amount: number;
+  /** `usd` unless given. */
+  currency?: string;
+  metadata?: Metadata;
+  /** Paying only authorises; `capture` or `cancel` follows. */
+  hold?: boolean;
+  customer?: string;
+  description?: string;
+  receipt_email?: string;
+}
+
+export interface Attempt extends Terms {
+  /** `card` unless given. Other methods get `py_` and `pyr_` ids; `delayed` waits for `succeed` or `fail`. */
+  method?: "card" | "wallet" | "delayed";
+  /** The attempt fails; `confirm` tries again. */
+  decline?: boolean;
+}
+
+export interface Release {
+  /** Show the released money as a Refund. Unless given, the API version decides. */
+  beforeBasil?: boolean;
+}
+
+const METHOD_TYPES = { card: "card", wallet: "paypal", delayed: "sepa_debit" };
+const CANCELLABLE = ["requires_payment_method", "requires_capture"];
+
+/** The life of a PaymentIntent. A payment is named by its intent, or by its Session or charge. */
+export class Payments {
+  readonly #account: Account;
+  readonly #events: Events;
+  readonly #balance: Balance;
+  readonly #refunds: Refunds;
+
+  constructor(account: Account, events: Events, balance: Balance, refunds: Refunds) {
+    this.#account = account;
+    this.#events = events;
+    this.#balance = balance;
+    this.#refunds = refunds;
+  }
+
+  get(payment: Ref): PaymentIntent {
+    return this.#account.intentOf(payment);
+  }
+
+  /** Oldest first. */
+  all(): readonly PaymentIntent[] {
+    return this.#account.intents.all();
+  }
+
+  /** Creates a PaymentIntent, and has the customer pay it. */
+  pay(options: IntentOptions & Attempt): PaymentIntent {
+    return this.confirm(this.create(options), options);
+  }
+
+  /** A PaymentIntent that nobody has tried to pay. */
+  create(options: IntentOptions): PaymentIntent {
+    requireAmount(options.amount);
+    const stamp = this.#account.stamp("payment_intent", "pi");
+    const intent = this.#account.intents.add({
+      ...stamp,
+      amount: options.amount,
+      amount_capturable: 0,
+      amount_received: 0,
+      canceled_at: null,
+      cancellation_reason: null,
+      capture_method: options.hold ? "manual" : "automatic_async",
+      client_secret: this.#account.id(`${stamp.id}_secret`),
+      currency: options.currency?.toLowerCase() ?? "usd",
+      customer: options.customer ?? null,
+      description: options.description ?? null,
+      last_payment_error: null,
+      latest_charge: null,
+      livemode: this.#account.livemode,
+      metadata: { ...options.metadata },
+      payment_method_types: Object.values(METHOD_TYPES),
+      receipt_email: options.receipt_email ?? null,
+      status: "requires_payment_method",
+    });
+    this.#events.emit("payment_intent.created", intent);
+    return intent;
+  }
+
+  /** The customer tries to pay, for the first time or after a failure. */
+  confirm(payment: Ref, attempt: Attempt = {}): PaymentIntent {
+    const intent = this.#expect(payment, "requires_payment_method");
+    const charge = this.#addCharge(intent, attempt);
+    intent.latest_charge = charge.id;
+    intent.last_payment_error = null;
+    if (attempt.decline) return this.#fail(intent, charge, "card_declined");
+    if (attempt.method !== "delayed") return this.#authorise(intent, charge);
+    intent.status = "processing";
+    return this.#announce(intent, "processing", charge, "pending");
+  }
+
+  /** A delayed method's money arrives. */
+  succeed(payment: Ref): PaymentIntent {
+    const intent = this.#expect(payment, "processing");
+    this.#authorise(intent, this.#charge(intent));
+    return this.#tellSession(intent, true);
+  }
+
+  /** A delayed method fails. */
+  fail(payment: Ref, code = "insufficient_funds"): PaymentIntent {
+    const intent = this.#expect(payment, "processing");
+    this.#fail(intent, this.#charge(intent), code);
+    return this.#tellSession(intent, false);
+  }
+
+  /** Takes all of a hold, or `amount` of it and releases the rest. */
+  capture(payment: Ref, options: Release & { amount?: number } = {}): PaymentIntent {
+    const intent = this.#expect(payment, "requires_capture");
+    const { amount = intent.amount } = options;
+    requireAmount(amount, "amount_to_capture");
+    if (amount > intent.amount) {
+      const detail = { code: "amount_too_large", param: "amount_to_capture" };
+      throw new Refusal("The amount to capture is greater than the amount that was authorised.", detail);
+    }
+    const charge = this.#charge(intent);
+    this.#receive(intent, charge, amount, amount < intent.amount && this.#releasesAsRefund(options));
+    return this.#announce(intent, "succeeded", charge, "captured");
+  }
+
+  /** Cancels an unpaid intent, or releases a hold. With `expired` the hold lapses by itself. */
+  cancel(payment: Ref, options: Release & { expired?: boolean; reason?: string } = {}): PaymentIntent {
+    const intent = this.#expect(payment, ...CANCELLABLE);
+    const held = intent.status === "requires_capture" ? this.#charge(intent) : undefined;
+    intent.status = "canceled";
+    intent.amount_capturable = 0;
+    intent.canceled_at = this.#account.seconds();
+    intent.cancellation_reason = options.expired ? "automatic" : (options.reason ?? null);
+    if (held && this.#releasesAsRefund(options)) {
+      this.#refunds.recordRelease(held, options.expired ? "expired_uncaptured_charge" : null);
+    }
+    if (held && options.expired) this.#events.emit("charge.expired", held);
+    this.#events.emit("payment_intent.canceled", intent);
+    return intent;
+  }
+
+  /** The fee of a payment made with `feeLate` becomes known. */
+  bookFee(payment: Ref, fee?: number): PaymentIntent {
+    const intent = this.#expect(payment, "succeeded");
+    const charge = this.#charge(intent);
+    if (charge.balance_transaction) throw new Refusal(`The fee of ${charge.id} is already booked.`);
+    charge.balance_transaction = this.#balance.bookCharge(charge, fee);
+    this.#events.emit("charge.updated", charge, { balance_transaction: null });
+    return intent;
+  }
+
+  #addCharge(intent: PaymentIntent, { method = "card", fee, feeLate, settlement }: Attempt): Charge {
+    const charge: Charge = {
+      ...this.#account.stamp("charge", method === "card" ? "ch" : "py"),
+      amount: intent.amount,
+      amount_captured: 0,
+      amount_refunded: 0,
+      balance_transaction: null,
+      captured: false,
+      currency: intent.currency,
+      customer: intent.customer,
+      description: intent.description,
+      disputed: false,
+      failure_code: null,
+      failure_message: null,
+      livemode: intent.livemode,
+      metadata: { ...intent.metadata },
+      paid: false,
+      payment_intent: intent.id,
+      payment_method_details: { type: METHOD_TYPES[method] },
+      receipt_email: intent.receipt_email,
+      refunded: false,
+      status: "pending",
+    };
+    this.#balance.terms.set(charge.id, { fee, feeLate, settlement });
+    return this.#account.charges.add(charge, intent.id);
+  }
+
+  #authorise(intent: PaymentIntent, charge: Charge): PaymentIntent {
+    charge.status = "succeeded";
+    charge.paid = true;
+    if (intent.capture_method !== "manual") {
+      this.#receive(intent, charge, intent.amount);
+      return this.#announce(intent, "succeeded", charge, "succeeded");
+    }
+    intent.status = "requires_capture";
+    intent.amount_capturable = intent.amount;
+    return this.#announce(intent, "amount_capturable_updated", charge, "succeeded");
+  }
+
+  #receive(intent: PaymentIntent, charge: Charge, amount: number, restAsRefund = false): void {
+    intent.status = "succeeded";
+    intent.amount_capturable = 0;
+    intent.amount_received = amount;
+    charge.captured = true;
+    charge.amount_captured = amount;
+    if (restAsRefund) this.#refunds.recordRelease(charge, null);
+    if (!this.#balance.terms.get(charge.id)?.feeLate) charge.balance_transaction = this.#balance.bookCharge(charge);
+  }
+
+  #fail(intent: PaymentIntent, charge: Charge, code: string): PaymentIntent {
+    const message = "The payment was declined.";
+    charge.status = "failed";
+    charge.failure_code = code;
+    charge.failure_message = message;
+    intent.status = "requires_payment_method";
+    intent.last_payment_error = { type: "card_error", charge: charge.id, code, message };
+    return this.#announce(intent, "payment_failed", charge, "failed");
+  }
+
+  #tellSession(intent: PaymentIntent, succeeded: boolean): PaymentIntent {
+    for (const session of this.#account.sessions.all(intent)) {
+      if (succeeded) session.payment_status = "paid";
+      this.#events.emit(`checkout.session.async_payment_${succeeded ? "succeeded" : "failed"}`, session);
+    }
+    return intent;
+  }
+
+  #announce(intent: PaymentIntent, intentEvent: string, charge: Charge, chargeEvent: string): PaymentIntent {
+    this.#events.emit(`charge.${chargeEvent}`, charge);
+    this.#events.emit(`payment_intent.${intentEvent}`, intent);
+    return intent;
+  }
+
+  #releasesAsRefund({ beforeBasil }: Release): boolean {
+    return beforeBasil ?? (this.#account.caller?.apiVersion ?? this.#account.settings.apiVersion) < BASIL;
+  }
+
+  #charge(intent: PaymentIntent): Charge {
+    return this.#account.charges.get(intent.latest_charge ?? "");
+  }
+
+  #expect(payment: Ref, ...statuses: string[]): PaymentIntent {
+    const intent = this.get(payment);
+    if (statuses.includes(intent.status)) return intent;
+    const message = `This PaymentIntent has a status of ${intent.status}, and needs one of: ${statuses.join(", ")}.`;
+    throw new Refusal(message, { code: "payment_intent_unexpected_state" });
+  }
+}

@@ -1,0 +1,34 @@
+import type { Account } from "./account.js";
+import type { Charge, List, Refund, Stored } from "./objects.js";
+
+// A version starts with its date, so versions compare as text.
+export const CURRENT_VERSION = "2026-12-16.endive";
+/** From here a PaymentIntent has no `charges`, and a Charge has no `refunds`. */
+const NO_EMBEDDED_LISTS = "2022-11-15";
+/** From here `refund.*` events cover refunds of charges. */
+export const ACACIA = "2024-10-28";
+/** From here releasing a hold makes no Refund. */
+export const BASIL = "2025-03-31";
+
+export function refundListOf(account: Account, charge: Stored): List<Refund> {
+  return { ...account.refunds.page({}, charge), url: `${account.urlOf(charge)}/refunds` };
+}
+
+/** A shallow copy of an object, as a version shows it. */
+export function inVersion<T extends Stored>(account: Account, object: T, version: string): T {
+  if (version >= NO_EMBEDDED_LISTS) return { ...object };
+  if (object.object === "charge") return { ...object, refunds: refundListOf(account, object) };
+  if (object.object !== "payment_intent") return { ...object };
+  const charge = account.chargeOf(object);
+  const data = charge ? [inVersion(account, charge, version)] : [];
+  const charges: List<Charge> = {
+    object: "list",
+    data,
+    has_more: false,
+    url: `/v1/charges?payment_intent=${object.id}`,
+  };
+  // Payloads from before that version was released have no `latest_charge`, so a handler must not count on it.
+  const older = { ...object, charges };
+  Reflect.deleteProperty(older, "latest_charge");
+  return older;
+}

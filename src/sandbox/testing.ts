@@ -1,0 +1,24 @@
+export type { Call, Faults, Layered, Target, Timed } from "./fake/faults.js";
+export type { Gate } from "./fake/gate.js";
+export type { Listening } from "./fake/listen.js";
+export type { Delivery, Receiver, WebhookQueue, Which } from "./fake/webhook-queue.js";
+export type { Settings } from "./stripe/account.js";
+export type { Completion, SessionOptions } from "./stripe/checkout.js";
+export type { DisputeOptions } from "./stripe/disputes.js";
+export { Refusal } from "./stripe/errors.js";
+export { FakeStripe, type FakeStripeOptions } from "./stripe/fake-stripe.js";
+export type {
+  Charge,
+  Dispute,
+  PaymentIntent,
+  Ref,
+  Refund,
+  RefundStatus,
+  Session,
+  SnapshotEvent,
+  StripeEvent,
+  ThinEvent,
+} from "./stripe/objects.js";
+export type { Attempt, IntentOptions, Release } from "./stripe/payments.js";
+export type { RefundOptions } from "./stripe/refunds.js";
+export type { Totals } from "./stripe/totals.js";
