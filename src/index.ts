@@ -17,6 +17,7 @@ export type { Verdict } from "./inbox/verdict.js";
 export type { Money } from "./money/money.js";
 export type { TillbookOptions } from "./options.js";
 export type { Notice, NoticeType } from "./outbox/notice.js";
+export type { SweepStatus } from "./reconcile/sweeps.js";
 export type { Store } from "./store/store.js";
 
 export interface Tillbook extends Till {

@@ -1,7 +1,7 @@
 import { SettingsError } from "./base/errors.js";
 import type { Host } from "./base/host.js";
 import { isId, type Mode, modeSchema } from "./base/input.js";
-import { DAY, parseDuration, SECOND } from "./base/time.js";
+import { DAY, MINUTE, parseDuration, SECOND } from "./base/time.js";
 import { checkHandlers, type Handlers } from "./effects/handlers.js";
 import type { JournalLine } from "./inbox/journal.js";
 import type { Background } from "./outbox/worker.js";
@@ -31,6 +31,8 @@ export interface TillbookOptions {
   migrate?: boolean;
   /** How long a handler may run. Default 15 seconds. */
   handlerTimeout?: Duration;
+  /** The time between reconciliation sweeps. Default 15 minutes. */
+  sweepEvery?: Duration;
   /** How long raw event bodies are kept. Default 90 days. */
   bodyRetention?: Duration;
   /** Called with every journal line; `journalFile` in `tillbook/node` makes one that appends to a file. */
@@ -49,6 +51,7 @@ export interface Settings {
   basePath: string;
   handlerTimeout: number;
   bodyRetention: number;
+  sweepEvery: number;
 }
 
 export function readOptions(options: Omit<TillbookOptions, "store">, host: Host): Settings {
@@ -83,6 +86,7 @@ export function readOptions(options: Omit<TillbookOptions, "store">, host: Host)
     apiKey,
     basePath,
     handlerTimeout: readDuration("handlerTimeout", options.handlerTimeout ?? 15 * SECOND, DAY),
+    sweepEvery: readDuration("sweepEvery", options.sweepEvery ?? 15 * MINUTE, 7 * DAY),
     bodyRetention: readDuration("bodyRetention", options.bodyRetention ?? 90 * DAY),
   };
 }

@@ -26,6 +26,10 @@ import { ensureJob } from "./outbox/jobs.js";
 import { Outbox } from "./outbox/outbox.js";
 import { Worker } from "./outbox/worker.js";
 import type { Source } from "./providers/provider.js";
+import { Checkouts } from "./reconcile/checkouts.js";
+import { Rereads } from "./reconcile/rereads.js";
+import { reviewQueue } from "./reconcile/reviews.js";
+import { Sweeps } from "./reconcile/sweeps.js";
 import { Metrics } from "./reports/metrics.js";
 import { type Readiness, readReadiness } from "./reports/readiness.js";
 import { Database } from "./store/database.js";
@@ -49,7 +53,8 @@ export interface Till {
   receive(source: string, request: Request): Promise<Response>;
   /** The same for servers that have the bytes and no `Request`. */
   deliver(source: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">>;
-  readonly orders: Pick<Orders, "create" | "get" | "list" | "update" | "cancel">;
+  readonly orders: Pick<Orders, "create" | "get" | "list" | "update" | "cancel"> & Pick<Checkouts, "checkout" | "sync">;
+  readonly reconcile: Pick<Sweeps, "start" | "status">;
   readonly notices: { list(query?: NoticeQuery): Promise<NoticePage> };
   readonly journal: { list(query?: JournalQuery): Promise<Page<JournalLine>> };
   readonly events: Pick<Events, "list" | "get" | "replay">;
@@ -120,6 +125,17 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
   if (Object.keys(handlers).length > 0) {
     worker.add(new Lanes(database, outbox, handlerChannel(handlers, host, handlerTimeout), explain));
   }
+  const rereads = new Map<string, Rereads>();
+  const sweeps = new Sweeps({ database, outbox, books, explain }, sources, { installedAt, every: settings.sweepEvery });
+  for (const [name, source] of sources) {
+    if (!source.read) continue;
+    const reread = new Rereads({ database, outbox, books, explain }, name, source.read.bind(source), mode);
+    rereads.set(name, reread);
+    worker.add(reread);
+    worker.add(reviewQueue(database, worker, name));
+  }
+  const checkouts = new Checkouts(orders, sources, rereads, explain);
+  await sweeps.schedule();
   worker.start();
 
   const calls = new Calls(worker);
@@ -157,7 +173,10 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       list: (query) => orders.list(query),
       update: calls.track((id, change) => orders.update(id, change)),
       cancel: calls.track((id) => orders.cancel(id)),
+      checkout: (id, input) => checkouts.checkout(id, input),
+      sync: calls.track((id, input) => checkouts.sync(id, input)),
     },
+    reconcile: { start: calls.track((input) => sweeps.start(input)), status: () => sweeps.status() },
     notices: { list: (query) => readFeed(database, query) },
     journal: { list: (query) => listJournal(database, query) },
     events: {

@@ -34,7 +34,7 @@ async function serve(route: Route, { req }: Context, { till, settings }: OpenTil
   // First, so that a stranger's body is never read.
   const caller = admit(req.raw, route.access, settings);
   if (!caller.ok) return renderProblem(caller);
-  const body = typeof route.body === "object" ? await readJson(req.raw) : undefined;
+  const body = typeof route.body === "object" ? await readJson(req.raw, route.optionalBody) : undefined;
   if (body && !body.ok) return renderProblem(body);
   const query = route.query ? readQuery(req.queries()) : {};
   const outcome = await route.call({ till, caller, request: req.raw, params: req.param(), query, body: body?.json });

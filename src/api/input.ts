@@ -11,12 +11,13 @@ export const BODY_PROBLEMS = ["invalid_request", "too_large", "body_consumed"] a
 
 export async function readJson(
   request: Request,
+  optional = false,
 ): Promise<{ ok: true; json: unknown } | Refusal<(typeof BODY_PROBLEMS)[number]>> {
   if (request.bodyUsed) return refuse("body_consumed", BODY_CONSUMED);
   const bytes = await readBytes(request).catch(() => "broken_off" as const);
   if (bytes === "broken_off") return refuse("invalid_request", "The body broke off before its end.");
   if (bytes === null) return refuse("too_large", `The body must be at most ${MAX_API_BODY_KIB} KiB.`);
-  const json = parseJson(bytes);
+  const json = optional && bytes.byteLength === 0 ? {} : parseJson(bytes);
   return json === undefined ? refuse("invalid_request", whyNotJson(bytes)) : { ok: true, json };
 }
 

@@ -81,7 +81,10 @@ function describeRoute(one: Route): Json {
     tags: [one.name.includes(".") ? one.name.split(".")[0] : "service"],
     security: needsKey(one.access) ? undefined : [],
     parameters: describeParameters(one),
-    requestBody: body && { required: true, content: { [JSON_TYPE]: { schema: body === "raw" ? {} : refTo(body) } } },
+    requestBody: body && {
+      required: !one.optionalBody,
+      content: { [JSON_TYPE]: { schema: body === "raw" ? {} : refTo(body) } },
+    },
     responses: describeResponses(one),
   };
 }

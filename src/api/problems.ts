@@ -13,8 +13,11 @@ export const PROBLEM_STATUS = {
   order_conflict: 409,
   body_dropped: 410,
   too_large: 413,
+  unsupported: 422,
+  provider_declined: 422,
   body_consumed: 500,
   internal_error: 500,
+  source_unreachable: 502,
   store_unavailable: 503,
 } as const;
 export type ProblemCode = keyof typeof PROBLEM_STATUS;

@@ -50,6 +50,8 @@ export interface Route<
   query?: Query;
   /** With `"raw"`, the call reads the request itself. */
   body?: Model<Body> | "raw";
+  /** An empty body then stands for `{}`. */
+  optionalBody?: true;
   result: Model<Result>;
   /** Set for a result that is text and not JSON. */
   mediaType?: string;

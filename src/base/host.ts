@@ -29,7 +29,7 @@ export function sleep(host: Host, ms: number): Promise<void> {
 
 /** Rejects with `message`, and aborts the signal, when `task` has not settled after `ms`. */
 export function withTimeLimit<T>(
-  host: Host,
+  host: Pick<Host, "after">,
   ms: number,
   message: string,
   task: (signal: AbortSignal) => Promise<T>,

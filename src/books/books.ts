@@ -2,7 +2,7 @@ import { scoped } from "../base/collections.js";
 import { invariant } from "../base/errors.js";
 import { MINUTE } from "../base/time.js";
 import { closeCases, openCase } from "../cases/cases.js";
-import type { CaseRef, Concern } from "../cases/trouble.js";
+import type { CaseRef, Concern, Difference } from "../cases/trouble.js";
 import type { NewNotice, Outbox } from "../outbox/outbox.js";
 import { inserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
@@ -10,7 +10,7 @@ import type { Tx } from "../store/tx.js";
 import type { Book } from "./book.js";
 import { type DecisionContext, decide, type Fact, type FactKind, type RefusalOf } from "./decide.js";
 import { isWaiting } from "./order-facts.js";
-import type { Mismatch } from "./provider-facts.js";
+
 import { loadBooks, type StoredBook, saveBook } from "./rows.js";
 
 export const OVERDUE_QUEUE = "overdue";
@@ -58,6 +58,7 @@ export interface Booked {
   eventful: boolean;
   /** The notices that this fact raised. Those of its cases join them when the books are saved. */
   notices: NewNotice[];
+  difference: Difference | undefined;
 }
 
 type CaseChange = { raise: Concern; orderSeq: number; notices: NewNotice[] } | { settle: CaseRef[] };
@@ -94,7 +95,13 @@ export class OpenBooks {
     this.noticeLists.push(notices);
     if (decision.settled.length > 0) this.settle(decision.settled);
     for (const raise of decision.raised) this.caseChanges.push({ raise, orderSeq, notices });
-    return { ok: true, book: decision.book, eventful: decision.transfers.length + notices.length > 0, notices };
+    return {
+      ok: true,
+      book: decision.book,
+      difference: decision.difference,
+      eventful: decision.transfers.length + notices.length > 0,
+      notices,
+    };
   }
 
   /** Opens a case that the book's own state does not show. Its notice joins the list when the books are saved. */
@@ -105,7 +112,7 @@ export class OpenBooks {
     return notices;
   }
 
-  raiseMismatch(orderSeq: number, source: string, paymentId: string, { difference }: Mismatch): NewNotice[] {
+  raiseMismatch(orderSeq: number, source: string, paymentId: string, difference: Difference): NewNotice[] {
     const trouble = { kind: "provider_mismatch", source, paymentId, difference } as const;
     return this.raise({ subject: scoped(source, paymentId), trouble }, orderSeq);
   }

@@ -1,9 +1,11 @@
-import type { CaseRef, Concern } from "../cases/trouble.js";
+import type { CaseRef, Concern, Difference } from "../cases/trouble.js";
+import type { Money } from "../money/money.js";
 import type { Snapshot } from "../providers/facts.js";
 import { type Book, replacing, type Terms } from "./book.js";
 import { fellThrough, type NoticeDraft, noticesBetween } from "./notices.js";
 import { cancelOrder, createOrder, isWaiting, markOverdue, repriceOrder } from "./order-facts.js";
 import { mergeSnapshot } from "./provider-facts.js";
+import { fillFee, mergeRead, type ReadFact } from "./read-facts.js";
 import { isCovered, totalsOf } from "./totals.js";
 import { type Transfer, transfersBetween } from "./transfers.js";
 import { troublesOf } from "./troubles.js";
@@ -22,6 +24,8 @@ const RULES = {
   overdue: (book: Book, _fact: object) => markOverdue(book),
   snapshot: (book: Book, fact: { source: string; snapshot: Snapshot }, context: DecisionContext) =>
     mergeSnapshot(book, fact.source, fact.snapshot, context.newRefundId),
+  read: (book: Book, fact: ReadFact, context: DecisionContext) => mergeRead(book, fact, context.newRefundId),
+  fee: (book: Book, fact: { source: string; paymentId: string; fee: Money }) => fillFee(book, fact),
 };
 
 export type FactKind = keyof typeof RULES;
@@ -36,9 +40,15 @@ export interface Decision {
   /** Cases to open or bring up to date, and cases whose cause is gone. */
   raised: Concern[];
   settled: CaseRef[];
+  /** A part of the fact that contradicted the books, and was left out. */
+  difference?: Difference;
 }
 
-type Rule = (book: Book, fact: object, context: DecisionContext) => { ok: true; book: Book } | { ok: false };
+type Rule = (
+  book: Book,
+  fact: object,
+  context: DecisionContext,
+) => { ok: true; book: Book; difference?: Difference } | { ok: false };
 
 /** The rules of the money, all in one place. Pure: it says what should happen, and the caller stores it. */
 export function decide<Kind extends FactKind>(
@@ -67,6 +77,7 @@ export function decide<Kind extends FactKind>(
   return {
     ok: true,
     book,
+    difference: changed.difference,
     transfers: transfersBetween(before, book, context.now),
     notices: noticesBetween(before, book, totals).filter(isNews),
     raised: present.filter((concern) => isNews(concern) && !old.some((other) => unchanged(concern, other))),

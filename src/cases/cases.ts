@@ -4,7 +4,7 @@ import type { NewNotice, Outbox } from "../outbox/outbox.js";
 import { prepared } from "../store/prepared.js";
 import { NO_ORDER } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
-import type { CaseRef, Concern } from "./trouble.js";
+import type { CaseRef, Concern, Trouble } from "./trouble.js";
 import { describeTrouble } from "./wording.js";
 
 // A literal, because a partial index is matched by the statement's text.
@@ -27,6 +27,20 @@ const resolveCases = prepared((db, kind: string, subjects: string[], now: number
     .where("subject", "in", subjects)
     .where("state", "=", OPEN),
 );
+
+const openDetail = prepared((db, kind: string, subject: string) =>
+  db
+    .selectFrom("tillbook_cases")
+    .select("detail")
+    .where("kind", "=", kind)
+    .where("subject", "=", subject)
+    .where("state", "=", OPEN),
+);
+
+export async function findOpenCase(tx: Tx, { kind, subject }: CaseRef): Promise<Trouble | undefined> {
+  const [row] = await openDetail(tx, kind, subject);
+  return row && (JSON.parse(row.detail) as Trouble);
+}
 
 /** Opens a case, or brings the open one up to date. Answers with the notice that a new case needs. */
 export async function openCase(tx: Tx, { subject, trouble }: Concern, orderSeq: number): Promise<NewNotice | null> {

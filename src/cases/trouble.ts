@@ -40,7 +40,7 @@ export type Trouble =
   | { kind: "effect_failed"; channel: string; error: string }
   | { kind: "event_failed"; source: string; reference: string; error: string }
   | { kind: "missed_webhooks"; source: string; count: number }
-  | { kind: "source_unreachable"; source: string; error: string };
+  | { kind: "source_unreachable"; source: string; during: "read" | "sweep"; error: string };
 
 /** One case can be open for each kind and subject. */
 export interface CaseRef {

@@ -32,7 +32,7 @@ export class HandlerWait {
     if (!this.worker.serves(lane.queue)) return "elsewhere";
     const deadline = host.now() + this.timeLimit;
     for (;;) {
-      const outcome = await this.worker.runOne(lane, true);
+      const outcome = await this.worker.runOne(lane, "early");
       const [effect] = await this.database.read((tx) => stateOfEffect(tx, noticeId, HANDLER_CHANNEL));
       if (isSettled(effect?.state)) return "handled";
       if (outcome === "failed" || effect?.state === "failed") return "failed";

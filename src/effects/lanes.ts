@@ -2,9 +2,17 @@ import { getLogger } from "@logtape/logtape";
 import { sql } from "kysely";
 import { type Explain, invariant } from "../base/errors.js";
 import { createMutex } from "../base/mutex.js";
-import { DAY } from "../base/time.js";
+
 import { closeCases, raiseCase } from "../cases/cases.js";
-import { backoff, type Lease, LeaseLost, type Next, settleJobs } from "../outbox/jobs.js";
+import {
+  ATTEMPTS_BEFORE_CASE,
+  backoff,
+  GIVE_UP_AFTER,
+  type Lease,
+  LeaseLost,
+  type Next,
+  settleJobs,
+} from "../outbox/jobs.js";
 import { type NoticeRow, viewNotice } from "../outbox/notice.js";
 import { laneQueue, type Outbox } from "../outbox/outbox.js";
 import type { Queue, RunOutcome } from "../outbox/worker.js";
@@ -16,10 +24,6 @@ import type { Tx } from "../store/tx.js";
 import type { Channel } from "./channel.js";
 
 const log = getLogger(["tillbook", "effects"]);
-
-const GIVE_UP_AFTER = 3 * DAY;
-/** About fifteen seconds of retries: a restart of the shop passes unremarked, and an outage does not. */
-const ATTEMPTS_BEFORE_CASE = 5;
 
 interface Effect extends NoticeRow {
   seq: number;

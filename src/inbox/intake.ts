@@ -1,5 +1,6 @@
 import { scoped } from "../base/collections.js";
 import type { Books, OpenBooks } from "../books/books.js";
+import { isWaiting } from "../books/order-facts.js";
 import { findOwners, type Owners } from "../books/owners.js";
 import { mismatch } from "../books/provider-facts.js";
 import { closeCases } from "../cases/cases.js";
@@ -9,7 +10,7 @@ import { HANDLER_CHANNEL, type NewNotice } from "../outbox/outbox.js";
 import type { Worker } from "../outbox/worker.js";
 import { paymentIdOf, type Snapshot } from "../providers/facts.js";
 import type { Meaning, ParsedEvent } from "../providers/provider.js";
-import { rereadOf, rereadQueue } from "../reconcile/marks.js";
+import { markReread, rereadQueue } from "../reconcile/marks.js";
 import { inserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
 import { NO_ORDER } from "../store/schema.js";
@@ -153,9 +154,9 @@ class Judge {
         return { verdict: "malformed", detail: meaning.problem, orderSeq: null, awaits: null };
       }
       case "hint": {
-        const { reference, unclaimed } = meaning;
+        const { reference, orderId } = meaning;
         const familiar = this.payments.has(scoped(source, reference)) || this.isBeingRead(source, reference);
-        return unclaimed && !familiar
+        return orderId === null && !familiar
           ? { verdict: "foreign", orderSeq: null, awaits: null }
           : this.queue(source, reference);
       }
@@ -173,7 +174,7 @@ class Judge {
   }
 
   private queue(source: string, reference: string): Known {
-    this.worker.mark(this.tx, rereadOf(source, reference));
+    markReread(this.tx, this.worker, source, reference);
     this.waitingReads.add(scoped(rereadQueue(source), reference));
     return {
       verdict: "queued",
@@ -197,11 +198,15 @@ class Judge {
       ? mismatch("the order", rival.orderId, orderId)
       : this.open.apply(orderId, { kind: "snapshot", source, snapshot });
     if (!result.ok) {
-      const notices = this.open.raiseMismatch(orderSeq, source, paymentId, result);
+      const notices = this.open.raiseMismatch(orderSeq, source, paymentId, result.difference);
       const detail = "It contradicts the books, so nothing was booked and a case is open.";
       return { verdict: "ignored", detail, orderSeq, awaits: null, notices };
     }
     owners.set(key, { orderId, orderSeq });
+    if (result.book.terms && isWaiting(result.book) && this.worker.serves(rereadQueue(source))) {
+      // The order wants its checkout's total, which only a read brings.
+      this.queue(source, paymentId);
+    }
     if (replay && !result.eventful) return { verdict: "duplicate", orderSeq, awaits: null };
     return { verdict: result.book.terms ? "applied" : "unmatched", orderSeq, awaits: null, notices: result.notices };
   }

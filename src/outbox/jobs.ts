@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { scoped } from "../base/collections.js";
-import { HOUR, SECOND } from "../base/time.js";
+import { DAY, HOUR, SECOND } from "../base/time.js";
 import { inserting, updating } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
@@ -23,9 +23,11 @@ export interface Lease extends JobRef {
   state: string | null;
 }
 
-/** What becomes of a job after a run. One that was marked meanwhile runs again at once, unless it failed. */
+/** What becomes of a job after a run. One that was marked meanwhile runs again soon, unless it failed. */
 export type Next =
-  { kind: "done" } | { kind: "again"; at: number; state?: string } | { kind: "retry"; error: string; at?: number };
+  | { kind: "done"; rerunAt?: number }
+  | { kind: "again"; at: number; state?: string }
+  | { kind: "retry"; error: string; at?: number };
 
 /** Another worker has taken the job over, so this run's result must not be written. */
 export class LeaseLost extends Error {
@@ -37,7 +39,11 @@ export function backoff(attempts: number): number {
   return Math.min(HOUR, SECOND * 2 ** Math.min(attempts - 1, 12));
 }
 
-const marking = inserting("tillbook_jobs", ["queue", "key", "run_at"], {
+/** About fifteen seconds of retries: a restart of the other side passes unremarked, and an outage does not. */
+export const ATTEMPTS_BEFORE_CASE = 5;
+export const GIVE_UP_AFTER = 3 * DAY;
+
+const marking = inserting("tillbook_jobs", ["queue", "key", "run_at", "marks"], {
   on: ["queue", "key"],
   action: `update set marks = tillbook_jobs.marks + 1, run_at = case
     when tillbook_jobs.lease is null and excluded.run_at < tillbook_jobs.run_at then excluded.run_at
@@ -52,12 +58,28 @@ const releasing = updating(
 
 /** Asks for a run by `at`. Marks of one job coalesce. */
 export function markJob(tx: Tx, { queue, key }: JobRef, at: number): void {
-  tx.write(marking, { queue, key, run_at: at });
+  tx.write(marking, { queue, key, run_at: at, marks: 1 });
 }
 
-/** Creates a recurring job unless it exists. */
+/** Creates a job unless it exists. That is no mark. */
 export function ensureJob(tx: Tx, { queue, key }: JobRef, at: number): void {
   tx.write(ensuring, { queue, key, run_at: at });
+}
+
+/** Makes all the waiting jobs of a queue due now. */
+export async function hurryJobs(tx: Tx, queue: string): Promise<void> {
+  const waiting = tx.db
+    .selectFrom("tillbook_jobs")
+    .select("key")
+    .where("queue", "=", queue)
+    .where("run_at", ">", tx.now)
+    .where("lease", "is", null);
+  await tx.db
+    .updateTable("tillbook_jobs")
+    .set({ run_at: tx.now })
+    .where("queue", "=", queue)
+    .where("key", "in", waiting.forUpdate().skipLocked())
+    .execute();
 }
 
 export const findJobs = prepared((db, queues: string[], keys: string[]) =>
@@ -144,7 +166,7 @@ export async function settleJobs(tx: Tx, runs: readonly { lease: Lease; next: Ne
     } else if (next.kind === "again") {
       tx.write(releasing, { ...released, run_at: marked ? tx.now : next.at, state: next.state ?? state });
     } else if (marked) {
-      tx.write(releasing, { ...released, run_at: tx.now });
+      tx.write(releasing, { ...released, run_at: next.rerunAt ?? tx.now });
     } else {
       finished.set(queue, [...(finished.get(queue) ?? []), key]);
     }

@@ -8,6 +8,8 @@ import { GroupCommit } from "../store/group-commit.js";
 import type { Tx } from "../store/tx.js";
 import {
   claimJobs,
+  ensureJob,
+  hurryJobs,
   type JobRef,
   LEASE_MS,
   type Lease,
@@ -43,7 +45,10 @@ export interface Queue {
  */
 export type Background = boolean | ((dueAt: number) => void);
 
-type Claim = { queue: string } & ({ limit: number } | { key: string; early: boolean });
+/** `early` does not wait for the job's time, and `always` also creates a job that is not there. */
+type When = "due" | "early" | "always";
+
+type Claim = { queue: string } & ({ limit: number } | { key: string; when: When });
 
 interface Run {
   lease: Lease;
@@ -88,9 +93,18 @@ export class Worker {
     if (!this.serves(job.queue)) return;
     tx.afterCommit(() => {
       if (this.background === false && at <= tx.now) this.caused.push(job);
-      if (typeof this.background === "function") this.background(at);
-      if (at <= tx.now) this.wake();
+      this.expect(at);
     });
+  }
+
+  async hurry(tx: Tx, queue: string): Promise<void> {
+    await hurryJobs(tx, queue);
+    tx.afterCommit(() => this.expect(tx.now));
+  }
+
+  /** A little later, so that more marks can gather; but now, where nothing would come back for the job. */
+  later(tx: Tx, ms: number): number {
+    return this.background === false ? tx.now : tx.now + ms;
   }
 
   start(): void {
@@ -116,7 +130,7 @@ export class Worker {
         // Never wait for a run under way, which may be the very handler that is calling. Its starter runs it again.
         const run = this.running.get(scoped(job.queue, job.key));
         if (run) run.marked = true;
-        return run ? null : this.runOne(job, false);
+        return run ? null : this.runOne(job, "due");
       });
       await Promise.all(tries).catch((error: unknown) =>
         log.warn("Cannot start a job: {error}", { error: this.explain(error) }),
@@ -125,11 +139,11 @@ export class Worker {
   }
 
   /**
-   * Runs one job here and now, or waits for the run under way in this process. With `early` it does not wait for
-   * the job's time. Null when there is nothing to run, or another process holds the job.
+   * Runs one job here and now, or waits for the run under way in this process.
+   * Null when there is nothing to run, or another process holds the job.
    */
-  async runOne({ queue, key }: JobRef, early: boolean): Promise<RunOutcome | null> {
-    if (!this.running.has(scoped(queue, key))) await this.claims.submit({ queue, key, early });
+  async runOne({ queue, key }: JobRef, when: When): Promise<RunOutcome | null> {
+    if (!this.running.has(scoped(queue, key))) await this.claims.submit({ queue, key, when });
     return this.running.get(scoped(queue, key))?.outcome ?? null;
   }
 
@@ -180,9 +194,10 @@ export class Worker {
   private async claim(tx: Tx, claims: Claim[]): Promise<undefined[]> {
     const leases: Lease[] = [];
     const named = claims.filter((claim) => "key" in claim);
-    for (const group of groupBy(named, ({ queue, early }) => `${early} ${queue}`).values()) {
-      const [{ queue, early }] = group as [(typeof named)[number]];
-      leases.push(...(await claimJobs(tx, queue, { keys: group.map(({ key }) => key), early })));
+    for (const claim of named) if (claim.when === "always") ensureJob(tx, claim, tx.now);
+    for (const group of groupBy(named, ({ queue, when }) => `${when} ${queue}`).values()) {
+      const [{ queue, when }] = group as [(typeof named)[number]];
+      leases.push(...(await claimJobs(tx, queue, { keys: group.map(({ key }) => key), early: when !== "due" })));
     }
     for (const claim of claims) {
       if ("limit" in claim) leases.push(...(await claimJobs(tx, claim.queue, claim)));
@@ -245,6 +260,11 @@ export class Worker {
       callOff();
       this.stopRenewing = undefined;
     };
+  }
+
+  private expect(dueAt: number): void {
+    if (typeof this.background === "function") this.background(dueAt);
+    if (dueAt < this.database.host.now() + POLL_MS) this.wake();
   }
 
   private wake(): void {

@@ -1,6 +1,7 @@
 import type { Host } from "../base/host.js";
 import type { Mode } from "../base/input.js";
 import type { SignatureCheck } from "../http/signatures.js";
+import type { Abilities } from "./abilities.js";
 import type { Snapshot } from "./facts.js";
 
 export interface SourceContext {
@@ -25,8 +26,11 @@ export type Meaning =
   | { kind: "foreign" }
   /** Can be booked as it stands, unless a re-read of its payment is waiting. */
   | { kind: "snapshot"; orderId: string; snapshot: Snapshot }
-  /** Only says that the payment should be read. One that is `unclaimed` is foreign unless the books know it. */
-  | { kind: "hint"; reference: string; unclaimed?: boolean }
+  /**
+   * Only says that the payment should be read. `orderId` is left out if such an object never names an order.
+   * Null means that this one could and does not, which makes it foreign unless the books know the payment.
+   */
+  | { kind: "hint"; reference: string; orderId?: string | null }
   /** It is about money, but cannot be understood. */
   | { kind: "unreadable"; problem: string };
 
@@ -39,7 +43,7 @@ export interface ParsedEvent {
 }
 
 /** One configured provider account. It has no access to the database. */
-export interface Source {
+export interface Source extends Abilities {
   /** Kept out of logs, errors and cases. */
   readonly secrets: readonly string[];
   /** Checks the raw bytes, before anything is parsed. */
@@ -50,3 +54,4 @@ export interface Source {
 
 export const SHOP_KEY = "tillbook_shop";
 export const ORDER_KEY = "tillbook_order";
+export const REFUND_KEY = "tillbook_refund";

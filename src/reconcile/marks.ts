@@ -1,4 +1,6 @@
 import type { JobRef } from "../outbox/jobs.js";
+import type { Worker } from "../outbox/worker.js";
+import type { Tx } from "../store/tx.js";
 
 export function rereadQueue(source: string): string {
   return `reread.${source}`;
@@ -7,4 +9,11 @@ export function rereadQueue(source: string): string {
 /** All re-reads of one payment are one job. */
 export function rereadOf(source: string, reference: string): JobRef {
   return { queue: rereadQueue(source), key: reference };
+}
+
+/** A payment's events come in a cluster, and one read after it serves them all. */
+const GATHER_MS = 300;
+
+export function markReread(tx: Tx, worker: Worker, source: string, reference: string): void {
+  worker.mark(tx, rereadOf(source, reference), worker.later(tx, GATHER_MS));
 }

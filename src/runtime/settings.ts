@@ -10,7 +10,7 @@ import { type Address, type Env, optional, portVariable, readAddress, required }
 type Variables = Readonly<Record<string, string>>;
 
 const REQUIRED = { mode: "TILLBOOK_MODE", shop: "TILLBOOK_SHOP", apiKey: "TILLBOOK_API_KEY" } as const;
-const OPTIONAL = { bodyRetention: "TILLBOOK_BODY_RETENTION" } as const;
+const OPTIONAL = { sweepEvery: "TILLBOOK_SWEEP_EVERY", bodyRetention: "TILLBOOK_BODY_RETENTION" } as const;
 /** What the runtime opens itself, by the option that its errors name. */
 const OPENED = { store: "TILLBOOK_DATABASE", journal: "TILLBOOK_JOURNAL", host: "TILLBOOK_HOST" } as const;
 
@@ -21,6 +21,7 @@ export const SOURCES = {
     secretKey: "STRIPE_SECRET_KEY",
     apiUrl: "STRIPE_API_URL",
     orderKey: "STRIPE_ORDER_KEY",
+    readsPerSecond: "STRIPE_READS_PER_SECOND",
   }),
 };
 

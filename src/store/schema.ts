@@ -135,6 +135,14 @@ export interface Schema {
     /** What a long job needs to resume. */
     state: string | null;
   };
+  tillbook_sweeps: {
+    source: string;
+    /** JSON: the checkpoints, and the sweep under way. */
+    state: string;
+    /** Somebody has asked for a sweep that has not begun, reaching back to `since` if that is set. */
+    requested: Flag;
+    since: number | null;
+  };
   tillbook_cases: {
     seq: Generated<number>;
     id: string;

@@ -6,6 +6,7 @@ import { journalRoutes } from "./journal.js";
 import { ledgerRoutes } from "./ledger.js";
 import { noticeRoutes } from "./notices.js";
 import { orderRoutes } from "./orders.js";
+import { reconcileRoutes } from "./reconcile.js";
 import { webhookRoutes } from "./webhooks.js";
 
 export const ROUTES: readonly Route[] = [
@@ -15,6 +16,7 @@ export const ROUTES: readonly Route[] = [
   ...journalRoutes,
   ...eventRoutes,
   ...caseRoutes,
+  ...reconcileRoutes,
   ...ledgerRoutes,
   ...healthRoutes,
 ];

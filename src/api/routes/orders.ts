@@ -1,7 +1,9 @@
+import * as z from "zod";
 import { noSuchOrder } from "../../books/order-facts.js";
 import { orderQuerySchema } from "../../books/order-search.js";
 import { orderSchema } from "../../books/order-view.js";
 import { newOrderSchema, orderChangeSchema } from "../../books/orders.js";
+import { checkoutInputSchema, syncInputSchema } from "../../reconcile/checkouts.js";
 import { model, pageModel } from "../models.js";
 import { type Route, reply, route } from "../route.js";
 
@@ -65,6 +67,32 @@ export const orderRoutes: Route[] = [
     refusals: ["not_found"],
     async call({ till, params }) {
       const result = await till.orders.cancel(params.id);
+      return result.ok ? reply(result.order) : result;
+    },
+  }),
+  route({
+    name: "orders.checkout",
+    method: "POST",
+    path: "/v1/orders/{id}/checkout",
+    summary: "Make the provider's payment page for what the order still owes",
+    body: model("CheckoutInput", checkoutInputSchema),
+    result: model("Checkout", z.object({ url: z.string() })),
+    refusals: ["not_found", "order_conflict", "unsupported", "provider_declined", "source_unreachable"],
+    async call({ till, params, body }) {
+      const result = await till.orders.checkout(params.id, body);
+      return result.ok ? reply({ url: result.url }) : result;
+    },
+  }),
+  route({
+    name: "orders.sync",
+    method: "POST",
+    path: "/v1/orders/{id}/sync",
+    summary: "Read a payment from its provider now, and answer with the order",
+    body: model("SyncInput", syncInputSchema),
+    result: order,
+    refusals: ["not_found", "unsupported", "source_unreachable"],
+    async call({ till, params, body }) {
+      const result = await till.orders.sync(params.id, body);
       return result.ok ? reply(result.order) : result;
     },
   }),

@@ -1,26 +1,16 @@
 import * as z from "zod";
 import { describeIssues, idSchema } from "../../base/input.js";
 import { MINUTE, SECOND } from "../../base/time.js";
+import { Unreadable } from "../abilities.js";
 import type { Meaning, ParsedEvent } from "../provider.js";
 import { claimOf, type Markers } from "./claim.js";
-import { intentSchema, linkSchema, metadataSchema, paymentOf, Unreadable } from "./objects.js";
+import { intentSchema, linkSchema, metadataSchema } from "./objects.js";
+import { type Family, familyOf, referenceTo } from "./references.js";
+import { paymentOf } from "./states.js";
 
 /** An older snapshot may describe a payment that has been refunded since. */
 const FRESH_FOR = 5 * MINUTE;
 const FINAL_TYPES = new Set(["payment_intent.succeeded", "payment_intent.canceled"]);
-const MONEY_TYPES =
-  /^(?:v1\.)?(payment_intent|charge\.dispute|charge\.refund|charge|refund|checkout\.session)\.[a-z_]+$/;
-
-/** How a reference names an object that leads to a payment. A PaymentIntent's reference is its bare id. */
-export const REFERENCE_PREFIXES = {
-  payment_intent: "",
-  charge: "charge:",
-  refund: "refund:",
-  "charge.refund": "refund:",
-  "charge.dispute": "dispute:",
-  "checkout.session": "session:",
-} as const;
-type Family = keyof typeof REFERENCE_PREFIXES;
 
 const envelopeSchema = z.compile(
   z.object({
@@ -57,12 +47,12 @@ export function parseStripeEvent(json: unknown, markers: Markers, now: number): 
 }
 
 function meaningOf(event: Envelope, markers: Markers, now: number): Meaning {
-  const family = MONEY_TYPES.exec(event.type)?.[1] as Family | undefined;
+  const family = familyOf(event.type);
   // Nothing has been tried yet, so there is nothing to read.
   if (!family || event.type.endsWith("payment_intent.created")) return { kind: "ignored" };
   // A connected account's money is its own, and it can write any metadata.
   if (event.account) return { kind: "foreign" };
-  if (event.related_object) return { kind: "hint", reference: REFERENCE_PREFIXES[family] + event.related_object.id };
+  if (event.related_object) return { kind: "hint", reference: referenceTo(family, event.related_object.id) };
   return finalSnapshot(event, markers, now) ?? hintFrom(family, event.data?.object, markers);
 }
 
@@ -86,19 +76,23 @@ function finalSnapshot({ type, created, livemode, data }: Envelope, markers: Mar
   }
 }
 
-export function hintFrom(family: Family, object: unknown, markers: Markers): Meaning {
+/** Which payment an object of Stripe's is about, and whose it says it is. */
+export function hintFrom(family: Family, object: unknown, markers: Markers): Exclude<Meaning, { kind: "snapshot" }> {
   const { data: subject, error } = subjectSchema.safeParse(object);
   if (!subject) return { kind: "unreadable", problem: `data.object: ${describeIssues(error)}` };
-  const own = REFERENCE_PREFIXES[family] + subject.id;
-  if (family === "refund" || family === "charge.refund" || family === "charge.dispute") {
+  if (family === "refund" || family === "dispute") {
     // These carry no metadata of their payment, so only a read can tell whose they are.
-    const viaCharge = subject.charge ? REFERENCE_PREFIXES.charge + subject.charge : own;
-    return { kind: "hint", reference: subject.payment_intent ?? viaCharge };
+    const indirect = subject.charge ? referenceTo("charge", subject.charge) : referenceTo(family, subject.id);
+    return { kind: "hint", reference: subject.payment_intent ?? indirect };
   }
   const claim = claimOf(subject, markers);
   if (claim.kind === "foreign") return { kind: "foreign" };
-  if (family === "checkout.session" && !subject.payment_intent && subject.status !== "complete") {
+  if (family === "session" && !subject.payment_intent && subject.status !== "complete") {
     return { kind: claim.kind === "ours" ? "ignored" : "foreign" };
   }
-  return { kind: "hint", reference: subject.payment_intent ?? own, unclaimed: claim.kind === "bare" };
+  return {
+    kind: "hint",
+    reference: subject.payment_intent ?? subject.id,
+    orderId: claim.kind === "ours" ? claim.orderId : null,
+  };
 }

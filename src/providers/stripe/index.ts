@@ -4,8 +4,12 @@ import { parseJson } from "../../http/body.js";
 import { readServiceUrl } from "../../http/url.js";
 import type { Provider } from "../provider.js";
 import { readSecrets, type Secrets } from "../secrets.js";
+import { StripeApi } from "./api.js";
 import { parseStripeEvent } from "./events.js";
+import { sweepLists } from "./lists.js";
+import { readPayment } from "./read.js";
 import { checkStripeSignature } from "./signature.js";
+import { createCheckout, refunder } from "./writes.js";
 
 export interface StripeOptions {
   /** The endpoint's `whsec_…`; several during a rotation. */
@@ -16,13 +20,21 @@ export interface StripeOptions {
   apiUrl?: string;
   /** For an account that this shop alone uses: its own metadata key for the order id, or `client_reference_id`. */
   orderKey?: string;
+  /** The most that one process reads from Stripe in a second. Default 50 in live mode and 15 in test mode. */
+  readsPerSecond?: number;
 }
 
+/** Stripe allows an account 100 and 25 requests a second. The rest is left for the shop's own calls. */
+const DEFAULT_READS_PER_SECOND: Record<Mode, number> = { live: 50, test: 15 };
+
 export function stripe(options: StripeOptions): Provider {
-  return ({ mode, shop }) => {
+  return ({ mode, shop, host }) => {
     const webhookSecrets = readSecrets("webhookSecret", options.webhookSecret);
     const secretKey = readSecretKey(options.secretKey, mode);
-    readServiceUrl("apiUrl", options.apiUrl ?? "https://api.stripe.com");
+    const { href } = readServiceUrl("apiUrl", options.apiUrl ?? "https://api.stripe.com");
+    const readsPerSecond = Number(options.readsPerSecond ?? DEFAULT_READS_PER_SECOND[mode]);
+    if (!(readsPerSecond > 0)) throw new SettingsError("readsPerSecond", "must be a number above zero");
+    const api = new StripeApi(host, href.replace(/\/(v1\/?)?$/, ""), secretKey, readsPerSecond);
     const markers = { shop, orderKey: options.orderKey?.trim() };
     if (markers.orderKey === "") throw new SettingsError("orderKey", "is empty");
     return {
@@ -32,6 +44,10 @@ export function stripe(options: StripeOptions): Provider {
         const json = parseJson(body);
         return json === undefined ? { problem: "the body is not JSON in UTF-8" } : parseStripeEvent(json, markers, now);
       },
+      read: (reference) => readPayment(api, markers, reference),
+      lists: sweepLists(api, markers),
+      checkout: (request) => createCheckout(api, shop, request),
+      refunds: refunder(api, shop),
     };
   };
 }

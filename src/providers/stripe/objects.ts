@@ -1,9 +1,6 @@
 import * as z from "zod";
-import { idSchema } from "../../base/input.js";
-import { SECOND } from "../../base/time.js";
+import { idSchema, textSchema } from "../../base/input.js";
 import { currencySchema } from "../../money/money.js";
-import type { PaymentState, PaymentStatus } from "../facts.js";
-import { fromStripeAmount } from "./amounts.js";
 
 // Only the fields that tillbook uses. What money depends on is required, so a missing value is an error, never 0.
 
@@ -29,50 +26,81 @@ export const intentSchema = z.object({
 });
 export type Intent = z.infer<typeof intentSchema>;
 
-/** Stripe sent something that cannot be booked as it stands. */
-export class Unreadable extends Error {
-  override readonly name = "Unreadable";
+/** Where it is not expanded, a link is only an id, and says nothing. */
+function expanded<Schema extends z.ZodType>(schema: Schema) {
+  return z.union([schema, z.string().transform(() => null)]).nullish();
 }
 
-export function minorUnits(amount: number | null | undefined, currency: string, field: string): number {
-  const converted = typeof amount === "number" ? fromStripeAmount(amount, currency) : undefined;
-  if (converted === undefined) throw new Unreadable(`${field} is missing`);
-  if (converted === null) throw new Unreadable(`${field} is not a whole number of minor units of ${currency}`);
-  return converted;
-}
+export const balanceTransactionSchema = z.object({
+  amount: z.int(),
+  fee: z.int().nullish(),
+  currency: currencySchema,
+  exchange_rate: z.number().nullish(),
+  created: secondsSchema.nullish(),
+});
+export type BalanceTransaction = z.infer<typeof balanceTransactionSchema>;
 
-function statusOf(intent: Intent): PaymentStatus {
-  switch (intent.status) {
-    case "succeeded":
-    case "canceled":
-      return intent.status;
-    case "requires_capture":
-      return "authorized";
-    case "requires_payment_method":
-      return intent.last_payment_error ? "failed" : "created";
-    case "requires_confirmation":
-      return "created";
-    default:
-      // `processing`, `requires_action`, and whatever Stripe adds: not paid, and worth another look.
-      return "pending";
-  }
-}
+const chargeFields = {
+  id: idSchema,
+  amount: unitsSchema.nullish(),
+  created: secondsSchema.nullish(),
+  balance_transaction: expanded(balanceTransactionSchema),
+};
+export const wholeIntentSchema = intentSchema.extend({ latest_charge: expanded(z.object(chargeFields)) });
 
-export function paymentOf(intent: Intent, seconds: number): PaymentState {
-  const { id, currency } = intent;
-  const status = statusOf(intent);
-  // A hold that is captured in several parts has money before it has succeeded.
-  const received = status === "succeeded" || intent.amount_received;
-  const captured = received ? minorUnits(intent.amount_received, currency, "amount_received") : 0;
-  return {
-    id,
-    status,
-    amount: status === "succeeded" ? captured : minorUnits(intent.amount, currency, "amount"),
-    currency,
-    held: status === "authorized" ? minorUnits(intent.amount_capturable, currency, "amount_capturable") : 0,
-    captured,
-    fee: null,
-    checkoutTotal: null,
-    at: seconds * SECOND,
-  };
-}
+export const chargeSchema = z.object({
+  ...chargeFields,
+  amount: unitsSchema,
+  created: secondsSchema,
+  status: z.string(),
+  captured: z.boolean(),
+  amount_captured: unitsSchema.nullish(),
+  amount_refunded: unitsSchema.nullish(),
+  refunded: z.boolean().nullish(),
+  currency: currencySchema,
+  livemode: z.boolean().optional(),
+  metadata: metadataSchema,
+  invoice: z.unknown().optional(),
+  payment_intent: linkSchema,
+  disputed: z.boolean().nullish(),
+  dispute: linkSchema,
+});
+export type Charge = z.infer<typeof chargeSchema>;
+
+export const sessionSchema = z.object({
+  id: idSchema,
+  mode: z.string().nullish(),
+  status: z.string().nullish(),
+  amount_total: unitsSchema.nullish(),
+  currency: currencySchema.nullish(),
+  livemode: z.boolean().optional(),
+  created: secondsSchema,
+  metadata: metadataSchema,
+  client_reference_id: z.string().nullish(),
+  payment_intent: linkSchema,
+});
+export type Session = z.infer<typeof sessionSchema>;
+
+/** What leads from a refund or a dispute to its payment. */
+export const attachedSchema = z.object({ id: idSchema, payment_intent: linkSchema, charge: linkSchema });
+
+const movementSchema = attachedSchema.extend({
+  amount: unitsSchema,
+  currency: currencySchema,
+  created: secondsSchema,
+  reason: textSchema.nullish(),
+});
+
+export const refundSchema = movementSchema.extend({
+  status: z.string().nullish(),
+  failure_reason: textSchema.nullish(),
+  metadata: metadataSchema,
+  balance_transaction: expanded(balanceTransactionSchema),
+});
+export type Refund = z.infer<typeof refundSchema>;
+
+export const disputeSchema = movementSchema.extend({
+  status: z.string(),
+  balance_transactions: z.array(balanceTransactionSchema).nullish(),
+});
+export type Dispute = z.infer<typeof disputeSchema>;

@@ -73,6 +73,9 @@ export const books: Migration = {
       error ${text}, state ${text}, primary key (queue, key)) ${clustered}`,
     "create index tillbook_jobs_due on tillbook_jobs (queue, run_at)",
 
+    `create table tillbook_sweeps (
+      source ${text} primary key, state ${text} not null, requested ${integer} not null, since ${integer})`,
+
     `create table tillbook_cases (
       seq ${serial}, id ${text} not null unique, kind ${text} not null, subject ${text} not null,
       state ${text} not null, order_seq ${integer} not null, detail ${text} not null, opened_at ${integer} not null,

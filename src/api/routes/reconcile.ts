@@ -1,0 +1,27 @@
+import { reconcileInputSchema, sweepStatusSchema } from "../../reconcile/sweeps.js";
+import { model, pageModel } from "../models.js";
+import { type Route, reply, route } from "../route.js";
+
+const statuses = pageModel(model("SweepStatus", sweepStatusSchema));
+
+export const reconcileRoutes: Route[] = [
+  route({
+    name: "reconcile.start",
+    method: "POST",
+    path: "/v1/reconcile",
+    summary: "Start a sweep of every source, up to now",
+    body: model("ReconcileInput", reconcileInputSchema),
+    optionalBody: true,
+    result: statuses,
+    statuses: { 202: "The sweep will run in the background" },
+    call: async ({ till, body }) => reply(await till.reconcile.start(body), 202),
+  }),
+  route({
+    name: "reconcile.status",
+    method: "GET",
+    path: "/v1/reconcile",
+    summary: "The progress of each source's sweep and re-reads",
+    result: statuses,
+    call: async ({ till }) => reply(await till.reconcile.status()),
+  }),
+];

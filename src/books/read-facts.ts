@@ -1,0 +1,74 @@
+import type { Difference } from "../cases/trouble.js";
+import type { Money } from "../money/money.js";
+import type { WholePayment } from "../providers/abilities.js";
+import type { DisputeState, PaymentState, RefundState } from "../providers/facts.js";
+import { type Book, findPayment, replacing } from "./book.js";
+import { type Merged, type Mismatch, mergePayment, mergeRefund, mismatch } from "./provider-facts.js";
+
+export interface ReadFact extends Pick<WholePayment, "payment" | "refunds" | "disputes"> {
+  source: string;
+  /** Nothing is known to have happened since the read began, so it should show every refund that the books have. */
+  current: boolean;
+}
+
+/**
+ * Books a payment's whole state, which replaces what is stored. A refund or dispute that contradicts the books is
+ * left out and named; a refund that the read lacks is never deleted.
+ */
+export function mergeRead(
+  before: Book,
+  { source, payment, refunds, disputes, current }: ReadFact,
+  newRefundId: () => string,
+): { ok: true; book: Book; difference?: Difference } | Mismatch {
+  const merged = mergePayment(before, source, payment);
+  if (!merged.ok) return merged;
+  let { book } = merged;
+  let difference: Difference | undefined;
+  const take = (part: Merged): void => {
+    if (part.ok) book = part.book;
+    else difference ??= part.difference;
+  };
+
+  const listed = new Set(refunds.map(({ id }) => id));
+  for (const refund of refunds) {
+    if (refund.paymentId !== payment.id) {
+      take(mismatch(`the payment of refund ${refund.id}`, payment.id, refund.paymentId));
+      continue;
+    }
+    const twin = twinOf(book, refund, listed);
+    if (twin) take(mismatch(`a second refund for ${refund.requestId}`, twin, refund.id));
+    take(mergeRefund(book, source, twin ? { ...refund, requestId: null } : refund, newRefundId));
+  }
+  for (const dispute of disputes) take(mergeDispute(book, source, payment, dispute));
+
+  const lost = book.refunds.find(
+    ({ source: from, paymentId, providerId }) =>
+      from === source && paymentId === payment.id && providerId !== null && !listed.has(providerId),
+  );
+  if (lost && current) take(mismatch("a refund", lost.providerId, null));
+  return { ok: true, book, difference };
+}
+
+/** The provider's other refund that carries the same request's tag. Both moved money, so both are booked. */
+function twinOf(book: Book, refund: RefundState, listed: ReadonlySet<string>): string | undefined {
+  const first = book.refunds.find(({ id }) => id === refund.requestId)?.providerId;
+  return first && first !== refund.id && listed.has(first) ? first : undefined;
+}
+
+function mergeDispute(book: Book, source: string, payment: PaymentState, seen: DisputeState): Merged {
+  if (seen.currency !== payment.currency)
+    return mismatch(`the currency of dispute ${seen.id}`, payment.currency, seen.currency);
+  const stored = book.disputes.find((dispute) => dispute.id === seen.id && dispute.source === source);
+  const next = { ...seen, source, paymentId: payment.id, fee: seen.fee ?? stored?.fee ?? null };
+  return { ok: true, book: { ...book, disputes: replacing(book.disputes, stored, next) } };
+}
+
+/** Fills in a fee that is not known. A known one is changed only by a whole read. */
+export function fillFee(
+  book: Book,
+  { source, paymentId, fee }: { source: string; paymentId: string; fee: Money },
+): { ok: true; book: Book } {
+  const payment = findPayment(book, source, paymentId);
+  if (!payment || payment.fee || payment.captured === 0) return { ok: true, book };
+  return { ok: true, book: { ...book, payments: replacing(book.payments, payment, { ...payment, fee }) } };
+}

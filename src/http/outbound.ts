@@ -1,0 +1,61 @@
+import { messageOf } from "../base/errors.js";
+import { type Host, withTimeLimit } from "../base/host.js";
+import { SECOND } from "../base/time.js";
+import { parseJson, readLimited } from "./body.js";
+
+const TIME_LIMIT_MS = 10 * SECOND;
+const MAX_ANSWER_BYTES = 8 * 1024 * 1024;
+
+/** The other side gave no usable answer. That says nothing about whether it did what was asked. */
+export class Unreachable extends Error {
+  override readonly name: string = "Unreachable";
+}
+
+export interface OutboundRequest {
+  method: "GET" | "POST";
+  headers: Record<string, string>;
+  body?: string;
+  /** For the whole exchange, the answer's body included. Default 10 seconds. */
+  timeLimitMs?: number;
+}
+
+export interface OutboundAnswer {
+  /** Never a redirect. The caller must check it before it believes the body. */
+  status: number;
+  headers: Headers;
+  /** Throws `Unreachable` for anything but JSON, such as a proxy's error page. */
+  json(): unknown;
+}
+
+/** Every outbound call goes through here. Errors name only the host, since a path can hold a secret. */
+export async function callOut(
+  host: Pick<Host, "fetch" | "after">,
+  url: string,
+  { timeLimitMs = TIME_LIMIT_MS, ...request }: OutboundRequest,
+): Promise<OutboundAnswer> {
+  const peer = new URL(url).host;
+  try {
+    return await withTimeLimit(host, timeLimitMs, `no answer within ${timeLimitMs} ms`, async (signal) => {
+      // Not "error", which Workers lacks. Following a redirect would send the credentials on.
+      const response = await host.fetch(url, { ...request, redirect: "manual", signal });
+      const { status, headers } = response;
+      const redirected = status < 200 || (status >= 300 && status < 400);
+      const body = redirected ? null : await readLimited(response, MAX_ANSWER_BYTES);
+      if (body === null) {
+        response.body?.cancel().catch(() => {});
+        throw new Error(
+          redirected ? `it answered ${status}, a redirect, which is never followed` : "its answer is too large",
+        );
+      }
+      const json = (): unknown => {
+        const value = headers.get("content-type")?.includes("html") ? undefined : parseJson(body);
+        if (value === undefined) throw new Unreachable(`${peer}: it answered ${status} with something other than JSON`);
+        return value;
+      };
+      return { status, headers, json };
+    });
+  } catch (error) {
+    // Node's fetch keeps the real reason in the cause.
+    throw new Unreachable(`${peer}: ${messageOf((error instanceof Error && error.cause) || error)}`);
+  }
+}

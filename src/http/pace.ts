@@ -1,0 +1,29 @@
+import { type Host, sleep } from "../base/host.js";
+import { SECOND } from "../base/time.js";
+
+/** Spaces calls out to a steady rate, after a small burst. */
+export class Pace {
+  private readonly interval: number;
+  private readonly burst: number;
+  private nextAt = 0;
+
+  constructor(
+    private readonly host: Host,
+    perSecond: number,
+  ) {
+    this.interval = SECOND / perSecond;
+    this.burst = SECOND / 5;
+  }
+
+  async turn(): Promise<void> {
+    const now = this.host.now();
+    const at = Math.max(this.nextAt, now - this.burst);
+    this.nextAt = at + this.interval;
+    if (at > now) await sleep(this.host, at - now);
+  }
+
+  /** For when the other side has asked for less. */
+  pause(ms: number): void {
+    this.nextAt = Math.max(this.nextAt, this.host.now() + ms);
+  }
+}

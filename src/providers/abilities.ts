@@ -1,0 +1,116 @@
+import * as z from "zod";
+import { describeIssues, type Mode } from "../base/input.js";
+import type { Money } from "../money/money.js";
+import type { DisputeState, PaymentState, RefundState } from "./facts.js";
+
+// What a source with an API can do. Each call throws `Unreachable` when the provider as a whole is the trouble,
+// and `Unreadable` when it answers about this one thing with something that cannot be booked.
+
+export class Unreadable extends Error {
+  override readonly name = "Unreadable";
+}
+
+/** Checks a provider's answer, so that a missing value is an error and never a 0. */
+export function understood<Schema extends z.ZodType>(schema: Schema, answer: unknown): z.output<Schema> {
+  const result = schema.safeParse(answer);
+  if (!result.success) throw new Unreadable(`the provider's answer is not understood: ${describeIssues(result.error)}`);
+  return result.data;
+}
+
+/** A payment's whole current state, every page of it. */
+export interface WholePayment {
+  kind: "payment";
+  orderId: string;
+  /** Another order that the provider's records name for the same payment. */
+  rivalOrderId?: string;
+  /** Null for a provider that does not say. */
+  mode: Mode | null;
+  payment: PaymentState;
+  refunds: RefundState[];
+  disputes: DisputeState[];
+}
+
+export type Reading =
+  | WholePayment
+  /** The reference names something that leads to a payment. A payment is only ever read under its own id. */
+  | { kind: "alias"; paymentId: string }
+  | { kind: "foreign" }
+  | { kind: "missing" };
+
+export interface SweepWindow {
+  from: number;
+  /** Null for "up to now". */
+  to: number | null;
+}
+
+/** One line of a provider's list. It may be stale already, so it can only cause a re-read, or fill in a fee. */
+export interface Sighting {
+  reference: string;
+  /** The order that it names. Null if it names none; left out if such an object never does. */
+  orderId?: string | null;
+  /** The event that told of it, if the list is one of events. */
+  event?: { id: string; at: number };
+  shows:
+    | { kind: "payment"; payment: PaymentState }
+    | { kind: "refund"; refund: RefundState }
+    | { kind: "refundTotal"; amount: number }
+    | { kind: "dispute"; dispute: DisputeState }
+    | { kind: "checkout" }
+    | { kind: "fee"; fee: Money }
+    | { kind: "unclear" };
+}
+
+export interface SweepPage {
+  sightings: Sighting[];
+  /** The cursor of the next page; null after the last. */
+  next: string | null;
+}
+
+/** One of the lists that a sweep pages through. */
+export interface SweepList {
+  /** Listed in every sweep. The others are listed in one of several, to spare the provider's read allowance. */
+  readonly always: boolean;
+  page(window: SweepWindow, cursor: string | null): Promise<SweepPage>;
+}
+
+export const receiptSchema = z.record(z.string(), z.unknown());
+
+export interface CheckoutRequest extends Money {
+  orderId: string;
+  description: string | null;
+  /** Whether the order takes its amount from the checkout, which may then offer coupons. */
+  adjustable: boolean;
+  successUrl: string;
+  cancelUrl: string;
+  receipt?: z.infer<typeof receiptSchema>;
+}
+
+/** The provider has said no, and certainly did nothing on this call. */
+export interface Declined {
+  kind: "declined";
+  code: string;
+  message: string;
+}
+
+export interface RefundRequest extends Money {
+  /** tillbook's id: the idempotency key, and the tag by which the refund is found again. */
+  id: string;
+  orderId: string;
+  paymentId: string;
+  receipt?: z.infer<typeof receiptSchema>;
+}
+
+export interface Refunder {
+  /** For how long the provider answers a repeated key with the first result. */
+  readonly keyLifetime: number;
+  /** Sends once, with no retries of its own. Whatever it throws means that the outcome is unknown. */
+  send(request: RefundRequest): Promise<{ kind: "made"; refund: RefundState } | Declined>;
+}
+
+export interface Abilities {
+  /** Takes a payment's id, or a reference from one of this source's hints or sightings. */
+  read?(reference: string): Promise<Reading>;
+  readonly lists?: readonly SweepList[];
+  checkout?(request: CheckoutRequest): Promise<{ kind: "made"; url: string } | Declined>;
+  readonly refunds?: Refunder;
+}

@@ -1,0 +1,14 @@
+// `tillbook/provider`: what it takes to add a provider.
+
+export { SettingsError } from "../base/errors.js";
+export { parseJson } from "../http/body.js";
+export { callOut, Unreachable } from "../http/outbound.js";
+export { Pace } from "../http/pace.js";
+export { checkSignedTime, type SignatureCheck, signedByAny } from "../http/signatures.js";
+export { fromDecimal, toDecimal } from "../money/money.js";
+export type * from "./abilities.js";
+export { Unreadable, understood } from "./abilities.js";
+export type * from "./facts.js";
+export type * from "./provider.js";
+export { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "./provider.js";
+export { readSecrets } from "./secrets.js";

@@ -1,0 +1,142 @@
+import type Stripe from "stripe";
+import * as z from "zod";
+import type { Host } from "../../base/host.js";
+import { SECOND } from "../../base/time.js";
+import { callOut, Unreachable } from "../../http/outbound.js";
+import { Pace } from "../../http/pace.js";
+import { Unreadable, understood } from "../abilities.js";
+
+const WRITE_TIME_LIMIT_MS = 30 * SECOND;
+const MAX_PAGES_OF_ONE_PAYMENT = 100;
+export const PAGE_SIZE = 100;
+
+const errorSchema = z.object({
+  error: z.object({ type: z.string().nullish(), code: z.string().nullish(), message: z.string().nullish() }),
+});
+type StripeError = z.infer<typeof errorSchema>["error"];
+
+/** Stripe itself answered with an error. */
+export class ErrorAnswer extends Unreachable {
+  override readonly name = "ErrorAnswer";
+
+  constructor(
+    readonly status: number,
+    readonly error: StripeError,
+  ) {
+    // Its message for a bad key quotes part of the key.
+    super(`Stripe answered ${status}: ${status === 401 ? "the API key is not valid" : (error.message ?? error.type)}`);
+  }
+}
+
+export const listSchema = z.object({ data: z.array(z.looseObject({ id: z.string() })), has_more: z.boolean() });
+
+/** The cursor after a page of one of Stripe's lists, or null after the last. */
+export function cursorAfter(page: z.infer<typeof listSchema>, cursor: string | null): string | null {
+  const last = page.data.at(-1)?.id;
+  if (page.has_more && (last === undefined || last === cursor)) throw new Unreadable("a list does not advance");
+  return page.has_more ? (last ?? null) : null;
+}
+
+/** The official SDK, running on tillbook's one outbound function and within a budget of reads. */
+export class StripeApi {
+  private readonly pace: Pace;
+  private sdk: Promise<Stripe> | undefined;
+
+  constructor(
+    private readonly host: Host,
+    private readonly baseUrl: string,
+    private readonly secretKey: string,
+    readsPerSecond: number,
+  ) {
+    this.pace = new Pace(host, readsPerSecond);
+  }
+
+  async call<Schema extends z.ZodType>(
+    schema: Schema,
+    request: (sdk: Stripe) => Promise<unknown>,
+  ): Promise<z.output<Schema>> {
+    // Loaded on first use: booking a webhook needs none of it.
+    this.sdk ??= import("stripe").then(({ default: Sdk }) => this.connect(Sdk));
+    try {
+      return understood(schema, await request(await this.sdk));
+    } catch (error) {
+      // The SDK wraps whatever its HTTP client throws.
+      throw error instanceof Error && "detail" in error && error.detail instanceof Error ? error.detail : error;
+    }
+  }
+
+  /** Null when Stripe has no such object. */
+  async find<Schema extends z.ZodType<{ id: string }>>(
+    schema: Schema,
+    id: string,
+    request: (sdk: Stripe) => Promise<unknown>,
+  ): Promise<z.output<Schema> | null> {
+    try {
+      const found = await this.call(schema, request);
+      if (found.id !== id) throw new Unreadable(`Stripe was asked for ${id}, and answered with another object`);
+      return found;
+    } catch (error) {
+      if (error instanceof ErrorAnswer && error.status === 404) return null;
+      throw error;
+    }
+  }
+
+  /** Every page of a list about one payment, oldest first. */
+  async all<Schema extends z.ZodType>(
+    schema: Schema,
+    request: (sdk: Stripe, page: Stripe.PaginationParams) => Promise<unknown>,
+  ): Promise<z.output<Schema>[]> {
+    const items: z.output<Schema>[] = [];
+    let cursor: string | null = null;
+    for (let pages = 0; pages < MAX_PAGES_OF_ONE_PAYMENT; pages++) {
+      const params: Stripe.PaginationParams = { limit: PAGE_SIZE, starting_after: cursor ?? undefined };
+      const page: z.infer<typeof listSchema> = await this.call(listSchema, (sdk) => request(sdk, params));
+      items.push(...page.data.map((item) => understood(schema, item)));
+      cursor = cursorAfter(page, cursor);
+      if (cursor === null) return items.reverse();
+    }
+    throw new Unreadable("a list about one payment does not end");
+  }
+
+  private connect(Sdk: typeof Stripe): Stripe {
+    return new Sdk(this.secretKey, {
+      maxNetworkRetries: 0,
+      telemetry: false,
+      httpClient: {
+        getClientName: () => "tillbook",
+        makeRequest: async (_host, _port, path, method, headers, body) => {
+          const answer = await this.send(path, method === "POST" ? "POST" : "GET", headers, body);
+          return {
+            getStatusCode: () => 200,
+            getHeaders: () => ({}),
+            getRawResponse: () => null,
+            toStream: () => null,
+            toJSON: async () => answer,
+          };
+        },
+      },
+    });
+  }
+
+  // The status is judged here, because the SDK takes any JSON without an `error` for a success.
+  private async send(path: string, method: "GET" | "POST", given: object, body: string): Promise<object> {
+    const headers = Object.fromEntries(Object.entries(given).filter(([name]) => name !== "Content-Length"));
+    // A write does not queue behind reads: a refund must leave directly after its last check.
+    if (method === "GET") await this.pace.turn();
+    const write = method === "POST" ? { body, timeLimitMs: WRITE_TIME_LIMIT_MS } : {};
+    const answer = await callOut(this.host, this.baseUrl + path, { method, headers, ...write });
+    if (answer.status === 429) this.pace.pause(SECOND);
+    const json = answer.json();
+    const error = errorSchema.safeParse(json).data?.error;
+    if (error && answer.status === 400 && method === "GET")
+      throw new Unreadable(`Stripe refused a read: ${error.message}`);
+    if (answer.status >= 300) {
+      throw error
+        ? new ErrorAnswer(answer.status, error)
+        : new Unreachable(`Stripe's address answered ${answer.status}`);
+    }
+    if (typeof json !== "object" || json === null || "error" in json)
+      throw new Unreachable("Stripe's answer makes no sense");
+    return json;
+  }
+}

@@ -1,0 +1,157 @@
+import type * as z from "zod";
+import type { Mode } from "../../base/input.js";
+import { SECOND } from "../../base/time.js";
+import { type Reading, Unreadable } from "../abilities.js";
+import type { PaymentState } from "../facts.js";
+import type { StripeApi } from "./api.js";
+import { claimOf, type Markers } from "./claim.js";
+import {
+  attachedSchema,
+  type Charge,
+  chargeSchema,
+  type Dispute,
+  disputeSchema,
+  type Refund,
+  refundSchema,
+  type Session,
+  sessionSchema,
+  wholeIntentSchema,
+} from "./objects.js";
+import { type Family, whereToLook } from "./references.js";
+import { findRelease } from "./releases.js";
+import { disputeOf, feeOf, intentOf, minorUnits, paymentOf, refundOf } from "./states.js";
+
+type WholeIntent = z.infer<typeof wholeIntentSchema>;
+
+/** Reads a payment whole: four calls for one that has money, or fewer. */
+export async function readPayment(api: StripeApi, markers: Markers, reference: string): Promise<Reading> {
+  const { families, id } = whereToLook(reference);
+  for (const family of families) {
+    const reading = await new PaymentReader(api, markers, reference).read(family, id);
+    if (reading) return reading;
+  }
+  return { kind: "missing" };
+}
+
+function modeOf({ livemode }: { livemode?: boolean }): Mode | null {
+  return livemode === undefined ? null : livemode ? "live" : "test";
+}
+
+class PaymentReader {
+  constructor(
+    private readonly api: StripeApi,
+    private readonly markers: Markers,
+    private readonly reference: string,
+  ) {}
+
+  async read(family: Family, id: string): Promise<Reading | null> {
+    const { api } = this;
+    switch (family) {
+      case "payment_intent": {
+        const expand = ["latest_charge.balance_transaction"];
+        const intent = await api.find(wholeIntentSchema, id, (sdk) => sdk.paymentIntents.retrieve(id, { expand }));
+        return intent && this.fromIntent(intent);
+      }
+      case "session": {
+        const session = await api.find(sessionSchema, id, (sdk) => sdk.checkout.sessions.retrieve(id));
+        return session && (this.aliasOf(session) ?? this.fromLoneSession(session));
+      }
+      case "charge": {
+        const charge = await api.find(chargeSchema, id, (sdk) =>
+          sdk.charges.retrieve(id, { expand: ["balance_transaction"] }),
+        );
+        return charge && (this.aliasOf(charge) ?? this.fromLoneCharge(charge));
+      }
+      default: {
+        const attached = await api.find(attachedSchema, id, (sdk) =>
+          family === "refund" ? sdk.refunds.retrieve(id) : sdk.disputes.retrieve(id),
+        );
+        if (attached?.payment_intent) return { kind: "alias", paymentId: attached.payment_intent };
+        return attached && (attached.charge ? this.read("charge", attached.charge) : { kind: "foreign" });
+      }
+    }
+  }
+
+  private aliasOf(object: Session | Charge): Reading | undefined {
+    const paymentId = object.payment_intent ?? object.id;
+    return paymentId === this.reference ? undefined : { kind: "alias", paymentId };
+  }
+
+  private async fromIntent(intent: WholeIntent): Promise<Reading> {
+    const { api, markers } = this;
+    const own = claimOf(intent, markers);
+    if (own.kind === "foreign") return own;
+    const filter = { payment_intent: intent.id };
+    const sessions = await api.all(sessionSchema, (sdk, page) => sdk.checkout.sessions.list({ ...filter, ...page }));
+    const session = sessions.find(({ payment_intent }) => payment_intent === intent.id);
+    const viaSession = session && claimOf(session, markers);
+    const claim = own.kind === "ours" ? own : viaSession;
+    if (claim?.kind !== "ours") return { kind: "foreign" };
+
+    const reading = await this.whole(claim.orderId, intent, filter, () =>
+      api.all(disputeSchema, (sdk, page) => sdk.disputes.list({ ...filter, ...page })),
+    );
+    if (viaSession?.kind === "ours" && viaSession.orderId !== claim.orderId) reading.rivalOrderId = viaSession.orderId;
+    if (
+      session?.status === "complete" &&
+      session.currency === intent.currency &&
+      typeof session.amount_total === "number"
+    ) {
+      reading.payment.checkoutTotal = minorUnits(session.amount_total, intent.currency, "amount_total");
+    }
+    return reading;
+  }
+
+  private async fromLoneCharge(charge: Charge): Promise<Reading> {
+    const claim = claimOf(charge, this.markers);
+    if (claim.kind !== "ours") return { kind: "foreign" };
+    const filter = { charge: charge.id };
+    return this.whole(claim.orderId, { ...intentOf(charge), latest_charge: charge }, filter, async () => {
+      // Accounts old enough for this API may still give the dispute's id on the charge.
+      const { dispute } = charge;
+      if (dispute) return [await this.api.call(disputeSchema, (sdk) => sdk.disputes.retrieve(dispute))];
+      return charge.disputed === false
+        ? []
+        : this.api.all(disputeSchema, (sdk, page) => sdk.disputes.list({ ...filter, ...page }));
+    });
+  }
+
+  /** A Session that has no PaymentIntent: not completed, or free. */
+  private fromLoneSession(session: Session): Reading {
+    const claim = claimOf(session, this.markers);
+    if (claim.kind !== "ours" || session.status !== "complete") return { kind: "foreign" };
+    const { id, currency, amount_total: total } = session;
+    if (total !== 0 || !currency)
+      throw new Unreadable("a completed Checkout Session is not free, and has no PaymentIntent");
+    const nothing = { amount: 0, held: 0, captured: 0, fee: null, checkoutTotal: 0 };
+    const payment: PaymentState = { id, status: "succeeded", currency, at: session.created * SECOND, ...nothing };
+    return { kind: "payment", orderId: claim.orderId, mode: modeOf(session), payment, refunds: [], disputes: [] };
+  }
+
+  private async whole(
+    orderId: string,
+    intent: WholeIntent,
+    filter: { payment_intent: string } | { charge: string },
+    readDisputes: () => Promise<Dispute[]>,
+  ): Promise<Reading & { kind: "payment" }> {
+    const { id, latest_charge: charge } = intent;
+    const transaction = charge?.balance_transaction;
+    const payment = paymentOf(intent, transaction?.created ?? charge?.created ?? intent.created);
+    const reading = { kind: "payment", orderId, mode: modeOf(intent), payment } as const;
+    // What was never captured cannot be refunded or disputed; a Refund on it is only the hold being let go.
+    if (payment.captured === 0) return { ...reading, refunds: [], disputes: [] };
+
+    const expand = ["data.balance_transaction"];
+    const refunds: Refund[] = await this.api.all(refundSchema, (sdk, page) =>
+      sdk.refunds.list({ ...filter, ...page, expand }),
+    );
+    const hold = { authorized: charge?.amount ?? intent.amount, captured: intent.amount_received ?? 0, transaction };
+    const release = findRelease(hold, refunds);
+    payment.fee = feeOf(release?.balance_transaction ? [transaction, release.balance_transaction] : [transaction]);
+    return {
+      ...reading,
+      refunds: refunds.filter((refund) => refund !== release).map((refund) => refundOf(refund, id)),
+      disputes: (await readDisputes()).map(disputeOf),
+    };
+  }
+}

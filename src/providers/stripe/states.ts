@@ -1,0 +1,119 @@
+import { isId } from "../../base/input.js";
+import { SECOND } from "../../base/time.js";
+import { type Money, sumOf } from "../../money/money.js";
+import { Unreadable } from "../abilities.js";
+import type { DisputeState, PaymentState, PaymentStatus, RefundState } from "../facts.js";
+import { ORDER_KEY, REFUND_KEY } from "../provider.js";
+import { fromStripeAmount } from "./amounts.js";
+import type { BalanceTransaction, Charge, Dispute, Intent, Refund } from "./objects.js";
+
+// From Stripe's objects to the facts that the books understand.
+
+export function minorUnits(amount: number | null | undefined, currency: string, field: string): number {
+  const converted = typeof amount === "number" ? fromStripeAmount(amount, currency) : undefined;
+  if (converted === undefined) throw new Unreadable(`${field} is missing`);
+  if (converted === null) throw new Unreadable(`${field} is not a whole number of minor units of ${currency}`);
+  return converted;
+}
+
+function statusOf(intent: Intent): PaymentStatus {
+  switch (intent.status) {
+    case "succeeded":
+    case "canceled":
+      return intent.status;
+    case "requires_capture":
+      return "authorized";
+    case "requires_payment_method":
+      return intent.last_payment_error ? "failed" : "created";
+    case "requires_confirmation":
+      return "created";
+    default:
+      // `processing`, `requires_action`, and whatever Stripe adds: not paid, and worth another look.
+      return "pending";
+  }
+}
+
+export function paymentOf(intent: Intent, seconds: number): PaymentState {
+  const { id, currency } = intent;
+  const status = statusOf(intent);
+  // A hold that is captured in several parts has money before it has succeeded.
+  const received = status === "succeeded" || intent.amount_received;
+  const captured = received ? minorUnits(intent.amount_received, currency, "amount_received") : 0;
+  return {
+    id,
+    status,
+    amount: status === "succeeded" ? captured : minorUnits(intent.amount, currency, "amount"),
+    currency,
+    held: status === "authorized" ? minorUnits(intent.amount_capturable, currency, "amount_capturable") : 0,
+    captured,
+    fee: null,
+    checkoutTotal: null,
+    at: seconds * SECOND,
+  };
+}
+
+/** A charge made without a PaymentIntent, by the older Charges API, in the shape of one. */
+export function intentOf(charge: Charge): Intent {
+  const { amount, captured, refunded } = charge;
+  const taken = captured ? "succeeded" : refunded ? "canceled" : "requires_capture";
+  const statuses: Record<string, string> = { succeeded: taken, failed: "requires_payment_method" };
+  return {
+    ...charge,
+    status: statuses[charge.status] ?? "processing",
+    amount_received: captured && charge.status === "succeeded" ? charge.amount_captured : 0,
+    amount_capturable: amount,
+    last_payment_error: charge.status === "failed",
+  };
+}
+
+/** The fees of some balance transactions, in the currency that they settled in. Null unless all are known. */
+export function feeOf(transactions: readonly (BalanceTransaction | null | undefined)[]): Money | null {
+  const currency = transactions[0]?.currency;
+  if (!currency || transactions.some((one) => one?.currency !== currency || typeof one.fee !== "number")) return null;
+  const amount = fromStripeAmount(
+    sumOf(transactions, (one) => one?.fee ?? 0),
+    currency,
+  );
+  return amount === null ? null : { amount, currency };
+}
+
+export function refundOf(refund: Refund, paymentId: string): RefundState {
+  const { id, status, currency, metadata } = refund;
+  const tag = (key: string): string | null => (isId(metadata?.[key]) ? metadata[key] : null);
+  return {
+    id,
+    requestId: tag(REFUND_KEY),
+    orderId: tag(ORDER_KEY),
+    paymentId: refund.payment_intent ?? paymentId,
+    // `requires_action`, no status at all and whatever Stripe adds all mean that it may still happen.
+    status: status === "succeeded" || status === "failed" || status === "canceled" ? status : "pending",
+    amount: minorUnits(refund.amount, currency, "the refund's amount"),
+    currency,
+    code: refund.failure_reason ?? null,
+    fee: feeOf([refund.balance_transaction]),
+    at: refund.created * SECOND,
+  };
+}
+
+function disputeStatusOf({ status, balance_transactions }: Dispute): DisputeState["status"] {
+  if (status === "won" || status === "lost") return status;
+  if (status === "warning_closed") return "inquiry_closed";
+  if (status.startsWith("warning_")) return "inquiry";
+  if (status !== "prevented") return "open";
+  // A dispute is prevented either by blocking it or by paying it off.
+  return sumOf(balance_transactions ?? [], ({ amount }) => amount) < 0 ? "lost" : "inquiry_closed";
+}
+
+export function disputeOf(dispute: Dispute): DisputeState {
+  const { id, currency, balance_transactions: transactions } = dispute;
+  const withdrawal = transactions?.find(({ amount }) => amount < 0);
+  return {
+    id,
+    status: disputeStatusOf(dispute),
+    amount: minorUnits(dispute.amount, currency, "the dispute's amount"),
+    currency,
+    reason: dispute.reason ?? null,
+    fee: feeOf(transactions ?? []),
+    at: (withdrawal?.created ?? dispute.created) * SECOND,
+  };
+}

@@ -1,0 +1,137 @@
+import { scoped } from "../base/collections.js";
+import { type Book, findPayment } from "../books/book.js";
+import { readBooksOfPayments } from "../books/owners.js";
+import { dueOf, paymentTotals } from "../books/totals.js";
+import { findJobs } from "../outbox/jobs.js";
+import type { Sighting } from "../providers/abilities.js";
+import { prepared } from "../store/prepared.js";
+import type { Tx } from "../store/tx.js";
+import { markReread, rereadQueue } from "./marks.js";
+import type { Parts } from "./parts.js";
+
+const receivedEvents = prepared((db, source: string, ids: string[]) =>
+  db.selectFrom("tillbook_events").select("id").where("id", "in", ids).where("source", "=", source),
+);
+
+export interface PageTally {
+  marked: number;
+  /** Changes to this shop's payments, since installation, whose event never came. */
+  missed: number;
+}
+
+/** Compares one page of a sweep with the books. The page may be stale, so it only marks re-reads and fills in fees. */
+export async function comparePage(
+  tx: Tx,
+  parts: Parts,
+  source: string,
+  installedAt: number,
+  page: Sighting[],
+): Promise<PageTally> {
+  const sightings = newestOfEach(page);
+  const references = sightings.map(({ reference }) => reference);
+  const [jobs, books, events] = await Promise.all([
+    findJobs(tx, [rereadQueue(source)], references),
+    readBooksOfPayments(tx, references),
+    receivedEvents(
+      tx,
+      source,
+      sightings.flatMap(({ event }) => event?.id ?? []),
+    ),
+  ]);
+  const bookOf = ({ reference }: Sighting): Book | undefined => books.get(scoped(source, reference));
+  await fillFees(tx, parts, source, sightings, bookOf);
+
+  const waiting = new Set(jobs.map(({ key }) => key));
+  const received = new Set(events.map(({ id }) => id));
+  const marked = new Set<string>();
+  const missed = new Set<string>();
+  for (const sighting of sightings) {
+    const { reference, orderId, event } = sighting;
+    const book = bookOf(sighting);
+    if ((event && received.has(event.id)) || !differs(sighting, source, book, waiting.has(reference))) continue;
+    // Marked even if a read is under way, since that one may have begun before the change.
+    if (!marked.has(reference)) markReread(tx, parts.outbox.worker, source, reference);
+    marked.add(reference);
+    if (event && event.at >= installedAt && (book || orderId) && !waiting.has(reference)) missed.add(reference);
+  }
+  return { marked: marked.size, missed: missed.size };
+}
+
+/** Lists are newest first, and an object's earlier events are bound to differ from its present state. */
+function newestOfEach(page: Sighting[]): Sighting[] {
+  const newest = new Map<string, Sighting>();
+  for (const sighting of page) {
+    const { reference, shows } = sighting;
+    const id = shows.kind === "refund" ? shows.refund.id : shows.kind === "dispute" ? shows.dispute.id : "";
+    const key = `${shows.kind} ${id} ${reference}`;
+    if (!newest.has(key)) newest.set(key, sighting);
+  }
+  return [...newest.values()];
+}
+
+async function fillFees(
+  tx: Tx,
+  { books }: Parts,
+  source: string,
+  sightings: Sighting[],
+  bookOf: (sighting: Sighting) => Book | undefined,
+): Promise<void> {
+  const fees = sightings.flatMap((sighting) => {
+    const { reference: paymentId, shows } = sighting;
+    const book = bookOf(sighting);
+    if (shows.kind !== "fee" || !book || findPayment(book, source, paymentId)?.fee) return [];
+    return { orderId: book.id, paymentId, fee: shows.fee };
+  });
+  if (fees.length === 0) return;
+  const open = await books.open(
+    tx,
+    fees.map(({ orderId }) => orderId),
+    false,
+  );
+  for (const { orderId, paymentId, fee } of fees) open.apply(orderId, { kind: "fee", source, paymentId, fee });
+  await open.save();
+}
+
+function differs(
+  { reference, orderId, shows }: Sighting,
+  source: string,
+  book: Book | undefined,
+  beingRead: boolean,
+): boolean {
+  if (shows.kind === "fee") return false;
+  const payment = book && findPayment(book, source, reference);
+  if (!book || !payment) {
+    const untried = shows.kind === "payment" && shows.payment.status === "created";
+    return (orderId !== null || beingRead) && !untried;
+  }
+  if (orderId && orderId !== book.id) return true;
+  switch (shows.kind) {
+    case "payment": {
+      const seen = shows.payment;
+      const isFinal = (status: string): boolean => status === "succeeded" || status === "canceled";
+      if (isFinal(payment.status) && !isFinal(seen.status)) return false;
+      return seen.status !== payment.status || seen.captured !== payment.captured || seen.held !== payment.held;
+    }
+    case "refund": {
+      const stored = book.refunds.find((refund) => refund.providerId === shows.refund.id && refund.source === source);
+      return stored?.status !== shows.refund.status || stored.amount !== shows.refund.amount;
+    }
+    case "refundTotal": {
+      const { refunded, refundPending } = paymentTotals(book, payment);
+      return shows.amount !== refunded + refundPending;
+    }
+    case "dispute": {
+      const seen = shows.dispute;
+      const stored = book.disputes.find((dispute) => dispute.id === seen.id && dispute.source === source);
+      return (
+        stored?.status !== seen.status ||
+        stored.amount !== seen.amount ||
+        (seen.fee !== null && seen.fee.amount !== stored.fee?.amount)
+      );
+    }
+    case "checkout":
+      return payment.checkoutTotal === null && book.terms !== null && dueOf(book) === null;
+    case "unclear":
+      return true;
+  }
+}

@@ -1,0 +1,12 @@
+import type { Explain } from "../base/errors.js";
+import type { Books } from "../books/books.js";
+import type { Outbox } from "../outbox/outbox.js";
+import type { Database } from "../store/database.js";
+
+/** What every job that books something works with. */
+export interface Parts {
+  database: Database;
+  outbox: Outbox;
+  books: Books;
+  explain: Explain;
+}

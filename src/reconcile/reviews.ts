@@ -1,0 +1,55 @@
+import { scoped } from "../base/collections.js";
+import { DAY, HOUR } from "../base/time.js";
+import { type Book, belongsTo, findPayment } from "../books/book.js";
+import { readBooksOfPayments } from "../books/owners.js";
+import { type Lease, settleJobs } from "../outbox/jobs.js";
+import type { Queue, RunOutcome, Worker } from "../outbox/worker.js";
+import type { Database } from "../store/database.js";
+import { GroupCommit } from "../store/group-commit.js";
+import type { Tx } from "../store/tx.js";
+import { markReread } from "./marks.js";
+
+// What stays pending is read again now and then, in case the provider never says how it ended.
+
+const REVIEW_FOR = 120 * DAY;
+
+export function reviewQueueName(source: string): string {
+  return `review.${source}`;
+}
+
+/** When the newest thing about the payment that is still open began; undefined when all is settled. */
+function pendingSince(book: Book | undefined, source: string, paymentId: string): number | undefined {
+  const payment = book && findPayment(book, source, paymentId);
+  if (!book || !payment) return undefined;
+  const pending = [
+    ...(payment.status === "pending" || payment.status === "authorized" ? [payment] : []),
+    ...book.refunds.filter((refund) => belongsTo(payment, refund) && refund.status === "pending"),
+    ...book.disputes.filter((dispute) => belongsTo(payment, dispute) && ["inquiry", "open"].includes(dispute.status)),
+  ];
+  return pending.length > 0 ? Math.max(...pending.map(({ at }) => at)) : undefined;
+}
+
+/** After an hour, and then whenever it has grown twice as old: about a dozen reads in all. */
+export function planReview(tx: Tx, worker: Worker, source: string, paymentId: string, book: Book | undefined): void {
+  const since = pendingSince(book, source, paymentId);
+  if (since === undefined || tx.now - since > REVIEW_FOR) return;
+  worker.mark(tx, { queue: reviewQueueName(source), key: paymentId }, tx.now + Math.max(HOUR, tx.now - since));
+}
+
+export function reviewQueue(database: Database, worker: Worker, source: string): Queue {
+  const commits = new GroupCommit<Lease, RunOutcome>(database, async (tx, leases) => {
+    const books = await readBooksOfPayments(
+      tx,
+      leases.map(({ key }) => key),
+    );
+    for (const { key } of leases) {
+      if (pendingSince(books.get(scoped(source, key)), source, key) !== undefined) markReread(tx, worker, source, key);
+    }
+    await settleJobs(
+      tx,
+      leases.map((lease) => ({ lease, next: { kind: "done" } })),
+    );
+    return leases.map(() => "succeeded");
+  });
+  return { name: reviewQueueName(source), concurrency: 64, run: (lease) => commits.submit(lease) };
+}

@@ -1,0 +1,124 @@
+import * as z from "zod";
+import { checked, timeSchema } from "../base/input.js";
+import type { Page } from "../base/page.js";
+import { rfc3339 } from "../base/time.js";
+import { markJob } from "../outbox/jobs.js";
+import type { Source } from "../providers/provider.js";
+import type { Tx } from "../store/tx.js";
+import { rereadQueue } from "./marks.js";
+import type { Parts } from "./parts.js";
+import { reviewQueueName } from "./reviews.js";
+import { lockSweep, nextSweepAt, type Schedule, type SweepState, saveSweep } from "./sweep-state.js";
+import { Sweeper, sweepOf } from "./sweeper.js";
+
+export const reconcileInputSchema = z.strictObject({
+  since: z.union([timeSchema, z.iso.date()], "must be a time such as 2027-01-31T12:00:00Z, or a date").nullish(),
+});
+export type ReconcileInput = z.input<typeof reconcileInputSchema>;
+
+export const sweepStatusSchema = z.object({
+  source: z.string(),
+  state: z.enum(["requested", "running", "idle"]),
+  from: timeSchema.nullable().describe("This and the counts are of the sweep under way, or else of the last one"),
+  finishedAt: timeSchema.nullable(),
+  seen: z.int().describe("Events and objects compared with the books"),
+  marked: z.int().describe("Re-reads asked for"),
+  missed: z.int().describe("Payments that changed without a webhook"),
+  waiting: z.int().describe("Re-reads still to be done, whatever asked for them"),
+  failing: z.int().describe("Those of them whose last try failed"),
+  error: z.string().nullable().describe("Why the sweep or a re-read last failed"),
+});
+export type SweepStatus = z.infer<typeof sweepStatusSchema>;
+
+/** The sweeps of all sources that can list: scheduled, asked for, and watched. */
+export class Sweeps {
+  private readonly names: string[] = [];
+
+  constructor(
+    private readonly parts: Parts,
+    sources: ReadonlyMap<string, Source>,
+    private readonly timing: Schedule,
+  ) {
+    for (const [name, { lists, read }] of sources) {
+      if (!lists || !read) continue;
+      this.names.push(name);
+      parts.outbox.worker.add(new Sweeper(parts, name, lists, timing));
+    }
+    this.names.sort();
+  }
+
+  /** At start-up, so that a shorter interval takes effect at once. */
+  schedule(): Promise<void> {
+    const { installedAt } = this.timing;
+    const first: SweepState = { checkpoint: installedAt, thoroughCheckpoint: installedAt };
+    return this.parts.database.transact(async (tx) => {
+      for (const source of this.names) {
+        await tx.db
+          .insertInto("tillbook_sweeps")
+          .values({ source, state: JSON.stringify(first), requested: 0 })
+          .onConflict((conflict) => conflict.doNothing())
+          .execute();
+        markJob(tx, sweepOf(source), nextSweepAt((await lockSweep(tx, source)).state, this.timing));
+      }
+    });
+  }
+
+  /** Asks for a sweep of every list up to now, and for a re-read of all that is pending. */
+  async start(input: ReconcileInput = {}): Promise<Page<SweepStatus>> {
+    const { since } = checked(reconcileInputSchema, input);
+    const { database, outbox } = this.parts;
+    return database.transact(async (tx) => {
+      for (const source of this.names) {
+        const row = await lockSweep(tx, source);
+        const earliest = since ? Math.max(0, Math.min(Date.parse(since), row.since ?? tx.now)) : row.since;
+        await saveSweep(tx, { ...row, requested: 1, since: earliest });
+        outbox.worker.mark(tx, sweepOf(source));
+        await outbox.worker.hurry(tx, reviewQueueName(source));
+        await outbox.worker.hurry(tx, rereadQueue(source));
+      }
+      return this.statusIn(tx);
+    });
+  }
+
+  status(): Promise<Page<SweepStatus>> {
+    return this.parts.database.read((tx) => this.statusIn(tx));
+  }
+
+  private async statusIn({ db }: Tx): Promise<Page<SweepStatus>> {
+    const rows = await db
+      .selectFrom("tillbook_sweeps")
+      .selectAll()
+      .where("source", "in", this.names)
+      .orderBy("source")
+      .execute();
+    const data: SweepStatus[] = [];
+    for (const { source, requested, state: text } of rows) {
+      const { run, last } = JSON.parse(text) as SweepState;
+      const shown = run ?? last;
+      const jobs = (queue: string) =>
+        db
+          .selectFrom("tillbook_jobs")
+          .select([
+            db.fn.countAll<number>().as("count"),
+            db.fn.count<number>("error").as("failing"),
+            db.fn.max<string | null>("error").as("error"),
+          ])
+          .where("queue", "=", queue)
+          .executeTakeFirstOrThrow();
+      const [sweep, rereads] = [await jobs(sweepOf(source).queue), await jobs(rereadQueue(source))];
+      data.push({
+        source,
+        state: run ? "running" : requested ? "requested" : "idle",
+        from: shown ? rfc3339(Math.min(shown.from, shown.thoroughFrom ?? shown.from)) : null,
+        finishedAt: last && !run ? rfc3339(last.finishedAt) : null,
+        seen: shown?.seen ?? 0,
+        marked: shown?.marked ?? 0,
+        missed: shown?.missed ?? 0,
+        waiting: rereads.count,
+        failing: rereads.failing,
+        error: sweep.error ?? rereads.error,
+      });
+    }
+    return { data, next: null };
+  }
+}
