@@ -14,7 +14,7 @@ const LOOPBACK = new Set(["127.0.0.1", "[::1]", "localhost"]);
 
 /** A till's options as plain data, so that they can be sent to another process. Each has a default. */
 export interface ShopSettings
-  extends Pick<TillbookOptions, "apiKey" | "basePath" | "migrate" | "handlerTimeout" | "bodyRetention"> {
+  extends Pick<TillbookOptions, "apiKey" | "basePath" | "migrate" | "handlerTimeout" | "bodyRetention" | "sweepEvery"> {
   mode?: Mode;
   shop?: string;
   background?: boolean;
