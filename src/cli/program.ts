@@ -15,6 +15,7 @@ export function createProgram(): Command {
   addWebhookCommands(program);
   addOrderCommands(program);
   addInboxCommands(program);
+  addReconcileCommand(program);
   return program;
 }
 
@@ -66,7 +67,7 @@ function addWebhookCommands(program: Command): void {
 
 function addOrderCommands(program: Command): void {
   const code = () => import("./commands/orders.js");
-  const orders = program.command("orders").description("list, search, show, create, change and cancel orders");
+  const orders = program.command("orders").description("find, create, change and sync orders, and take their payment");
   listing(orders, "list", "list orders, newest first", true)
     .option("--status <status>", "only those with this status, such as paid or unpaid")
     .option("-q, --search <text>", "an order, customer, payment, refund or event id, or part of a description")
@@ -86,6 +87,15 @@ function addOrderCommands(program: Command): void {
     .addOption(amountOption().makeOptionMandatory())
     .action(run(async () => (await code()).update));
   printing(orders, "cancel <id>", "cancel an order; moves no money").action(run(async () => (await code()).cancel));
+  const source = (): Option => new Option("--source <name>", "the provider account").default("stripe");
+  printing(orders, "checkout <id>", "print the URL of a payment page for what the order still owes")
+    .addOption(source())
+    .requiredOption("--success-url <url>", "where the customer goes after paying")
+    .requiredOption("--cancel-url <url>", "where the customer goes on turning back")
+    .action(run(async () => (await code()).checkout));
+  printing(orders, "sync <id> <payment>", "read a payment or a checkout from its provider now, and show the order")
+    .addOption(source())
+    .action(run(async () => (await code()).sync));
 }
 
 function addInboxCommands(program: Command): void {
@@ -109,6 +119,14 @@ function addInboxCommands(program: Command): void {
   printing(program, "replay <source> <event>", "judge a stored event again; it is never booked twice").action(
     run(async () => (await import("./commands/replay.js")).replay),
   );
+}
+
+function addReconcileCommand(program: Command): void {
+  printing(program, "reconcile", "compare the books with each provider now, and book what differs")
+    .option("--since <time>", "reach back to this date or time, such as 2026-01-31 (default: the last sweep)")
+    .option("--no-wait", "only start the sweep")
+    .option("--patience <duration>", "how long to wait for a provider that keeps failing", "20s")
+    .action(run(async () => (await import("./commands/reconcile.js")).reconcile));
 }
 
 function printing(parent: Command, usage: string, description: string, isDefault = false): Command {

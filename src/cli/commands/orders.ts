@@ -12,6 +12,12 @@ interface CreateFlags extends ApiFlags {
   amountFrom?: string;
 }
 
+interface CheckoutFlags extends ApiFlags {
+  source: string;
+  successUrl: string;
+  cancelUrl: string;
+}
+
 const describeOrders = columns<Order>({
   ID: (order) => order.id,
   STATUS: (order) => order.status,
@@ -42,6 +48,17 @@ export async function update(flags: ApiFlags & { amount: number }, id: string): 
 
 export async function cancel(flags: ApiFlags, id: string): Promise<void> {
   printData(flags, await callApi<Order>(flags, { method: "POST", path: ["orders", id, "cancel"] }), describe);
+}
+
+export async function checkout(flags: CheckoutFlags, id: string): Promise<void> {
+  const body = { source: flags.source, successUrl: flags.successUrl, cancelUrl: flags.cancelUrl };
+  const page = await callApi<{ url: string }>(flags, { method: "POST", path: ["orders", id, "checkout"], body });
+  printData(flags, page, ({ url }) => [url]);
+}
+
+export async function sync(flags: ApiFlags & { source: string }, id: string, paymentId: string): Promise<void> {
+  const body = { source: flags.source, paymentId };
+  printData(flags, await callApi<Order>(flags, { method: "POST", path: ["orders", id, "sync"], body }), describe);
 }
 
 function describe(order: Order): string[] {
