@@ -41,7 +41,7 @@ test("the key opens every route, whatever the letter case of its scheme", async 
   const shop = await openShop();
   for (const { method, path } of (await readDocument(shop)).operations) {
     const { status } = await shop.fetch(filled(path), { method, headers: { authorization: `bearer ${API_KEY}` } });
-    expect([200, 400, 404], path).toContain(status);
+    expect([200, 202, 400, 404], path).toContain(status);
   }
 });
 

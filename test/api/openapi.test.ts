@@ -1,6 +1,8 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
+import { FakeStripe } from "../../src/sandbox/testing.js";
 import { ORDER, payment, refund } from "../support/events.js";
+import { STRIPE_SECRET } from "../support/settings.js";
 import { openShop } from "../support/shop.js";
 import { plainHeaders } from "../support/signers.js";
 import { type OpenApi, readDocument } from "./document.js";
@@ -34,7 +36,10 @@ test("the document names the bearer scheme, each operation once, and every path 
 });
 
 test("every operation's real answers, and the bodies that it accepts, are as documented", async () => {
-  const shop = await openShop();
+  const fake = new FakeStripe({ webhookSecret: STRIPE_SECRET });
+  const api = await fake.listen();
+  onTestFinished(() => api.close());
+  const shop = await openShop({ sources: { stripe: { apiUrl: api.url } } });
   const document = await readDocument(shop);
   const succeeded = new Set<string>();
 
@@ -67,6 +72,13 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   await check("events.replay", 200, ["signed", "evt"]);
   await check("cases.resolve", 200, [String((await shop.openCases())[0]?.id)], { note: "Refunded the rest" });
   await check("orders.cancel", 200, [ORDER.id]);
+  await shop.createOrder({ id: "B" });
+  const page = { source: "stripe", successUrl: "https://shop.example/thanks", cancelUrl: "https://shop.example/cart" };
+  await check("orders.checkout", 200, ["B"], page);
+  const [session = ""] = fake.checkout.all();
+  const paid = { source: "stripe", paymentId: fake.checkout.complete(session).id };
+  await check("orders.sync", 200, ["B"], paid);
+  await check("reconcile.start", 202, [], { since: "2026-01-31" });
   for (const { method, path, operationId } of document.operations) {
     if (method === "GET" && !path.includes("{")) await check(operationId, 200);
   }
@@ -76,6 +88,17 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   await check("orders.create", 409, [], { ...ORDER, amount: 2 });
   await check("orders.create", 413, [], "x".repeat(70_000));
   await check("orders.update", 409, [ORDER.id], { amount: 2 });
+  await check("orders.checkout", 404, ["absent"], page);
+  await check("orders.checkout", 409, ["B"], page);
+  await check("orders.sync", 404, ["B"], { ...paid, paymentId: "pi_absent" });
+  await check("orders.sync", 422, ["B"], { ...paid, source: "signed" });
+  await check("reconcile.start", 400, [], { since: "yesterday" });
+  await shop.createOrder({ id: "C" });
+  fake.faults.fail({ status: 400 });
+  await check("orders.checkout", 422, ["C"], page);
+  fake.faults.fail({ times: Number.POSITIVE_INFINITY });
+  await check("orders.checkout", 502, ["C"], page);
+  await check("orders.sync", 502, ["B"], paid);
   await check("orders.list", 401, [], undefined, {});
   await check("events.replay", 404, ["signed", "other"]);
   await check("receive", 401, ["signed"], payment());
