@@ -27,6 +27,7 @@ import { Outbox } from "./outbox/outbox.js";
 import { Worker } from "./outbox/worker.js";
 import type { Source } from "./providers/provider.js";
 import { Checkouts } from "./reconcile/checkouts.js";
+import { markReread } from "./reconcile/marks.js";
 import { Rereads } from "./reconcile/rereads.js";
 import { reviewQueue } from "./reconcile/reviews.js";
 import { Sweeps } from "./reconcile/sweeps.js";
@@ -104,7 +105,9 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
 
   const worker = new Worker(database, options.background ?? true, explain);
   const outbox = new Outbox(worker);
-  const books = new Books(outbox, installedAt);
+  const books = new Books(outbox, installedAt, (tx, source, paymentId) => {
+    if (sources.get(source)?.read) markReread(tx, worker, source, paymentId);
+  });
   const orders = new Orders(database, books, shop);
   const metrics = new Metrics(database);
   const copyLine = async (line: Line): Promise<void> => options.journal?.(viewLine(line));

@@ -44,6 +44,8 @@ export interface Refund {
   /** It failed, and a later refund has made up for it. */
   replaced: boolean;
   at: number;
+  /** When the provider failed or cancelled it. */
+  failedAt: number | null;
 }
 
 export interface Dispute extends DisputeState {

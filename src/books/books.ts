@@ -35,11 +35,15 @@ const posting = inserting("tillbook_transfers", [
   "at",
 ]);
 
+/** Has a payment read from its provider, if that can be done. */
+export type AskForRead = (tx: Tx, source: string, paymentId: string) => void;
+
 /** Opens books inside a transaction. Every change to an order's money goes through here. */
 export class Books {
   constructor(
     private readonly outbox: Outbox,
     private readonly installedAt: number,
+    private readonly askForRead: AskForRead,
   ) {}
 
   /** Locks and loads the orders. With `create`, one that is not there gets an empty book. */
@@ -47,7 +51,7 @@ export class Books {
     const ids = [...new Set(orderIds)];
     if (create) for (const id of ids) tx.write(locking, { id });
     const context = { now: tx.now, installedAt: this.installedAt, newRefundId: () => tx.newId("rf") };
-    return new OpenBooks(tx, this.outbox, context, await loadBooks(tx, await lockOrders(tx, ids)));
+    return new OpenBooks(tx, this.outbox, this.askForRead, context, await loadBooks(tx, await lockOrders(tx, ids)));
   }
 }
 
@@ -72,6 +76,7 @@ export class OpenBooks {
   constructor(
     private readonly tx: Tx,
     private readonly outbox: Outbox,
+    private readonly askForRead: AskForRead,
     private readonly context: DecisionContext,
     stored: readonly StoredBook[],
   ) {
@@ -129,7 +134,10 @@ export class OpenBooks {
       saveBook(tx, seq, loaded, book);
       // From the first money, and again from the order's creation if it then waits for its checkout.
       const began = isWaiting(book) && (!isWaiting(loaded) || book.terms !== loaded.terms);
-      if (began) this.outbox.worker.mark(tx, { queue: OVERDUE_QUEUE, key: book.id }, tx.now + OVERDUE_AFTER);
+      if (!began) continue;
+      this.outbox.worker.mark(tx, { queue: OVERDUE_QUEUE, key: book.id }, tx.now + OVERDUE_AFTER);
+      // Only a read brings a checkout's total.
+      if (book.terms) for (const { source, id } of book.payments) this.askForRead(tx, source, id);
     }
     for (const change of this.caseChanges) {
       if ("settle" in change) {

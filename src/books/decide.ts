@@ -4,16 +4,15 @@ import type { Snapshot } from "../providers/facts.js";
 import { type Book, replacing, type Terms } from "./book.js";
 import { fellThrough, type NoticeDraft, noticesBetween } from "./notices.js";
 import { cancelOrder, createOrder, isWaiting, markOverdue, repriceOrder } from "./order-facts.js";
-import { mergeSnapshot } from "./provider-facts.js";
+import { type MergeContext, mergeSnapshot } from "./provider-facts.js";
 import { fillFee, mergeRead, type ReadFact } from "./read-facts.js";
 import { isCovered, totalsOf } from "./totals.js";
 import { type Transfer, transfersBetween } from "./transfers.js";
 import { troublesOf } from "./troubles.js";
+import { turnsBetween } from "./turns.js";
 
-export interface DecisionContext {
-  now: number;
+export interface DecisionContext extends MergeContext {
   installedAt: number;
-  newRefundId(): string;
 }
 
 /** Each kind of fact, and how it changes a book or why it is refused. */
@@ -23,8 +22,8 @@ const RULES = {
   cancel: (book: Book, _fact: object) => cancelOrder(book),
   overdue: (book: Book, _fact: object) => markOverdue(book),
   snapshot: (book: Book, fact: { source: string; snapshot: Snapshot }, context: DecisionContext) =>
-    mergeSnapshot(book, fact.source, fact.snapshot, context.newRefundId),
-  read: (book: Book, fact: ReadFact, context: DecisionContext) => mergeRead(book, fact, context.newRefundId),
+    mergeSnapshot(book, fact.source, fact.snapshot, context),
+  read: (book: Book, fact: ReadFact, context: DecisionContext) => mergeRead(book, fact, context),
   fee: (book: Book, fact: { source: string; paymentId: string; fee: Money }) => fillFee(book, fact),
 };
 
@@ -70,7 +69,7 @@ export function decide<Kind extends FactKind>(
   // What happened before installation to a fulfilled or unknown order is nobody's work today.
   const isNews = ({ at }: { at: number }): boolean => at >= context.installedAt || book.terms?.fulfilled === false;
   const old = troublesOf(before).filter(({ at }) => at >= context.installedAt || before.terms?.fulfilled === false);
-  const present = troublesOf(book);
+  const present = [...troublesOf(book), ...turnsBetween(before, book)];
   const sameCase = (a: Concern, b: Concern): boolean => a.trouble.kind === b.trouble.kind && a.subject === b.subject;
   const unchanged = (a: Concern, b: Concern): boolean =>
     sameCase(a, b) && JSON.stringify(a.trouble) === JSON.stringify(b.trouble);
@@ -79,7 +78,7 @@ export function decide<Kind extends FactKind>(
     book,
     difference: changed.difference,
     transfers: transfersBetween(before, book, context.now),
-    notices: noticesBetween(before, book, totals).filter(isNews),
+    notices: noticesBetween(before, book, totals, context.now).filter(isNews),
     raised: present.filter((concern) => isNews(concern) && !old.some((other) => unchanged(concern, other))),
     settled: old
       .filter((concern) => !present.some((other) => sameCase(concern, other)))
@@ -87,7 +86,7 @@ export function decide<Kind extends FactKind>(
   };
 }
 
-/** A refund that succeeds makes up for one, no larger, that was already known to have failed. */
+/** A refund that succeeds makes up for one, no larger, that had failed before it was made. */
 function withReplacedRefunds(before: Book, after: Book): Book {
   let { refunds } = after;
   for (const [position, fresh] of after.refunds.entries()) {
@@ -98,7 +97,7 @@ function withReplacedRefunds(before: Book, after: Book): Book {
         refund.paymentId === fresh.paymentId &&
         refund.amount <= fresh.amount &&
         refund.at <= fresh.at &&
-        fellThrough(before.refunds[index]),
+        (fellThrough(before.refunds[index]) || (refund.failedAt !== null && refund.failedAt < fresh.at)),
     );
     if (failed) refunds = replacing(refunds, failed, { ...failed, replaced: true });
   }

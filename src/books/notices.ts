@@ -29,7 +29,7 @@ const isChargeback = (dispute: Dispute | undefined): boolean =>
   dispute !== undefined && !dispute.status.startsWith("inquiry");
 
 /** What the shop should hear about the change from one state of a book to the next, in the order it happened. */
-export function noticesBetween(before: Book, after: Book, totals: Totals): NoticeDraft[] {
+export function noticesBetween(before: Book, after: Book, totals: Totals, now: number): NoticeDraft[] {
   const drafts: NoticeDraft[] = [];
   const ofOrder = (type: NoticeType, amount: number | null, ids?: Partial<NoticeData>): void => {
     const data = { amount, currency: after.terms?.currency ?? null, customer: after.terms?.customer ?? null, ...ids };
@@ -49,7 +49,8 @@ export function noticesBetween(before: Book, after: Book, totals: Totals): Notic
     ofOrder("order.paid", dueOf(after), payment && { source: payment.source, paymentId: payment.id });
   }
   for (const [position, refund] of after.refunds.entries()) {
-    const { id, source, paymentId, providerId, status, amount, currency, code, at } = refund;
+    const { id, source, paymentId, providerId, status, amount, currency, code } = refund;
+    const at = before.refunds[position] ? now : (refund.failedAt ?? refund.at);
     const type = fellThrough(refund) ? "refund.failed" : REFUND_NOTICES[status];
     if (type && before.refunds[position]?.status !== status) {
       drafts.push({ type, data: { amount, currency, source, paymentId, refundId: id, providerId, status, code }, at });
@@ -57,9 +58,10 @@ export function noticesBetween(before: Book, after: Book, totals: Totals): Notic
   }
   if (isWhollyRefunded(totals) && !isWhollyRefunded(totalsOf(before))) ofOrder("order.refunded", totals.refunded);
   for (const dispute of after.disputes.filter(isChargeback)) {
-    const { id, source, paymentId, status, amount, currency, at } = dispute;
+    const { id, source, paymentId, status, amount, currency } = dispute;
     const old = before.disputes.find((other) => other.id === id && other.source === source);
     if (old?.status === status) continue;
+    const at = old ? now : dispute.at;
     const data = { amount, currency, source, paymentId, disputeId: id, status };
     if (status === "open" || !isChargeback(old)) drafts.push({ type: "dispute.opened", data, at });
     if (status !== "open") drafts.push({ type: "dispute.closed", data, at });

@@ -56,7 +56,12 @@ export const orderSchema = z.object({
 });
 export type Order = z.infer<typeof orderSchema>;
 
-export function viewOrderRefund({ replaced: _, at, ...refund }: Refund): z.infer<typeof orderRefundSchema> {
+export function viewOrderRefund({
+  replaced: _,
+  failedAt: __,
+  at,
+  ...refund
+}: Refund): z.infer<typeof orderRefundSchema> {
   return { ...refund, at: rfc3339(at) };
 }
 

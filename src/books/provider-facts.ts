@@ -16,6 +16,11 @@ export interface Mismatch {
   difference: Difference;
 }
 
+export interface MergeContext {
+  now: number;
+  newRefundId(): string;
+}
+
 export type Merged = { ok: true; book: Book } | Mismatch;
 
 export function mismatch(field: string, stored: Difference["stored"], seen: Difference["seen"]): Mismatch {
@@ -25,7 +30,7 @@ export function mismatch(field: string, stored: Difference["stored"], seen: Diff
 const rankIn = (ranks: readonly string[], status: string): number => ranks.indexOf(status);
 
 /** Books one event's word. Events come in any order, so it counts only where it outranks what is stored. */
-export function mergeSnapshot(book: Book, source: string, snapshot: Snapshot, newRefundId: () => string): Merged {
+export function mergeSnapshot(book: Book, source: string, snapshot: Snapshot, context: MergeContext): Merged {
   if (snapshot.kind === "payment") {
     const { payment } = snapshot;
     const stored = findPayment(book, source, payment.id);
@@ -39,7 +44,7 @@ export function mergeSnapshot(book: Book, source: string, snapshot: Snapshot, ne
   const outranked =
     rankIn(PROVIDER_REFUND_STATUSES, refund.status) < rankIn(PROVIDER_REFUND_STATUSES, stored?.status ?? "");
   if (outranked) return { ok: true, book };
-  return otherFee(stored, refund) ?? mergeRefund(book, source, refund, newRefundId);
+  return otherFee(stored, refund) ?? mergeRefund(book, source, refund, context);
 }
 
 /** Two events of one rank cannot be put in order, so the second may fill a fee in but not change it. */
@@ -79,7 +84,7 @@ function findRefund(book: Book, source: string, seen: RefundState): Refund | und
   return ofSource.find(({ providerId }) => providerId === seen.id) ?? ofSource.find(({ id }) => id === seen.requestId);
 }
 
-export function mergeRefund(book: Book, source: string, seen: RefundState, newRefundId: () => string): Merged {
+export function mergeRefund(book: Book, source: string, seen: RefundState, context: MergeContext): Merged {
   const payment = findPayment(book, source, seen.paymentId);
   const stored = findRefund(book, source, seen);
   const compared: [string, string | number | null | undefined, string | number | null][] = [
@@ -92,8 +97,9 @@ export function mergeRefund(book: Book, source: string, seen: RefundState, newRe
   for (const [field, ours, theirs] of compared) {
     if (ours != null && ours !== theirs) return mismatch(`${field} of refund ${seen.id}`, ours, theirs);
   }
+  const failed = seen.status === "failed" || seen.status === "canceled";
   const next: Refund = {
-    id: stored?.id ?? newRefundId(),
+    id: stored?.id ?? context.newRefundId(),
     source,
     paymentId: seen.paymentId,
     providerId: seen.id,
@@ -105,6 +111,7 @@ export function mergeRefund(book: Book, source: string, seen: RefundState, newRe
     fee: seen.fee ?? stored?.fee ?? null,
     replaced: stored?.replaced ?? false,
     at: stored?.providerId ? stored.at : seen.at,
+    failedAt: failed ? (stored?.failedAt ?? seen.failedAt ?? (stored ? context.now : seen.at)) : null,
   };
   const refunds = replacing(book.refunds, stored, next);
   if (!Number.isSafeInteger(sumOf(refunds, ({ amount }) => amount))) {

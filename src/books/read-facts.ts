@@ -3,7 +3,14 @@ import type { Money } from "../money/money.js";
 import type { WholePayment } from "../providers/abilities.js";
 import type { DisputeState, PaymentState, RefundState } from "../providers/facts.js";
 import { type Book, findPayment, replacing } from "./book.js";
-import { type Merged, type Mismatch, mergePayment, mergeRefund, mismatch } from "./provider-facts.js";
+import {
+  type MergeContext,
+  type Merged,
+  type Mismatch,
+  mergePayment,
+  mergeRefund,
+  mismatch,
+} from "./provider-facts.js";
 
 export interface ReadFact extends Pick<WholePayment, "payment" | "refunds" | "disputes"> {
   source: string;
@@ -18,7 +25,7 @@ export interface ReadFact extends Pick<WholePayment, "payment" | "refunds" | "di
 export function mergeRead(
   before: Book,
   { source, payment, refunds, disputes, current }: ReadFact,
-  newRefundId: () => string,
+  context: MergeContext,
 ): { ok: true; book: Book; difference?: Difference } | Mismatch {
   const merged = mergePayment(before, source, payment);
   if (!merged.ok) return merged;
@@ -37,7 +44,7 @@ export function mergeRead(
     }
     const twin = twinOf(book, refund, listed);
     if (twin) take(mismatch(`a second refund for ${refund.requestId}`, twin, refund.id));
-    take(mergeRefund(book, source, twin ? { ...refund, requestId: null } : refund, newRefundId));
+    take(mergeRefund(book, source, twin ? { ...refund, requestId: null } : refund, context));
   }
   for (const dispute of disputes) take(mergeDispute(book, source, payment, dispute));
 

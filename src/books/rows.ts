@@ -20,7 +20,7 @@ const refundsOf = prepared((db, orders: number[]) =>
   db.selectFrom("tillbook_refunds").selectAll().where("order_seq", "in", orders).orderBy("seq"),
 );
 const disputesOf = prepared((db, orders: number[]) =>
-  db.selectFrom("tillbook_disputes").selectAll().where("order_seq", "in", orders).orderBy("at").orderBy("id"),
+  db.selectFrom("tillbook_disputes").selectAll().where("order_seq", "in", orders).orderBy("id"),
 );
 
 /** Loads the rest of each order's book, in the rows' order. */
@@ -89,7 +89,21 @@ export function toRefund(row: Row<"tillbook_refunds">): Refund {
   const { id, source, payment_id: paymentId, provider_id: providerId, amount, currency, reason, code, at } = row;
   const status = row.status as Refund["status"];
   const replaced = row.replaced === 1;
-  return { id, source, paymentId, providerId, status, amount, currency, reason, code, fee: toFee(row), replaced, at };
+  return {
+    id,
+    source,
+    paymentId,
+    providerId,
+    status,
+    amount,
+    currency,
+    reason,
+    code,
+    fee: toFee(row),
+    replaced,
+    at,
+    failedAt: row.failed_at,
+  };
 }
 
 function toDispute(row: Row<"tillbook_disputes">): Dispute {
@@ -124,7 +138,7 @@ const savingPayment = upserting(
 const savingRefund = upserting(
   "tillbook_refunds",
   ["id"],
-  [...MONEY_COLUMNS, "order_seq", "source", "payment_id", "provider_id", "reason", "code", "replaced"],
+  [...MONEY_COLUMNS, "order_seq", "source", "payment_id", "provider_id", "reason", "code", "replaced", "failed_at"],
 );
 const savingDispute = upserting(
   "tillbook_disputes",
@@ -158,7 +172,13 @@ export function saveBook(tx: Tx, order_seq: number, before: Book, after: Book): 
   for (const [position, refund] of after.refunds.entries()) {
     if (refund === before.refunds[position]) continue;
     const ids = { order_seq, payment_id: refund.paymentId, provider_id: refund.providerId };
-    tx.write(savingRefund, { ...refund, ...feeColumns(refund.fee), ...ids, replaced: flag(refund.replaced) });
+    tx.write(savingRefund, {
+      ...refund,
+      ...feeColumns(refund.fee),
+      ...ids,
+      replaced: flag(refund.replaced),
+      failed_at: refund.failedAt,
+    });
   }
   for (const [position, dispute] of after.disputes.entries()) {
     if (dispute === before.disputes[position]) continue;

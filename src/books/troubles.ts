@@ -1,7 +1,7 @@
 import { groupBy, scoped } from "../base/collections.js";
 import type { Concern, Difference, Trouble } from "../cases/trouble.js";
 import { formatMoney } from "../money/money.js";
-import { type Book, findPayment, type Refund, type Terms, unbackedRefunds } from "./book.js";
+import { type Book, type Dispute, findPayment, type Refund, type Terms, unbackedRefunds } from "./book.js";
 import { fellThrough, lastMovement } from "./notices.js";
 import { dueOf, isCovered, keptOf, paymentTotals, totalsIn } from "./totals.js";
 
@@ -58,19 +58,21 @@ function fitTroubles(book: Book, { amount, currency, fulfilled }: Terms): Troubl
   return troubles;
 }
 
+export function disputeTrouble({ id, source, status, amount, currency, reason }: Dispute): Trouble {
+  return { kind: "dispute", money: { amount, currency }, source, disputeId: id, status, reason };
+}
+
 function itemTroubles(book: Book): DatedConcern[] {
   const concerns: DatedConcern[] = [];
   for (const refund of book.refunds) {
     if (!fellThrough(refund) || refund.replaced) continue;
     const { id, source, amount, currency, code, at } = refund;
     const trouble: Trouble = { kind: "refund_failed", money: { amount, currency }, source, refundId: id, code };
-    concerns.push({ subject: id, trouble, at });
+    concerns.push({ subject: id, trouble, at: refund.failedAt ?? at });
   }
-  for (const { id, source, status, amount, currency, reason, at } of book.disputes) {
-    if (status !== "inquiry" && status !== "open") continue;
-    const inquiry = status === "inquiry";
-    const trouble: Trouble = { kind: "dispute", money: { amount, currency }, source, disputeId: id, inquiry, reason };
-    concerns.push({ subject: scoped(source, id), trouble, at });
+  for (const dispute of book.disputes) {
+    if (dispute.status !== "inquiry" && dispute.status !== "open") continue;
+    concerns.push({ subject: scoped(dispute.source, dispute.id), trouble: disputeTrouble(dispute), at: dispute.at });
   }
   return [...concerns, ...refundsWithoutMoney(book)];
 }

@@ -36,7 +36,7 @@ export type Trouble =
   | { kind: "refund_unknown"; money: Money; source: string; refundId: string }
   | { kind: "refund_failed"; money: Money; source: string; refundId: string; code: string | null }
   | { kind: "provider_mismatch"; source: string; paymentId: string; difference: Difference }
-  | { kind: "dispute"; money: Money; source: string; disputeId: string; inquiry: boolean; reason: string | null }
+  | { kind: "dispute"; money: Money; source: string; disputeId: string; status: string; reason: string | null }
   | { kind: "effect_failed"; channel: string; error: string }
   | { kind: "event_failed"; source: string; reference: string; error: string }
   | { kind: "missed_webhooks"; source: string; count: number }

@@ -61,7 +61,8 @@ export function describeTrouble(trouble: Trouble): CaseText {
     case "refund_failed":
       return {
         summary: `Refund ${trouble.refundId} of ${money(trouble.money)} did not reach the customer (${trouble.code ?? "no reason given"}).`,
-        advice: "The amount is refundable again. Tell the customer, then refund again or pay them another way.",
+        advice:
+          "The amount is refundable again. Check that no later refund has made up for it; if none has, tell the customer and refund again.",
       };
     case "provider_mismatch": {
       const { field, stored, seen } = trouble.difference;
@@ -72,13 +73,19 @@ export function describeTrouble(trouble: Trouble): CaseText {
           "metadata was edited, change it back and sync the order. Refund nothing until the two agree.",
       };
     }
-    case "dispute":
-      return {
-        summary: `${trouble.inquiry ? "Inquiry" : "Chargeback"} ${trouble.disputeId} over ${money(trouble.money)} (${trouble.reason ?? "no reason given"}).`,
-        advice: trouble.inquiry
-          ? `No money has moved yet. Answer in the dashboard of ${trouble.source}, or refund, before it becomes a chargeback.`
-          : `The bank has taken the money back. Submit evidence or accept it in the dashboard of ${trouble.source} before its deadline. Do not refund as well.`,
+    case "dispute": {
+      const dashboard = `the dashboard of ${trouble.source}`;
+      const advice: Record<string, string> = {
+        inquiry: `No money has moved yet. Answer in ${dashboard}, or refund, before it becomes a chargeback.`,
+        open: `The bank has taken the money back. Submit evidence or accept it in ${dashboard} before its deadline. Do not refund as well.`,
       };
+      return {
+        summary: `${trouble.status === "inquiry" ? "Inquiry" : "Chargeback"} ${trouble.disputeId} over ${money(trouble.money)} (${trouble.reason ?? "no reason given"}).`,
+        advice:
+          advice[trouble.status] ??
+          "The bank has taken the money back for good. Stop the delivery if you can, or ask the customer to pay again.",
+      };
+    }
     case "effect_failed":
       return {
         summary: `Notices are not getting through channel ${trouble.channel}: ${trouble.error}`,

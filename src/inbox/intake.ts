@@ -1,6 +1,6 @@
 import { scoped } from "../base/collections.js";
 import type { Books, OpenBooks } from "../books/books.js";
-import { isWaiting } from "../books/order-facts.js";
+
 import { findOwners, type Owners } from "../books/owners.js";
 import { mismatch } from "../books/provider-facts.js";
 import { closeCases } from "../cases/cases.js";
@@ -203,10 +203,6 @@ class Judge {
       return { verdict: "ignored", detail, orderSeq, awaits: null, notices };
     }
     owners.set(key, { orderId, orderSeq });
-    if (result.book.terms && isWaiting(result.book) && this.worker.serves(rereadQueue(source))) {
-      // The order wants its checkout's total, which only a read brings.
-      this.queue(source, paymentId);
-    }
     if (replay && !result.eventful) return { verdict: "duplicate", orderSeq, awaits: null };
     return { verdict: result.book.terms ? "applied" : "unmatched", orderSeq, awaits: null, notices: result.notices };
   }

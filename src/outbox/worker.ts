@@ -24,7 +24,9 @@ const log = getLogger(["tillbook", "jobs"]);
 
 /** Other nodes' jobs are found by looking this often. */
 const POLL_MS = SECOND;
-const MAX_CAUSED_ROUNDS = 8;
+/** Without background work, how long a call goes on with the jobs that it caused, and how many it runs at once. */
+const CAUSED_WORK_MS = 5 * SECOND;
+const CAUSED_AT_ONCE = 16;
 const NEVER = Number.POSITIVE_INFINITY;
 
 export type RunOutcome = "succeeded" | "failed";
@@ -66,6 +68,7 @@ export class Worker {
   private readonly claims: GroupCommit<Claim, void>;
   private readonly caused: JobRef[] = [];
 
+  private draining = 0;
   private wakes = 0;
   private stopped = false;
   private stopRenewing: (() => void) | undefined;
@@ -92,7 +95,7 @@ export class Worker {
     markJob(tx, job, at);
     if (!this.serves(job.queue)) return;
     tx.afterCommit(() => {
-      if (this.background === false && at <= tx.now) this.caused.push(job);
+      if (this.background === false && this.draining === 0 && at <= tx.now) this.caused.push(job);
       this.expect(at);
     });
   }
@@ -113,9 +116,13 @@ export class Worker {
 
   /** Runs what is due, starting nothing new after `limitMs`. Answers with the time at which more is due. */
   async runDue(limitMs: number): Promise<number> {
-    const nextAt = await this.work(true, this.database.host.now() + limitMs);
-    await this.finishRuns();
-    return nextAt;
+    this.draining += 1;
+    try {
+      return await this.work(true, this.database.host.now() + limitMs);
+    } finally {
+      await this.finishRuns();
+      this.draining -= 1;
+    }
   }
 
   get hasCaused(): boolean {
@@ -124,9 +131,12 @@ export class Worker {
 
   /** Without background work: tries what has been asked for and that no other call has taken on, and what follows. */
   async runCaused(): Promise<void> {
-    // The bound keeps steady traffic from holding one caller for ever.
-    for (let round = 0; round < MAX_CAUSED_ROUNDS && this.hasCaused; round++) {
-      const tries = this.caused.splice(0).map((job) => {
+    const { host } = this.database;
+    const deadline = host.now() + CAUSED_WORK_MS;
+    while (this.hasCaused) {
+      // What is left over stays due, for the cron.
+      if (host.now() >= deadline) this.caused.length = 0;
+      const tries = this.caused.splice(0, CAUSED_AT_ONCE).map((job) => {
         // Never wait for a run under way, which may be the very handler that is calling. Its starter runs it again.
         const run = this.running.get(scoped(job.queue, job.key));
         if (run) run.marked = true;

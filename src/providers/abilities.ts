@@ -70,6 +70,10 @@ export interface SweepPage {
 export interface SweepList {
   /** Listed in every sweep. The others are listed in one of several, to spare the provider's read allowance. */
   readonly always: boolean;
+  /** Its checkpoint is stored under this name. */
+  readonly name: string;
+  /** How long after its own time something may first show in the list. */
+  readonly lag?: number;
   page(window: SweepWindow, cursor: string | null): Promise<SweepPage>;
 }
 

@@ -42,6 +42,8 @@ export interface RefundState {
   code: string | null;
   fee: Money | null;
   at: number;
+  /** When it failed, if it did and the provider says when. */
+  failedAt?: number;
 }
 
 export interface DisputeState {

@@ -19,7 +19,14 @@ const RERUN_GAP = SECOND;
 
 export interface FinishedRead {
   lease: Lease;
-  reading: Reading | { kind: "failed"; error: string; unreachable: boolean };
+  reading: Reading | Failure;
+}
+
+interface Failure {
+  kind: "failed";
+  error: string;
+  /** The provider as a whole cannot be reached; only this payment cannot; or its answer cannot be booked. */
+  fault: "provider" | "payment" | "answer";
 }
 
 export type ReadOutcome =
@@ -88,14 +95,12 @@ class Landing {
     // With no mark and no place in the books, the reference is only what a return page passed on.
     const vouchedFor = marks > 0 || owner !== undefined;
     if (reading.kind === "failed") {
-      const next = reading.unreachable
-        ? this.afterOutage(lease, reading.error, vouchedFor)
-        : this.afterFault(lease, reading.error);
+      const next = this.afterFailure(lease, reading, vouchedFor);
       return { outcome: { kind: "failed", error: reading.error }, next };
     }
     if (reading.kind === "missing" && vouchedFor) {
       const error = "the provider has no such object. Is the API key of the account that sends the webhooks?";
-      return { outcome: reading, next: this.afterFault(lease, error) };
+      return { outcome: reading, next: this.afterFailure(lease, { error, fault: "answer" }, true) };
     }
 
     this.settled.push({ kind: "event_failed", subject: this.faultSubject(lease) });
@@ -153,23 +158,19 @@ class Landing {
     );
   }
 
-  /** The provider as a whole is the trouble: what the books are owed is never given up. */
-  private afterOutage(lease: Lease, error: string, vouchedFor: boolean): Next {
-    if (lease.attempts < ATTEMPTS_BEFORE_CASE) return { kind: "retry", error };
-    this.outage = error;
-    return vouchedFor ? { kind: "retry", error } : { kind: "done" };
-  }
-
-  /** This one payment is the trouble. */
-  private afterFault(lease: Lease, error: string): Next {
+  /** What the books are owed is given up only when the provider has answered badly for days, and a case is open. */
+  private afterFailure(lease: Lease, { error, fault }: Omit<Failure, "kind">, vouchedFor: boolean): Next {
     const { source, tx } = this;
-    const spent = tx.now - (lease.failingSince ?? tx.now) >= GIVE_UP_AFTER;
-    if (lease.attempts >= ATTEMPTS_BEFORE_CASE || spent) {
+    const spent = fault === "answer" && tx.now - (lease.failingSince ?? tx.now) >= GIVE_UP_AFTER;
+    const lasting = spent || lease.attempts >= ATTEMPTS_BEFORE_CASE;
+    if (lasting && fault === "provider") {
+      this.outage = error;
+    } else if (lasting && vouchedFor) {
       const trouble = { kind: "event_failed", source, reference: `Payment ${lease.key}`, error } as const;
       const orderSeq = this.payments.get(scoped(source, lease.key))?.orderSeq ?? NO_ORDER;
       this.open.raise({ subject: this.faultSubject(lease), trouble }, orderSeq);
     }
-    return spent ? { kind: "done" } : { kind: "retry", error };
+    return spent || (!vouchedFor && (lasting || fault === "answer")) ? { kind: "done" } : { kind: "retry", error };
   }
 
   private faultSubject(lease: Lease): string {

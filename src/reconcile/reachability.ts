@@ -19,7 +19,7 @@ export function reportUnreachable(
 export async function reportReachable(tx: Tx, outbox: Outbox, source: string, during: Activity): Promise<void> {
   const subject = { kind: "source_unreachable", subject: source } as const;
   const trouble = await findOpenCase(tx, subject);
-  if (trouble?.kind !== "source_unreachable") return;
-  if (trouble.during === during) await closeCases(tx, [subject]);
-  if (trouble.during === during || during === "sweep") await outbox.worker.hurry(tx, rereadQueue(source));
+  if (trouble?.kind !== "source_unreachable" || trouble.during !== during) return;
+  await closeCases(tx, [subject]);
+  await outbox.worker.hurry(tx, rereadQueue(source));
 }

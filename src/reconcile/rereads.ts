@@ -27,6 +27,7 @@ interface Asker {
 export class Rereads implements Queue {
   readonly name: string;
   readonly concurrency = 8;
+  private answeredAt = 0;
   private readonly askers = new Set<Asker>();
   private readonly commits: GroupCommit<FinishedRead, ReadOutcome>;
 
@@ -45,8 +46,14 @@ export class Rereads implements Queue {
     const reading = await this.read(lease.key).catch((thrown: unknown): FinishedRead["reading"] => {
       const error = this.parts.explain(thrown);
       log.warn("Cannot read {reference} from {source}: {error}", { reference: lease.key, source: this.source, error });
-      return { kind: "failed", error, unreachable: thrown instanceof Unreachable };
+      const othersSucceed = lease.failingSince !== null && this.answeredAt > lease.failingSince;
+      return {
+        kind: "failed",
+        error,
+        fault: !(thrown instanceof Unreachable) ? "answer" : othersSucceed ? "payment" : "provider",
+      };
     });
+    if (reading.kind !== "failed") this.answeredAt = this.parts.database.host.now();
     const outcome = await this.commits.submit({ lease, reading });
     for (const asker of askers) asker.outcome = outcome;
     return outcome.kind === "failed" ? "failed" : "succeeded";

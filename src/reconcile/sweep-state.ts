@@ -1,9 +1,9 @@
 import { MINUTE } from "../base/time.js";
-import type { SweepWindow } from "../providers/abilities.js";
+import type { SweepList } from "../providers/abilities.js";
 import type { Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
 
-/** Covers a difference between the two clocks, and a list that lags. */
+/** Covers a difference between the two clocks. */
 const OVERLAP = 10 * MINUTE;
 /** A scheduled sweep leaves the newest events to their webhooks, which are probably on their way. */
 const GRACE = 2 * MINUTE;
@@ -13,21 +13,27 @@ const THOROUGH_EVERY = 8;
 /** A sweep under way: all that it needs to resume. */
 export interface SweepRun {
   startedAt: number;
-  to: number | null;
-  /** Where the lists that every sweep reads begin. */
   from: number;
-  /** Where the other lists begin; null when this sweep leaves them out. */
-  thoroughFrom: number | null;
-  list: number;
+  to: number | null;
+  /** The lists that are left, by name. `cursor` is the first one's. */
+  lists: string[];
   cursor: string | null;
   seen: number;
   marked: number;
   missed: number;
 }
 
+/** Each list has its own checkpoint, so that one that keeps failing holds up no other. */
+export interface ListState {
+  /** Where its next listing begins. */
+  from: number;
+  triedAt: number;
+  /** Why it was last given up. */
+  error?: string;
+}
+
 export interface SweepState {
-  checkpoint: number;
-  thoroughCheckpoint: number;
+  lists: Record<string, ListState>;
   run?: SweepRun;
   last?: SweepRun & { finishedAt: number };
   /** The newest event's row when webhooks were last found missing. One after it shows that they are back. */
@@ -63,35 +69,32 @@ export function nextSweepAt(state: SweepState, { installedAt, every }: Schedule)
   return (state.last?.finishedAt ?? installedAt) + every;
 }
 
-export function planRun(
-  { state, requested, since }: SweepRow,
+export function listError(state: SweepState): string | undefined {
+  return Object.values(state.lists).find(({ error }) => error !== undefined)?.error;
+}
+
+export function beginRun(
+  row: SweepRow,
+  lists: readonly SweepList[],
   { installedAt, every }: Schedule,
   now: number,
-): SweepRun {
-  // `since` can only reach further back: a later one must not leave a gap behind the checkpoint.
-  const start = (checkpoint: number): number => Math.min(Math.max(checkpoint - OVERLAP, installedAt), since ?? now);
-  const thorough = requested || now - state.thoroughCheckpoint >= THOROUGH_EVERY * every;
-  return {
-    startedAt: now,
-    to: requested ? null : now - Math.min(GRACE, every / 2),
-    from: start(state.checkpoint),
-    thoroughFrom: thorough ? start(state.thoroughCheckpoint) : null,
-    list: 0,
-    cursor: null,
-    seen: 0,
-    marked: 0,
-    missed: 0,
-  };
+): SweepState {
+  const states: SweepState["lists"] = {};
+  const due: string[] = [];
+  for (const { name, always } of lists) {
+    const state = row.state.lists[name] ?? { from: installedAt, triedAt: installedAt };
+    // `since` can only reach further back: a later one must not leave a gap behind the checkpoint.
+    states[name] = { ...state, from: Math.min(state.from, row.since ?? now) };
+    if (always || row.requested || now - state.triedAt >= THOROUGH_EVERY * every) due.push(name);
+  }
+  const from = Math.min(now, ...due.map((name) => states[name]?.from ?? now));
+  const to = row.requested ? null : now - Math.min(GRACE, every / 2);
+  const run = { startedAt: now, from, to, lists: due, cursor: null, seen: 0, marked: 0, missed: 0 };
+  return { ...row.state, lists: states, run };
 }
 
-/** The window in which a run reads a list; null when it leaves the list out. */
-export function windowOf(run: SweepRun, always: boolean): SweepWindow | null {
-  const from = always ? run.from : run.thoroughFrom;
-  return from === null ? null : { from, to: run.to };
-}
-
-export function finishRun({ run: _, ...state }: SweepState, run: SweepRun, now: number): SweepState {
+/** The state of a list that a run has read to its end. */
+export function listedState(list: SweepList, run: SweepRun, { installedAt }: Schedule): ListState {
   const checkpoint = run.to ?? run.startedAt;
-  const thoroughCheckpoint = run.thoroughFrom === null ? state.thoroughCheckpoint : checkpoint;
-  return { ...state, checkpoint, thoroughCheckpoint, last: { ...run, finishedAt: now } };
+  return { from: Math.max(checkpoint - OVERLAP - (list.lag ?? 0), installedAt), triedAt: run.startedAt };
 }

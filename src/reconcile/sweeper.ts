@@ -1,6 +1,6 @@
 import { getLogger } from "@logtape/logtape";
 import { closeCases, raiseCase } from "../cases/cases.js";
-import { ATTEMPTS_BEFORE_CASE, backoff, type JobRef, type Lease, type Next, settleJobs } from "../outbox/jobs.js";
+import { ATTEMPTS_BEFORE_CASE, type JobRef, type Lease, settleJobs } from "../outbox/jobs.js";
 import type { Queue, RunOutcome } from "../outbox/worker.js";
 import type { SweepList, SweepPage } from "../providers/abilities.js";
 import type { Tx } from "../store/tx.js";
@@ -8,24 +8,31 @@ import { comparePage } from "./compare.js";
 import type { Parts } from "./parts.js";
 import { reportReachable, reportUnreachable } from "./reachability.js";
 import {
-  finishRun,
+  beginRun,
+  type ListState,
+  listError,
+  listedState,
   lockSweep,
   nextSweepAt,
-  planRun,
   type Schedule,
+  type SweepRow,
   type SweepRun,
   type SweepState,
   saveSweep,
-  windowOf,
 } from "./sweep-state.js";
 
 const log = getLogger(["tillbook", "reconcile"]);
 
-/** A cursor can expire. A list that keeps failing is begun again, rather than asked for the same page for ever. */
-const ATTEMPTS_BEFORE_RESTART = 12;
-
 export function sweepOf(source: string): JobRef {
   return { queue: `sweep.${source}`, key: source };
+}
+
+/** The page that a run of the job is to take. */
+interface Step {
+  lease: Lease;
+  run: SweepRun;
+  list: SweepList;
+  position: ListState;
 }
 
 /** Sweeps one source. Each run of its one job takes one page, so a sweep is resumable and never runs twice at once. */
@@ -44,61 +51,71 @@ export class Sweeper implements Queue {
 
   async run(lease: Lease): Promise<RunOutcome> {
     const { database } = this.parts;
-    const run = await database.transact((tx) => this.resumeOrBegin(tx, lease));
-    if (!run) return "succeeded";
-    const index = this.listFrom(run, run.list);
-    const list = this.lists[index];
-    const window = list && windowOf(run, list.always);
+    const step = await database.transact((tx) => this.resumeOrBegin(tx, lease));
+    if (!step) return "succeeded";
     let page: SweepPage;
     try {
-      page = list && window ? await list.page(window, run.cursor) : { sightings: [], next: null };
+      page = await step.list.page({ from: step.position.from, to: step.run.to }, step.run.cursor);
     } catch (thrown) {
-      await database.transact((tx) => this.fail(tx, lease, this.parts.explain(thrown)));
+      await database.transact((tx) => this.fail(tx, step, this.parts.explain(thrown)));
       return "failed";
     }
-    await database.transact((tx) => this.takePage(tx, lease, { ...run, list: index }, page));
+    await database.transact((tx) => this.takePage(tx, step, page));
     return "succeeded";
   }
 
-  private async resumeOrBegin(tx: Tx, lease: Lease): Promise<SweepRun | null> {
-    const row = await lockSweep(tx, this.source);
-    if (row.state.run) return row.state.run;
-    const dueAt = nextSweepAt(row.state, this.schedule);
-    if (!row.requested && tx.now < dueAt) {
-      await settleJobs(tx, [{ lease, next: { kind: "again", at: dueAt } }]);
-      return null;
+  private async resumeOrBegin(tx: Tx, lease: Lease): Promise<Step | null> {
+    let row = await lockSweep(tx, this.source);
+    if (!row.state.run && (row.requested || tx.now >= nextSweepAt(row.state, this.schedule))) {
+      row = { ...row, state: beginRun(row, this.lists, this.schedule, tx.now), requested: 0, since: null };
+      await saveSweep(tx, row);
     }
-    const run = planRun(row, this.schedule, tx.now);
-    await saveSweep(tx, { ...row, state: { ...row.state, run }, requested: 0, since: null });
-    return run;
+    const { run, lists } = row.state;
+    const list = this.lists.find(({ name }) => name === run?.lists[0]);
+    const position = list && lists[list.name];
+    if (run && list && position) return { lease, run, list, position };
+    await this.advance(tx, lease, row, run && { ...run, lists: run.lists.slice(1), cursor: null });
+    return null;
   }
 
-  /** The first list, from this one on, that the run reads. Past the end when there is none. */
-  private listFrom(run: SweepRun, first: number): number {
-    const index = this.lists.findIndex(({ always }, position) => position >= first && windowOf(run, always));
-    return index === -1 ? this.lists.length : index;
-  }
-
-  private async takePage(tx: Tx, lease: Lease, before: SweepRun, page: SweepPage): Promise<void> {
-    const { parts, source, schedule } = this;
-    const row = await lockSweep(tx, source);
-    const { marked, missed } = await comparePage(tx, parts, source, schedule.installedAt, page.sightings);
-    const run = {
-      ...before,
-      list: page.next === null ? this.listFrom(before, before.list + 1) : before.list,
+  private async takePage(tx: Tx, { lease, run, list }: Step, page: SweepPage): Promise<void> {
+    const row = await lockSweep(tx, this.source);
+    const tally = await comparePage(tx, this.parts, this.source, this.schedule.installedAt, page.sightings);
+    if (page.next === null) row.state.lists[list.name] = listedState(list, run, this.schedule);
+    await this.advance(tx, lease, row, {
+      ...run,
+      lists: page.next === null ? run.lists.slice(1) : run.lists,
       cursor: page.next,
-      seen: before.seen + page.sightings.length,
-      marked: before.marked + marked,
-      missed: before.missed + missed,
-    };
-    const finished = run.list >= this.lists.length;
-    const state = finished
-      ? await this.judgeWebhooks(tx, finishRun(row.state, run, tx.now), run)
-      : { ...row.state, run };
+      seen: run.seen + page.sightings.length,
+      marked: run.marked + tally.marked,
+      missed: run.missed + tally.missed,
+    });
+  }
+
+  /** Retries the page. A list that keeps failing is left, with its checkpoint unmoved, for a later sweep. */
+  private async fail(tx: Tx, { lease, run, list, position }: Step, error: string): Promise<void> {
+    log.warn("Cannot list {list} of {source}: {error}", { list: list.name, source: this.source, error });
+    if (lease.attempts < ATTEMPTS_BEFORE_CASE && position.error === undefined) {
+      await settleJobs(tx, [{ lease, next: { kind: "retry", error } }]);
+      return;
+    }
+    const row = await lockSweep(tx, this.source);
+    row.state.lists[list.name] = { ...position, triedAt: run.startedAt, error };
+    await this.advance(tx, lease, row, { ...run, lists: run.lists.slice(1), cursor: null });
+    await reportUnreachable(tx, this.parts.outbox, this.source, "sweep", error);
+  }
+
+  /** Stores how far the run has come, and says when the job is to run next. */
+  private async advance(tx: Tx, lease: Lease, row: SweepRow, run: SweepRun | undefined): Promise<void> {
+    const { outbox } = this.parts;
+    let state: SweepState = { ...row.state, run };
+    if (run?.lists.length === 0) {
+      state = await this.judgeWebhooks(tx, { ...state, run: undefined, last: { ...run, finishedAt: tx.now } }, run);
+      if (listError(state) === undefined) await reportReachable(tx, outbox, this.source, "sweep");
+    }
     await saveSweep(tx, { ...row, state });
-    if (finished) await reportReachable(tx, parts.outbox, source, "sweep");
-    if (!finished || row.requested) parts.outbox.worker.mark(tx, lease);
-    await settleJobs(tx, [{ lease, next: { kind: "again", at: nextSweepAt(state, schedule) } }]);
+    if (state.run || row.requested) outbox.worker.mark(tx, lease);
+    await settleJobs(tx, [{ lease, next: { kind: "again", at: nextSweepAt(state, this.schedule) } }]);
   }
 
   private async judgeWebhooks(tx: Tx, state: SweepState, { missed }: SweepRun): Promise<SweepState> {
@@ -117,18 +134,5 @@ export class Sweeper implements Queue {
     if (!(await events.where("seq", ">", missingAfter).where("source", "=", source).executeTakeFirst())) return state;
     await closeCases(tx, [{ kind: "missed_webhooks", subject: source }]);
     return recovered;
-  }
-
-  private async fail(tx: Tx, lease: Lease, error: string): Promise<void> {
-    log.warn("The sweep of {source} has to wait: {error}", { source: this.source, error });
-    if (lease.attempts === ATTEMPTS_BEFORE_RESTART) {
-      const row = await lockSweep(tx, this.source);
-      const { run } = row.state;
-      if (run) await saveSweep(tx, { ...row, state: { ...row.state, run: { ...run, cursor: null } } });
-    }
-    const next: Next = { kind: "retry", error, at: tx.now + Math.min(backoff(lease.attempts), this.schedule.every) };
-    await settleJobs(tx, [{ lease, next }]);
-    if (lease.attempts >= ATTEMPTS_BEFORE_CASE)
-      await reportUnreachable(tx, this.parts.outbox, this.source, "sweep", error);
   }
 }

@@ -8,7 +8,7 @@ import type { Tx } from "../store/tx.js";
 import { rereadQueue } from "./marks.js";
 import type { Parts } from "./parts.js";
 import { reviewQueueName } from "./reviews.js";
-import { lockSweep, nextSweepAt, type Schedule, type SweepState, saveSweep } from "./sweep-state.js";
+import { listError, lockSweep, nextSweepAt, type Schedule, type SweepState, saveSweep } from "./sweep-state.js";
 import { Sweeper, sweepOf } from "./sweeper.js";
 
 export const reconcileInputSchema = z.strictObject({
@@ -49,8 +49,7 @@ export class Sweeps {
 
   /** At start-up, so that a shorter interval takes effect at once. */
   schedule(): Promise<void> {
-    const { installedAt } = this.timing;
-    const first: SweepState = { checkpoint: installedAt, thoroughCheckpoint: installedAt };
+    const first: SweepState = { lists: {} };
     return this.parts.database.transact(async (tx) => {
       for (const source of this.names) {
         await tx.db
@@ -93,7 +92,8 @@ export class Sweeps {
       .execute();
     const data: SweepStatus[] = [];
     for (const { source, requested, state: text } of rows) {
-      const { run, last } = JSON.parse(text) as SweepState;
+      const state = JSON.parse(text) as SweepState;
+      const { run, last } = state;
       const shown = run ?? last;
       const jobs = (queue: string) =>
         db
@@ -109,14 +109,14 @@ export class Sweeps {
       data.push({
         source,
         state: run ? "running" : requested ? "requested" : "idle",
-        from: shown ? rfc3339(Math.min(shown.from, shown.thoroughFrom ?? shown.from)) : null,
+        from: shown ? rfc3339(shown.from) : null,
         finishedAt: last && !run ? rfc3339(last.finishedAt) : null,
         seen: shown?.seen ?? 0,
         marked: shown?.marked ?? 0,
         missed: shown?.missed ?? 0,
         waiting: rereads.count,
         failing: rereads.failing,
-        error: sweep.error ?? rereads.error,
+        error: sweep.error ?? listError(state) ?? rereads.error,
       });
     }
     return { data, next: null };

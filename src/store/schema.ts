@@ -60,6 +60,7 @@ export interface Schema {
     fee_currency: string | null;
     replaced: Flag;
     at: number;
+    failed_at: number | null;
   };
   tillbook_disputes: {
     order_seq: number;

@@ -103,7 +103,7 @@ describe("a handler that throws", () => {
 
   test("opens one case when it keeps failing, which closes when it recovers", async () => {
     const { handle, handled } = flaky(8);
-    const shop = await openShop({ on: { "order.paid": handle } });
+    const shop = await openShop({ sources: { stripe: null }, on: { "order.paid": handle } });
     await shop.createOrder();
     await shop.send(payment());
     const retry = () => shop.advance(HOUR).then(() => shop.runJobs());

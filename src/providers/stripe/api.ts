@@ -23,8 +23,8 @@ export class ErrorAnswer extends Unreachable {
     readonly status: number,
     readonly error: StripeError,
   ) {
-    // Its message for a bad key quotes part of the key.
-    super(`Stripe answered ${status}: ${status === 401 ? "the API key is not valid" : (error.message ?? error.type)}`);
+    // Its messages about a key quote part of the key.
+    super(`Stripe answered ${status}: ${(error.message ?? error.type)?.replace(/\b[sr]k_[\w*]+/g, "[key]")}`);
   }
 }
 

@@ -1,7 +1,7 @@
 import type Stripe from "stripe";
 import * as z from "zod";
 import { idSchema } from "../../base/input.js";
-import { SECOND } from "../../base/time.js";
+import { HOUR, SECOND } from "../../base/time.js";
 import { type Sighting, type SweepList, Unreadable, understood } from "../abilities.js";
 import { cursorAfter, listSchema, PAGE_SIZE, type StripeApi } from "./api.js";
 import type { Markers } from "./claim.js";
@@ -56,11 +56,12 @@ type Params = Stripe.PaginationParams & { created: Stripe.RangeQueryParam };
 
 export function sweepLists(api: StripeApi, markers: Markers): SweepList[] {
   const list = (
-    always: boolean,
+    name: string,
     request: (sdk: Stripe, params: Params) => Promise<unknown>,
     sight: (item: unknown) => Sighting[],
   ): SweepList => ({
-    always,
+    name,
+    always: name === "events",
     async page({ from, to }, cursor) {
       const created = { gte: Math.floor(from / SECOND), lte: to === null ? undefined : Math.floor(to / SECOND) };
       const params = { created, limit: PAGE_SIZE, starting_after: cursor ?? undefined };
@@ -72,15 +73,23 @@ export function sweepLists(api: StripeApi, markers: Markers): SweepList[] {
   // Events tell of every change, even to an old payment, but Stripe keeps them for 30 days. Objects are kept for good.
   return [
     list(
-      true,
+      "events",
       (sdk, params) => sdk.events.list({ ...params, types: [...EVENT_TYPES] }),
       (item) => sightEvent(item, markers),
     ),
-    list(false, (sdk, params) => sdk.paymentIntents.list(params), objects("payment_intent")),
-    list(false, (sdk, params) => sdk.checkout.sessions.list({ ...params, status: "complete" }), objects("session")),
-    list(false, (sdk, params) => sdk.refunds.list(params), objects("refund")),
-    list(false, (sdk, params) => sdk.disputes.list(params), objects("dispute")),
-    list(false, (sdk, params) => sdk.balanceTransactions.list({ ...params, expand: ["data.source"] }), sightFee),
+    list("payment_intents", (sdk, params) => sdk.paymentIntents.list(params), objects("payment_intent")),
+    list(
+      "sessions",
+      (sdk, params) => sdk.checkout.sessions.list({ ...params, status: "complete" }),
+      objects("session"),
+    ),
+    list("refunds", (sdk, params) => sdk.refunds.list(params), objects("refund")),
+    list("disputes", (sdk, params) => sdk.disputes.list(params), objects("dispute")),
+    // With asynchronous capture a fee can be an hour late.
+    {
+      ...list("fees", (sdk, params) => sdk.balanceTransactions.list({ ...params, expand: ["data.source"] }), sightFee),
+      lag: 2 * HOUR,
+    },
   ];
 }
 

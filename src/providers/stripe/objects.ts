@@ -94,6 +94,7 @@ const movementSchema = attachedSchema.extend({
 export const refundSchema = movementSchema.extend({
   status: z.string().nullish(),
   failure_reason: textSchema.nullish(),
+  failure_balance_transaction: expanded(balanceTransactionSchema),
   metadata: metadataSchema,
   balance_transaction: expanded(balanceTransactionSchema),
 });

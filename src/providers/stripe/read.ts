@@ -141,7 +141,7 @@ class PaymentReader {
     // What was never captured cannot be refunded or disputed; a Refund on it is only the hold being let go.
     if (payment.captured === 0) return { ...reading, refunds: [], disputes: [] };
 
-    const expand = ["data.balance_transaction"];
+    const expand = ["data.balance_transaction", "data.failure_balance_transaction"];
     const refunds: Refund[] = await this.api.all(refundSchema, (sdk, page) =>
       sdk.refunds.list({ ...filter, ...page, expand }),
     );

@@ -79,6 +79,7 @@ export function feeOf(transactions: readonly (BalanceTransaction | null | undefi
 
 export function refundOf(refund: Refund, paymentId: string): RefundState {
   const { id, status, currency, metadata } = refund;
+  const failed = refund.failure_balance_transaction?.created;
   const tag = (key: string): string | null => (isId(metadata?.[key]) ? metadata[key] : null);
   return {
     id,
@@ -92,6 +93,7 @@ export function refundOf(refund: Refund, paymentId: string): RefundState {
     code: refund.failure_reason ?? null,
     fee: feeOf([refund.balance_transaction]),
     at: refund.created * SECOND,
+    failedAt: failed ? failed * SECOND : undefined,
   };
 }
 

@@ -26,7 +26,7 @@ export const books: Migration = {
       seq ${serial}, id ${text} not null unique, order_seq ${integer} not null, source ${text} not null,
       payment_id ${text} not null, provider_id ${text}, status ${text} not null, amount ${integer} not null,
       currency ${text} not null, reason ${text}, code ${text}, fee ${integer}, fee_currency ${text},
-      replaced ${integer} not null, at ${integer} not null)`,
+      replaced ${integer} not null, at ${integer} not null, failed_at ${integer})`,
     "create index tillbook_refunds_order on tillbook_refunds (order_seq)",
     "create index tillbook_refunds_status on tillbook_refunds (status, seq)",
     "create unique index tillbook_refunds_provider on tillbook_refunds (provider_id, source)",
