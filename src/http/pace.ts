@@ -1,10 +1,10 @@
 import { type Host, sleep } from "../base/host.js";
 import { SECOND } from "../base/time.js";
 
-/** Spaces calls out to a steady rate, after a small burst. */
+/** Spaces calls out to a steady rate. */
 export class Pace {
   private readonly interval: number;
-  private readonly burst: number;
+
   private nextAt = 0;
 
   constructor(
@@ -12,12 +12,11 @@ export class Pace {
     perSecond: number,
   ) {
     this.interval = SECOND / perSecond;
-    this.burst = SECOND / 5;
   }
 
   async turn(): Promise<void> {
     const now = this.host.now();
-    const at = Math.max(this.nextAt, now - this.burst);
+    const at = Math.max(this.nextAt, now);
     this.nextAt = at + this.interval;
     if (at > now) await sleep(this.host, at - now);
   }

@@ -2,6 +2,7 @@ import { scoped } from "../base/collections.js";
 import { type Book, findPayment } from "../books/book.js";
 import { readBooksOfPayments } from "../books/owners.js";
 import { dueOf, paymentTotals } from "../books/totals.js";
+import { sumOf } from "../money/money.js";
 import { findJobs } from "../outbox/jobs.js";
 import type { Sighting } from "../providers/abilities.js";
 import { prepared } from "../store/prepared.js";
@@ -52,9 +53,24 @@ export async function comparePage(
     // Marked even if a read is under way, since that one may have begun before the change.
     if (!marked.has(reference)) markReread(tx, parts.outbox.worker, source, reference);
     marked.add(reference);
-    if (event && event.at >= installedAt && (book || orderId) && !waiting.has(reference)) missed.add(reference);
+    const news = (book ? !mayBeOutdated(sighting, book) : orderId) && !waiting.has(reference);
+    if (event && event.at >= installedAt && news) missed.add(reference);
   }
   return { marked: marked.size, missed: missed.size };
+}
+
+/** An event from the middle of an object's life, on a later page than its last. It proves no loss of anything new. */
+function mayBeOutdated({ shows }: Sighting, book: Book): boolean {
+  if (shows.kind === "refund") {
+    const { id, status } = shows.refund;
+    return book.refunds.some(
+      (stored) => stored.providerId === id && (status === "pending" || stored.failedAt !== null),
+    );
+  }
+  if (shows.kind === "dispute") {
+    return book.disputes.some(({ id, status }) => id === shows.dispute.id && status !== "inquiry" && status !== "open");
+  }
+  return shows.kind === "refundTotal" && shows.amount <= sumOf(book.refunds, ({ amount }) => amount);
 }
 
 /** Lists are newest first, and an object's earlier events are bound to differ from its present state. */

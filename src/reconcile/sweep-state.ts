@@ -1,4 +1,4 @@
-import { MINUTE } from "../base/time.js";
+import { HOUR, MINUTE } from "../base/time.js";
 import type { SweepList } from "../providers/abilities.js";
 import type { Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
@@ -66,7 +66,7 @@ export async function saveSweep(tx: Tx, { source, state, requested, since }: Swe
 }
 
 export function nextSweepAt(state: SweepState, { installedAt, every }: Schedule): number {
-  return (state.last?.finishedAt ?? installedAt) + every;
+  return (state.last?.finishedAt ?? installedAt) + (listError(state) === undefined ? every : Math.min(every, HOUR));
 }
 
 export function listError(state: SweepState): string | undefined {
@@ -85,7 +85,8 @@ export function beginRun(
     const state = row.state.lists[name] ?? { from: installedAt, triedAt: installedAt };
     // `since` can only reach further back: a later one must not leave a gap behind the checkpoint.
     states[name] = { ...state, from: Math.min(state.from, row.since ?? now) };
-    if (always || row.requested || now - state.triedAt >= THOROUGH_EVERY * every) due.push(name);
+    if (always || row.requested || state.error !== undefined || now - state.triedAt >= THOROUGH_EVERY * every)
+      due.push(name);
   }
   const from = Math.min(now, ...due.map((name) => states[name]?.from ?? now));
   const to = row.requested ? null : now - Math.min(GRACE, every / 2);

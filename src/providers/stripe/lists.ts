@@ -94,7 +94,10 @@ export function sweepLists(api: StripeApi, markers: Markers): SweepList[] {
 }
 
 function sightEvent(item: unknown, markers: Markers): Sighting[] {
-  const { id, type, created, data } = understood(eventSchema, item);
+  // One odd event names no payment to read, and must not hold up those behind it.
+  const { data: parsed } = eventSchema.safeParse(item);
+  if (!parsed) return [];
+  const { id, type, created, data } = parsed;
   const family = familyOf(type);
   const event = { id, at: created * SECOND };
   return family ? sightObject(family, data.object, markers).map((sighting) => ({ ...sighting, event })) : [];

@@ -36,6 +36,7 @@ export const balanceTransactionSchema = z.object({
   fee: z.int().nullish(),
   currency: currencySchema,
   exchange_rate: z.number().nullish(),
+  reporting_category: z.string().nullish(),
   created: secondsSchema.nullish(),
 });
 export type BalanceTransaction = z.infer<typeof balanceTransactionSchema>;

@@ -13,7 +13,8 @@ export function findRelease(
   const [first] = refunds;
   if (captured >= authorized || first?.amount !== authorized - captured || first.metadata?.[REFUND_KEY])
     return undefined;
-  if (!transaction) return first;
+
+  if (!transaction) return first.balance_transaction?.reporting_category === "refund" ? undefined : first;
   // Staff may also refund that very amount. Only the older way credits the whole hold, and then takes the rest back.
   const credited = transaction.amount / (transaction.exchange_rate ?? 1);
   return Math.abs(credited - authorized) < Math.abs(credited - captured) ? first : undefined;
