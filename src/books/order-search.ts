@@ -46,7 +46,7 @@ function matching({ db }: Tx, text: string) {
     .orderBy("seq", "desc")
     .limit(RECENT_ORDERS);
   // `replace`, because `like` needs escaping and a Durable Object allows it only 50 bytes.
-  const holdsText = sql<boolean>`replace(words, lower(${text}), '') <> words`;
+  const holdsText = sql<boolean>`replace(words, ${text.replace(/[A-Z]/g, (letter) => letter.toLowerCase())}, '') <> words`;
   return orders
     .where((eb) => eb.or([eb("id", "=", text), eb("customer", "=", text)]))
     .unionAll(db.selectFrom(byPrefix.limit(MAX_PREFIX_MATCHES).as("prefixed")).select("seq"))

@@ -1,13 +1,12 @@
 import { SettingsError } from "../base/errors.js";
-import { sqlite } from "../store/sqlite.js";
 import type { Store } from "../store/store.js";
 
-/** Chooses the store for `TILLBOOK_DATABASE`. Nothing is opened or created until the result is called. */
-export function chooseStore(database: string): () => Store {
+/** Chooses the store for `TILLBOOK_DATABASE`. No driver is loaded, and nothing opened, until the result is called. */
+export function chooseStore(database: string, options: { readOnly?: boolean } = {}): () => Promise<Store> {
+  if (/^postgres(ql)?:/i.test(database))
+    return async () => (await import("../store/postgres.js")).postgres(database, options);
   // A URL may hold a password, so it is never quoted.
-  if (/^postgres(ql)?:/i.test(database)) {
-    throw new SettingsError("store", "is a PostgreSQL URL, which this version cannot use. Give a SQLite file's path.");
-  }
-  if (database.includes("://")) throw new SettingsError("store", "must be the path of a SQLite file, not a URL");
-  return () => sqlite(database);
+  if (database.includes("://"))
+    throw new SettingsError("store", "must be the path of a SQLite file, or a postgres:// URL");
+  return async () => (await import("../store/sqlite.js")).sqlite(database, options);
 }

@@ -16,11 +16,13 @@ export interface NoticePage {
 
 export async function readFeed(database: Database, input: NoticeQuery = {}): Promise<NoticePage> {
   const query = checked(noticeQuerySchema, input);
+  const settled = await database.store.settledSeq?.("tillbook_notices");
   const rows = await database.read((tx) => {
     let notices = tx.db
       .selectFrom("tillbook_notices as n")
       .leftJoin("tillbook_orders as o", "o.seq", "n.order_seq")
       .select(["n.seq", "n.id", "n.type", "n.at", "n.data", "o.id as order_id"]);
+    if (settled !== undefined) notices = notices.where("n.seq", "<=", settled);
     if (query.orderId !== undefined) notices = notices.where("o.id", "=", query.orderId);
     return pageOf(notices, "n.seq", "asc", query);
   });

@@ -30,6 +30,7 @@ export const sqliteDialect: SqlDialect = {
   types: { serial: "integer primary key", integer: "integer", text: "text", bytes: "blob" },
   neverReused: "autoincrement",
   clustered: "without rowid",
+  uncompressed: "",
   appendOnly: (table) =>
     ["update", "delete"].map(
       (action) =>

@@ -11,6 +11,8 @@ export interface SqlDialect {
   readonly neverReused: string;
   /** Ends a `create table` whose rows should be stored in the order of their primary key. */
   readonly clustered: string;
+  /** Ends a `create table` whose rows of a few kilobytes are not worth compressing. */
+  readonly uncompressed: string;
   /** Statements that make a table refuse updates and deletes. */
   appendOnly(table: string): string[];
   /** Statements that open a migration, and keep other nodes out of it. */
@@ -30,8 +32,8 @@ export interface BulkWrite {
   readonly columns: readonly string[];
   /** Without it, rows are inserted. With it, they update the stored rows that agree on these columns. */
   readonly match?: readonly string[];
-  /** For inserts: the unique columns, and what follows `on conflict (…) do`. */
-  readonly conflict?: { readonly on: readonly string[]; readonly action: string };
+  /** For inserts: the unique columns, what follows `on conflict (…) do`, and whether no lock guards the rows yet. */
+  readonly conflict?: { readonly on: readonly string[]; readonly action: string; readonly contended?: boolean };
 }
 
 export type SqlValue = string | number | Uint8Array | null;
@@ -52,5 +54,7 @@ export interface Store {
   write<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
   /** Reads one consistent snapshot. */
   read<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
+  /** Where rows can commit out of order: a `seq` of the table up to which no row can still appear. */
+  settledSeq?(table: string): Promise<number>;
   close(): Promise<void>;
 }

@@ -53,7 +53,7 @@ test.for([
   const { status, stdout, stderr } = await run("reconcile --patience 1s --json");
   expect([status, stderr]).toEqual([
     1,
-    expect.stringMatching(/^tillbook: .*stripe keeps failing.*key is not valid\n$/),
+    expect.stringMatching(/^tillbook: .*stripe keeps failing.*401\n$/),
   ]);
   expect(JSON.parse(stdout).data[0].error).toContain("401");
 });

@@ -65,6 +65,7 @@ export function tinypay(options: { secret: string; apiUrl: string }): Provider {
       },
       lists: [
         {
+          name: "payments",
           always: true,
           async page({ from }, cursor) {
             const query = new URLSearchParams({ changedSince: String(from), cursor: cursor ?? "" });

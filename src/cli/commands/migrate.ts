@@ -10,7 +10,7 @@ import { chooseStore } from "../store.js";
 export async function migrateDatabase(flags: ConfigFlag & JsonFlag): Promise<void> {
   const env = loadEnv(flags);
   try {
-    const store = chooseStore(readDatabase(env))();
+    const store = await chooseStore(readDatabase(env))();
     const result = await migrate(new Database(store, systemHost)).finally(() => store.close());
     printData(flags, result, ({ from, to }) => [
       from === to ? `The database already has schema ${to}.` : `Migrated the database from schema ${from} to ${to}.`,

@@ -59,7 +59,7 @@ async function start(settings: ServiceSettings): Promise<Service> {
   }
 }
 
-async function open({ options, journal: path }: ServiceSettings, openStore: () => Store): Promise<Tillbook> {
+async function open({ options, journal: path }: ServiceSettings, openStore: () => Promise<Store>): Promise<Tillbook> {
   const journal = path === undefined ? undefined : journalFile(path);
-  return createTillbook({ ...options, journal, store: openStore() });
+  return createTillbook({ ...options, journal, store: await openStore() });
 }

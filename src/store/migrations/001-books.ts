@@ -3,7 +3,7 @@ import type { Migration } from "./migration.js";
 export const books: Migration = {
   name: "books",
   oldestCode: 1,
-  statements: ({ types: { serial, integer, text, bytes }, neverReused, clustered, appendOnly }) => [
+  statements: ({ types: { serial, integer, text, bytes }, neverReused, clustered, uncompressed, appendOnly }) => [
     `create table tillbook_meta (name ${text} primary key, value ${text} not null)`,
     `create table tillbook_handlers (notice_type ${text} primary key)`,
 
@@ -46,7 +46,7 @@ export const books: Migration = {
     `create table tillbook_events (
       seq ${serial} ${neverReused},
       source ${text} not null, id ${text} not null, type ${text} not null, verdict ${text} not null,
-      order_seq ${integer}, awaits ${text}, at ${integer} not null, body ${bytes})`,
+      order_seq ${integer}, awaits ${text}, at ${integer} not null, body ${bytes}) ${uncompressed}`,
     "create unique index tillbook_events_id on tillbook_events (id, source)",
     "create index tillbook_events_order on tillbook_events (order_seq) where order_seq is not null",
 

@@ -1,0 +1,211 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import { messageOf, SettingsError, StoreUnavailable } from "../base/errors.js";
+import { createMutex } from "../base/mutex.js";
+import { bulkStatements } from "./postgres-bulk.js";
+import { postgresDialect } from "./postgres-dialect.js";
+import type { Connection, QueryOutcome, Store } from "./store.js";
+
+export interface PostgresOptions {
+  /** The schema that holds tillbook's tables. Default `tillbook`. */
+  schema?: string;
+  /** Has the server refuse every write. */
+  readOnly?: boolean;
+}
+
+/** What tillbook needs of the shop's own `pg` pool. */
+export interface PostgresPool {
+  connect(): Promise<unknown>;
+}
+
+const MAX_TRIES = 10;
+/** How long the feed waits for transactions that may hold earlier positions. */
+const SETTLE_WAIT_MS = 2000;
+
+// Settings last for the transaction only, so that a pooler in transaction mode can hand the connection on.
+// A node that freezes is cut off before its leases lapse, and its locks with it.
+const BEGIN_WRITE =
+  "begin isolation level read committed; set local synchronous_commit = on; " +
+  "set local idle_in_transaction_session_timeout = '15s'";
+const BEGIN_READ = "begin isolation level repeatable read read only";
+
+/** Another transaction got there first: serialisation, deadlock, or a unique key. Running again will see it. */
+const CONFLICT = /^(40001|40P01|23505)$/;
+/** Connection, login, no such database, resources, shutdown, I/O, a read-only standby, time-outs. */
+const UNAVAILABLE = /^(08|28|3D|53|57|58|25006|25P03|55P03)/;
+
+const INT8 = 20;
+const types = {
+  getTypeParser: (oid: number, format?: "text"): unknown =>
+    oid === INT8 ? parseInt8 : pg.types.getTypeParser(oid, format),
+} as pg.CustomTypesConfig;
+
+// tillbook's own integers all fit. One of the shop's that does not stays text, as `pg` would leave it.
+function parseInt8(text: string): number | string {
+  return Number.isSafeInteger(Number(text)) ? Number(text) : text;
+}
+
+/** The store for any number of nodes. It takes a URL, or the shop's own pool, which it then leaves open. */
+export function postgres(target: string | PostgresPool, options: PostgresOptions = {}): Store {
+  const { schema = "tillbook", readOnly = false } = options;
+  if (!/^[a-z_][a-z0-9_]{0,62}$/.test(schema))
+    throw new SettingsError("store", "needs a schema name of lower-case letters, digits and _");
+  const own = typeof target === "object" && typeof target?.connect === "function" ? undefined : openPool(target);
+  const pool = own?.pool ?? (target as pg.Pool);
+  const run = <T>(begin: string, work: (connection: Connection) => Promise<T>): Promise<T> =>
+    transaction(pool, schema, begin, work);
+  let closed: Promise<void> | undefined;
+  return {
+    dialect: postgresDialect(schema),
+    secrets: own?.secrets,
+    write: (work) => run(readOnly ? BEGIN_READ : BEGIN_WRITE, work),
+    read: (work) => run(BEGIN_READ, work),
+    settledSeq: (table) => run(BEGIN_READ, (connection) => settledSeq(connection, `"${schema}".${table}`)),
+    close: () => (closed ??= own?.pool.end() ?? Promise.resolve()),
+  };
+}
+
+function openPool(target: unknown): { pool: pg.Pool; secrets: string[] } {
+  const connectionString = typeof target === "string" ? target.trim() : "";
+  let password: unknown;
+  try {
+    if (!/^postgres(ql)?:\/\//i.test(connectionString)) throw new Error("no scheme");
+    ({ password } = new pg.Client({ connectionString }));
+  } catch {
+    // The URL may hold a password, so it is never quoted.
+    throw new SettingsError(
+      "store",
+      "needs a postgres:// URL or a pg pool. Percent-encode any odd character in a password.",
+    );
+  }
+  const limits = { max: 10, connectionTimeoutMillis: 5000, query_timeout: 30_000 };
+  const pool = new pg.Pool({ connectionString, ...limits, pipeline: true, keepAlive: true, allowExitOnIdle: true });
+  // An idle connection that breaks is dropped by the pool. Unheard, its error would end the process.
+  pool.on("error", () => {});
+  return { pool, secrets: typeof password === "string" ? [password] : [] };
+}
+
+async function transaction<T>(
+  pool: pg.Pool,
+  schema: string,
+  begin: string,
+  work: (connection: Connection) => Promise<T>,
+): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    const client = await pool.connect().catch((error: unknown) => {
+      throw unavailable(error);
+    });
+    const session = new Session(client, schema);
+    try {
+      return await session.run(begin, work);
+    } catch (error) {
+      if (!session.worthRetrying) throw error;
+      if (tries >= MAX_TRIES) throw error;
+      await sleep(Math.random() * 4 * tries);
+    }
+  }
+}
+
+function unavailable(error: unknown): StoreUnavailable {
+  return new StoreUnavailable(`PostgreSQL: ${messageOf(error)}`, { cause: error });
+}
+
+/** One try at a transaction, on one connection. */
+class Session implements Connection {
+  /** It met a conflict, or lost its connection before the commit was sent. Either way nothing was stored. */
+  worthRetrying = false;
+  private failure: unknown;
+  private broken = false;
+  private ended = false;
+  private readonly inTurn = createMutex();
+
+  constructor(
+    private readonly client: pg.PoolClient,
+    private readonly schema: string,
+  ) {}
+
+  async run<T>(begin: string, work: (connection: Connection) => Promise<T>): Promise<T> {
+    const onError = (): void => {
+      this.broken = true;
+    };
+    this.client.on("error", onError);
+    try {
+      // Not awaited, to save a round trip: should it fail, so does all that follows it.
+      this.send(begin, []).catch(() => {});
+      const result = await work(this);
+      this.ended = true;
+      const { command } = await this.send("commit", []).catch((error: unknown) => {
+        // A commit whose answer is lost may have happened.
+        this.worthRetrying = false;
+        throw error;
+      });
+      if (command !== "COMMIT") throw this.failure;
+      return result;
+    } catch (error) {
+      this.ended = true;
+      // What follows a failed statement only says that the transaction is aborted.
+      const cause = this.failure ?? error;
+      if (!this.broken) await this.send("rollback", []).catch(onError);
+      throw cause;
+    } finally {
+      if (!this.broken) this.client.off("error", onError);
+      this.client.release(this.broken);
+    }
+  }
+
+  async query<Row>(sql: string, parameters: readonly unknown[]): Promise<QueryOutcome<Row>> {
+    if (this.ended) throw new Error("this transaction has ended");
+    const { rows, rowCount } = await this.send(sql, parameters);
+    return { rows: rows as Row[], changed: rowCount ?? 0 };
+  }
+
+  async write(batches: Parameters<Connection["write"]>[0]): Promise<void> {
+    await Promise.all(bulkStatements(this.schema, batches).map(({ sql, parameters }) => this.query(sql, parameters)));
+  }
+
+  private send(text: string, values: readonly unknown[]): Promise<pg.QueryResult> {
+    const query = (): Promise<pg.QueryResult> => this.client.query({ text, values: values as unknown[], types });
+    return (this.client.pipeline ? query() : this.inTurn(query)).catch((error: unknown) => {
+      throw this.classify(error);
+    });
+  }
+
+  private classify(error: unknown): unknown {
+    // Not `instanceof`: the shop's pool may come from another copy of `pg`.
+    const code = error instanceof Error && "severity" in error && "code" in error ? String(error.code) : undefined;
+    const lost = code === undefined ? !(error instanceof TypeError) : UNAVAILABLE.test(code);
+    const classified = lost ? unavailable(error) : error;
+    if (this.failure === undefined) {
+      this.failure = classified;
+      // A full disk or a time-out would only happen again.
+      this.worthRetrying =
+        code === undefined ? lost && !/timeout/.test(messageOf(error)) : CONFLICT.test(code) || /^(08|57P0)/.test(code);
+    }
+    this.broken ||= lost;
+    return classified;
+  }
+}
+
+/**
+ * Positions are drawn before the commit, so a row can appear below one that has already been read. Whoever may
+ * still add such a row holds its lock on the table now. Once those have ended, all up to today's highest is final.
+ */
+async function settledSeq(connection: Connection, table: string): Promise<number> {
+  const writers = async (): Promise<string[]> => {
+    const { rows } = await connection.query<{ id: string }>(
+      `select virtualtransaction as id from pg_locks where relation = $1::regclass and mode = 'RowExclusiveLock'
+        and database = (select oid from pg_database where datname = current_database())`,
+      [table],
+    );
+    return rows.map(({ id }) => id);
+  };
+  const { rows } = await connection.query<{ seq: number | null }>(`select max(seq) as seq from ${table}`, []);
+  const deadline = Date.now() + SETTLE_WAIT_MS;
+  for (let waitingFor = await writers(); waitingFor.length > 0; ) {
+    if (Date.now() > deadline) return 0;
+    await sleep(2);
+    const present = await writers();
+    waitingFor = waitingFor.filter((id) => present.includes(id));
+  }
+  return rows[0]?.seq ?? 0;
+}
