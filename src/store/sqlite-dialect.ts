@@ -2,6 +2,9 @@ import { type PrimitiveValueListNode, SqliteAdapter, SqliteQueryCompiler } from 
 import { conflictClause, quoted } from "./bulk.js";
 import type { BulkWrite, Connection, QueryOutcome, SqlDialect } from "./store.js";
 
+/** The result codes that blame the database, and not the statement. */
+export const SQLITE_UNAVAILABLE = /\bSQLITE_(BUSY|LOCKED|FULL|IOERR|CANTOPEN|READONLY|NOMEM|CORRUPT|NOTADB|PROTOCOL)/;
+
 class Compiler extends SqliteQueryCompiler {
   // One parameter however long the list: a Durable Object allows 100, and the statement can be cached.
   protected override visitBinaryOperation(node: Parameters<SqliteQueryCompiler["visitBinaryOperation"]>[0]): void {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { messageOf, SettingsError, StoreUnavailable } from "../base/errors.js";
 import { createMutex } from "../base/mutex.js";
-import { sqliteConnection, sqliteDialect } from "./sqlite-dialect.js";
+import { SQLITE_UNAVAILABLE, sqliteConnection, sqliteDialect } from "./sqlite-dialect.js";
 import type { Connection, QueryOutcome, Store } from "./store.js";
 
 export interface SqliteOptions {
@@ -12,7 +12,6 @@ export interface SqliteOptions {
 
 const LOCK_WAIT_MS = 5000;
 const MAX_CACHED_STATEMENTS = 500;
-const UNAVAILABLE = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|CANTOPEN|READONLY|NOMEM|CORRUPT|NOTADB|PROTOCOL)/;
 
 /** The embedded store: one file, in WAL mode, synced to disk at every commit. */
 export function sqlite(path: string, options: SqliteOptions = {}): Store {
@@ -119,7 +118,7 @@ class Handle {
       const rows = statement.all(...values);
       return { rows, changed: rows.length };
     } catch (error) {
-      if (error instanceof Sqlite.SqliteError && UNAVAILABLE.test(error.code)) {
+      if (error instanceof Sqlite.SqliteError && SQLITE_UNAVAILABLE.test(error.code)) {
         throw new StoreUnavailable(`SQLite: ${error.message}`, { cause: error });
       }
       throw error;
