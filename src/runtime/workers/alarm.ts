@@ -1,0 +1,87 @@
+import { getLogger } from "@logtape/logtape";
+import { messageOf } from "../../base/errors.js";
+import type { Mutex } from "../../base/mutex.js";
+import { MINUTE } from "../../base/time.js";
+import { backoff } from "../../outbox/jobs.js";
+import type { Allowance } from "./allowance.js";
+import type { AlarmStorage } from "./platform.js";
+
+const log = getLogger(["tillbook", "alarm"]);
+
+/** Well inside the 15 minutes that an alarm may take. */
+const TURN_MS = 5 * MINUTE;
+/** An alarm this far overdue is taken for lost. */
+const LOST_AFTER_MS = 2 * MINUTE;
+
+/**
+ * Drives jobs from the object's one alarm. A run goes on for as long as there is work, across as many alarms as its
+ * subrequests need. So it never stops to wait for a slow job before it starts the other queues' next ones.
+ */
+export class Alarm {
+  private run: Promise<void> | undefined;
+  private marked = false;
+  private failures = 0;
+
+  /**
+   * @param exclusive keeps a task out of open transactions, whose rollback would take the alarm with it
+   * @param runJobs answers with the time at which more is due
+   */
+  constructor(
+    private readonly storage: AlarmStorage,
+    private readonly exclusive: Mutex,
+    private readonly allowance: Allowance,
+    private readonly runJobs: () => Promise<number | null>,
+  ) {}
+
+  /** Makes sure of a run by `at`. */
+  expect(at: number): void {
+    // The run under way will see the job, and each `setAlarm` is billed as a row written.
+    if (this.run) this.marked = true;
+    else void this.arm(at);
+  }
+
+  /** Sets the alarm if it has been lost. */
+  async check(): Promise<void> {
+    if (!this.run) await this.arm(Date.now(), true);
+  }
+
+  async ring(): Promise<void> {
+    const spent = this.allowance.renew();
+    this.run ??= this.work();
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const overtime = new Promise((resolve) => {
+      timer = setTimeout(resolve, TURN_MS);
+    });
+    await Promise.race([this.run, spent, overtime]);
+    clearTimeout(timer);
+    if (this.run) await this.arm(Date.now());
+  }
+
+  private async work(): Promise<void> {
+    let nextAt: number | null;
+    try {
+      do {
+        this.marked = false;
+        nextAt = await this.runJobs();
+      } while (this.marked);
+      this.failures = 0;
+    } catch (error) {
+      // Cloudflare gives up on an alarm that has thrown six times.
+      log.error("Cannot run jobs: {error}", { error: messageOf(error) });
+      this.failures += 1;
+      nextAt = Date.now() + Math.min(backoff(this.failures), MINUTE);
+    }
+    this.run = undefined;
+    this.allowance.lift();
+    if (nextAt !== null) await this.arm(nextAt);
+  }
+
+  private arm(at: number, onlyIfLost = false): Promise<void> {
+    return this.exclusive(async () => {
+      const set = await this.storage.getAlarm();
+      const now = Date.now();
+      const due = Math.max(at, now);
+      if (set === null || set < now - LOST_AFTER_MS || (!onlyIfLost && set > due)) await this.storage.setAlarm(due);
+    }).catch((error: unknown) => log.error("Cannot set the alarm: {error}", { error: messageOf(error) }));
+  }
+}

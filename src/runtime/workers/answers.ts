@@ -1,0 +1,21 @@
+import { renderProblem } from "../../api/problems.js";
+import type { SettingsError } from "../../base/errors.js";
+import { problemResponse } from "../../http/problem.js";
+import { type Ruling, VERDICT_STATUS } from "../../inbox/verdict.js";
+
+/** For when the object cannot be reached or opened: a verdict for a provider, and a problem for anyone else. */
+export function unavailable(request: Request): Response {
+  if (request.method === "POST" && /\/webhooks\/[^/]+$/.test(new URL(request.url).pathname)) {
+    const ruling: Ruling = { verdict: "store_unavailable" };
+    return Response.json(ruling, { status: VERDICT_STATUS[ruling.verdict] });
+  }
+  return renderProblem({
+    code: "store_unavailable",
+    detail: "The Durable Object is not available. The request can be repeated.",
+  });
+}
+
+/** 503, so that providers retry until the setting is mended. The message never quotes a value. */
+export function misconfigured(error: SettingsError): Response {
+  return problemResponse(503, { code: "bad_settings", detail: error.message }, { "cache-control": "no-store" });
+}

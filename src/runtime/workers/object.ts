@@ -1,0 +1,101 @@
+import { getLogger } from "@logtape/logtape";
+import { messageOf, SettingsError } from "../../base/errors.js";
+import { systemHost } from "../../base/host.js";
+import { createTillbook, type Tillbook } from "../../index.js";
+import type { TillbookOptions } from "../../options.js";
+import { durable } from "../../store/durable.js";
+import type { Store } from "../../store/store.js";
+import { namingVariable, readSettings } from "../settings.js";
+import type { Env } from "../variables.js";
+import { Alarm } from "./alarm.js";
+import { Allowance, rationed } from "./allowance.js";
+import { misconfigured, unavailable } from "./answers.js";
+import { logToConsole } from "./logging.js";
+import type { ObjectState } from "./platform.js";
+
+const log = getLogger(["tillbook", "workers"]);
+
+/** One shop's books, in a SQLite-backed Durable Object. Subclass it and override `configure` to add handlers. */
+export class TillbookObject<Bindings extends object = object> {
+  readonly #store: Store;
+  readonly #allowance = new Allowance();
+  readonly #alarm: Alarm;
+  #opening: Promise<Tillbook> | undefined;
+  /** False when a subclass has chosen another way to start jobs. */
+  #driven = true;
+  #now = systemHost.now;
+
+  // Nothing here can fail: a constructor that throws resets the object, on every request, and tells nobody why.
+  constructor(
+    protected readonly ctx: ObjectState,
+    protected readonly env: Bindings,
+  ) {
+    this.#store = durable(ctx.storage);
+    this.#alarm = new Alarm(
+      ctx.storage,
+      (task) => this.#store.read(task),
+      this.#allowance,
+      () => this.#runJobs(),
+    );
+  }
+
+  /** Given the options that the bindings make, answers with those to start with. */
+  protected configure(options: TillbookOptions): TillbookOptions {
+    return options;
+  }
+
+  /** The library, opened on first use. A start that failed is tried again by the next call. */
+  protected till(): Promise<Tillbook> {
+    this.#opening ??= this.#open().catch((error: unknown) => {
+      this.#opening = undefined;
+      throw namingVariable(error, variablesOf(this.env));
+    });
+    return this.#opening;
+  }
+
+  async fetch(request: Request): Promise<Response> {
+    let till: Tillbook;
+    try {
+      till = await this.till();
+    } catch (error) {
+      log.error("Cannot start: {error}", { error: messageOf(error) });
+      return error instanceof SettingsError ? misconfigured(error) : unavailable(request);
+    }
+    // Any request mends a lost alarm, so the watchdog needs no private route.
+    if (this.#driven) void this.#alarm.check();
+    return till.fetch(request);
+  }
+
+  alarm(): Promise<void> {
+    return this.#alarm.ring();
+  }
+
+  async #open(): Promise<Tillbook> {
+    logToConsole();
+    const background = (dueAt: number): void => this.#alarm.expect(this.#realTime(dueAt));
+    const options = this.configure({ ...readSettings(variablesOf(this.env)).options, store: this.#store, background });
+    const host = { ...systemHost, ...options.host };
+    this.#driven = options.background === background;
+    this.#now = host.now;
+    const till = await createTillbook({ ...options, ...rationed(this.#allowance, host, options.on) });
+    // New code or settings may bring work that the stored alarm knows nothing of.
+    if (this.#driven) this.#alarm.expect(Date.now());
+    return till;
+  }
+
+  async #runJobs(): Promise<number | null> {
+    const till = await this.till();
+    if (!this.#driven) return null;
+    const { nextAt } = await till.runJobs({ limitMs: Number.POSITIVE_INFINITY });
+    return nextAt === null ? null : this.#realTime(nextAt);
+  }
+
+  /** Alarms keep Cloudflare's time, whatever clock `host` gives the till. */
+  #realTime(at: number): number {
+    return at - this.#now() + Date.now();
+  }
+}
+
+function variablesOf(bindings: object): Env {
+  return Object.fromEntries(Object.entries(bindings).filter(([, value]) => typeof value === "string"));
+}

@@ -1,0 +1,19 @@
+// The parts of Cloudflare's API that tillbook uses. Cloudflare's own types fit them, and are not needed.
+import type { DurableStorage } from "../../store/durable.js";
+
+export interface AlarmStorage {
+  getAlarm(): Promise<number | null>;
+  setAlarm(at: number): Promise<void>;
+}
+
+export interface ObjectState {
+  readonly storage: DurableStorage & AlarmStorage;
+}
+
+export interface ObjectStub {
+  fetch(request: Request): Promise<Response>;
+}
+
+export interface ObjectNamespace {
+  getByName(name: string): ObjectStub;
+}
