@@ -6,7 +6,10 @@ import { createScratch } from "./harness/scratch.js";
 import { type Options, readOptions, usage } from "./options.js";
 
 async function run(options: Options): Promise<void> {
-  const { load, rounds, contenders } = options;
+  const { load, rounds } = options;
+  const contenders = options.contenders.filter(({ missing }) => !missing);
+  const leftOut = options.contenders.flatMap(({ name, missing }) => (missing ? `LEFT OUT: ${name}. ${missing}` : []));
+  if (contenders.length === 0) throw new Error(leftOut.join("\n"));
   const scratch = createScratch(options.dir);
   console.log(describeMachine(scratch));
 
@@ -19,6 +22,7 @@ async function run(options: Options): Promise<void> {
     );
     console.log(`\nMedians. Every answer and every stored row passed the check.\n\n${formatSummary(measurements)}`);
   }
+  if (leftOut.length > 0) console.error(`\n${leftOut.join("\n")}`);
 }
 
 function fail(error: unknown, status: number, advice = ""): never {

@@ -13,7 +13,7 @@ export const usage = `Usage: npm run bench -- [options]
   --rounds N         rounds, each on fresh databases (${defaults.rounds})
   --contenders A,B   some of: ${names(contenders)}
   --scenarios A,B    some of: ${names(scenarios)}
-  --dir FOLDER       where the temporary databases go (bench/dist)`;
+  --dir FOLDER       where the temporary databases go (bench/dist); PostgreSQL's go to TMPDIR`;
 
 export type Options = ReturnType<typeof readOptions>;
 

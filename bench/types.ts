@@ -6,6 +6,8 @@ export interface Contender {
   name: string;
   /** The contender whose rate this one's is divided by in the report. */
   baseline?: string;
+  /** Why it cannot run on this machine, if it cannot. */
+  missing?: string;
   /** Starts on a fresh database. `folder` is empty, and is removed after the round. */
   start(folder: string): Promise<Receiver>;
 }
@@ -14,8 +16,10 @@ export interface Receiver {
   server: Server;
   /** Read after the server has stopped, so that nothing held only in its memory counts. */
   stored(): Promise<Stored>;
-  /** Stops the server and whatever was started for it, and returns anything worth a line in the output. */
+  /** Stops the server, and returns anything worth a line in the output. */
   stop(): Promise<string | undefined>;
+  /** Ends what `stored` needed, such as a database server. */
+  close(): Promise<void>;
 }
 
 /** One entry per stored row, so that a double booking shows as a repeat. */

@@ -1,5 +1,7 @@
 import type { Contender } from "../types.js";
-import { expressSqlite } from "./express-sqlite.js";
-import { tillbookSqlite } from "./tillbook-sqlite.js";
+import { express } from "./express.js";
+import { postgres } from "./postgres.js";
+import { sqlite } from "./sqlite.js";
+import { tillbook } from "./tillbook.js";
 
-export const contenders: Contender[] = [tillbookSqlite, expressSqlite];
+export const contenders: Contender[] = [sqlite, postgres].flatMap((engine) => [tillbook(engine), express(engine)]);

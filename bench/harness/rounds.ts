@@ -35,11 +35,12 @@ async function measure(contender: Contender, workload: Workload, scratch: string
   const receiver = await contender.start(folder);
   const timing = await workload.run(receiver.server.url).catch(async (cause: unknown) => {
     await receiver.stop();
+    await receiver.close();
     throw new Error(`${cause instanceof Error ? cause.message : cause}\n${receiver.server.logTail()}`);
   });
   const peakRssBytes = receiver.server.peakRssBytes();
   const note = await receiver.stop();
-  workload.check(await receiver.stored());
+  workload.check(await receiver.stored().finally(receiver.close));
   rmSync(folder, { recursive: true });
   return { contender, ...timing, peakRssBytes, note };
 }
