@@ -1,20 +1,38 @@
-import { defineConfig } from "vitest/config";
+import { availableParallelism } from "node:os";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { HAS_POSTGRES } from "./test/support/postgres-available.js";
 
 /** Suites that reach the till only through the harness, and so run once for each backend. */
 const PORTABLE = ["test/{behaviour,api}/**/*.test.ts"];
 
+function project(name: string, options: TestProjectInlineConfiguration["test"]): TestProjectInlineConfiguration {
+  return {
+    test: {
+      name,
+      include: PORTABLE,
+      testTimeout: 30_000,
+      hookTimeout: 30_000,
+      // Every test opens its own database, and loading the sources again for each file would take most of the run.
+      isolate: false,
+      ...options,
+    },
+  };
+}
+
+const postgres = project("postgres", {
+  provide: { backend: "postgres" },
+  globalSetup: "test/support/postgres-setup.ts",
+});
+
 export default defineConfig({
   test: {
-    testTimeout: 30_000,
-    hookTimeout: 30_000,
-    // Every test opens its own database, and loading the sources again for each file would take most of the run.
-    isolate: false,
+    // The default leaves a core free, which on two cores is half the machine.
+    maxWorkers: Math.min(availableParallelism(), 8),
+    globalSetup: "test/support/left-out.ts",
     projects: [
-      { extends: true, test: { name: "sqlite", include: PORTABLE, provide: { backend: "sqlite" } } },
-      {
-        extends: true,
-        test: { name: "node", include: ["test/**/*.test.ts"], exclude: PORTABLE, provide: { backend: "sqlite" } },
-      },
+      project("sqlite", { provide: { backend: "sqlite" } }),
+      ...(HAS_POSTGRES ? [postgres] : []),
+      project("node", { include: ["test/**/*.test.ts"], exclude: PORTABLE, provide: { backend: "sqlite" } }),
     ],
   },
 });

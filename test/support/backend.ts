@@ -25,6 +25,8 @@ export interface RunningTill {
 
 declare module "vitest" {
   interface ProvidedContext {
-    backend: "sqlite";
+    backend: "sqlite" | "postgres";
+    /** Only in the project `postgres`. */
+    postgresUrl: string;
   }
 }

@@ -44,5 +44,5 @@ export function tillOptions(settings: ShopSettings = {}, now = Date.now): Omit<T
 
 async function fetchLoopback(url: string, init: RequestInit): Promise<Response> {
   if (!LOOPBACK.has(new URL(url).hostname)) throw new Error(`tests may call only loopback, not ${url}`);
-  return fetch(url, { ...init, redirect: "manual" });
+  return fetch(url, init);
 }

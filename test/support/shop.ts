@@ -13,11 +13,12 @@ import type {
 } from "../../src/index.js";
 import type { RunningTill, TestDatabase } from "./backend.js";
 import { type Fields, ORDER } from "./events.js";
+import { postgresBackend } from "./postgres-backend.js";
 import { API_KEY, type ShopSettings } from "./settings.js";
 import { type HeaderMap, plainHeaders, stripeHeaders } from "./signers.js";
 import { sqliteBackend } from "./sqlite-backend.js";
 
-const BACKENDS = { sqlite: sqliteBackend };
+const BACKENDS = { sqlite: sqliteBackend, postgres: postgresBackend };
 
 export interface ShopOptions extends ShopSettings {
   on?: Handlers;

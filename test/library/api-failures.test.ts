@@ -2,8 +2,8 @@ import { configure, type LogRecord, reset } from "@logtape/logtape";
 import { expect, onTestFinished, test } from "vitest";
 import { createTillbook, type Store, StoreUnavailable } from "../../src/index.js";
 import { sqlite } from "../../src/store/sqlite.js";
+import { problem, readProblem, WITH_KEY } from "../api/problem.js";
 import { API_KEY, tillOptions } from "../support/settings.js";
-import { problem, readProblem, WITH_KEY } from "./problem.js";
 
 // These need the store, the log or the Request object itself in hand, so they do without the portable harness.
 async function openBreakable() {
