@@ -54,7 +54,7 @@ export class Alarm {
     });
     await Promise.race([this.run, spent, overtime]);
     clearTimeout(timer);
-    if (this.run) await this.arm(Date.now());
+    if (this.run !== undefined) await this.arm(Date.now());
   }
 
   private async work(): Promise<void> {
