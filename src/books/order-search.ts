@@ -47,10 +47,14 @@ function matching({ db }: Tx, text: string) {
     .limit(RECENT_ORDERS);
   // `replace`, because `like` needs escaping and a Durable Object allows it only 50 bytes.
   const holdsText = sql<boolean>`replace(words, ${text.replace(/[A-Z]/g, (letter) => letter.toLowerCase())}, '') <> words`;
-  return orders
+  const byOwnFields = orders
     .where((eb) => eb.or([eb("id", "=", text), eb("customer", "=", text)]))
     .unionAll(db.selectFrom(byPrefix.limit(MAX_PREFIX_MATCHES).as("prefixed")).select("seq"))
-    .unionAll(db.selectFrom(recent.as("recent")).select("seq").where(holdsText))
+    .unionAll(db.selectFrom(recent.as("recent")).select("seq").where(holdsText));
+  // In two steps, because a Durable Object allows a union only five terms.
+  return db
+    .selectFrom(byOwnFields.as("own"))
+    .select("seq")
     .unionAll(db.selectFrom("tillbook_payments").select("order_seq as seq").where("id", "=", text))
     .unionAll(
       db
