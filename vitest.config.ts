@@ -32,6 +32,7 @@ export default defineConfig({
     projects: [
       project("sqlite", { provide: { backend: "sqlite" } }),
       ...(HAS_POSTGRES ? [postgres] : []),
+      project("workerd", { provide: { backend: "workerd" }, globalSetup: "test/support/workerd/setup.ts" }),
       project("node", { include: ["test/**/*.test.ts"], exclude: PORTABLE, provide: { backend: "sqlite" } }),
     ],
   },

@@ -25,7 +25,9 @@ export interface RunningTill {
 
 declare module "vitest" {
   interface ProvidedContext {
-    backend: "sqlite" | "postgres";
+    backend: "sqlite" | "postgres" | "workerd";
+    /** Only in the project `workerd`. */
+    workerdUrls: string[];
     /** Only in the project `postgres`. */
     postgresUrl: string;
   }

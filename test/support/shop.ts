@@ -17,8 +17,9 @@ import { postgresBackend } from "./postgres-backend.js";
 import { API_KEY, type ShopSettings } from "./settings.js";
 import { type HeaderMap, plainHeaders, stripeHeaders } from "./signers.js";
 import { sqliteBackend } from "./sqlite-backend.js";
+import { workerdBackend } from "./workerd/backend.js";
 
-const BACKENDS = { sqlite: sqliteBackend, postgres: postgresBackend };
+const BACKENDS = { sqlite: sqliteBackend, postgres: postgresBackend, workerd: workerdBackend };
 
 export interface ShopOptions extends ShopSettings {
   on?: Handlers;
