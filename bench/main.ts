@@ -39,7 +39,7 @@ function optionsOrExit(): Options {
 }
 
 // A signal's default action would skip the exit hooks that end the servers and remove the databases.
-for (const signal of ["SIGINT", "SIGTERM"] as const) {
+for (const signal of ["SIGHUP", "SIGINT", "SIGTERM"] as const) {
   process.on(signal, () => process.exit(128 + constants.signals[signal]));
 }
 

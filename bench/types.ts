@@ -8,6 +8,8 @@ export interface Contender {
   baseline?: string;
   /** Why it cannot run on this machine, if it cannot. */
   missing?: string;
+  /** For a slow one: the part of the events, and of the warm-up, that it gets. */
+  share?: number;
   /** Starts on a fresh database. `folder` is empty, and is removed after the round. */
   start(folder: string): Promise<Receiver>;
 }
@@ -39,7 +41,7 @@ export interface Load {
 
 export interface Scenario {
   name: string;
-  /** Called once a round, so that every contender in the round gets the same data. */
+  /** Called once a round, so that the contenders with a full share get the same data. */
   prepare(load: Load): Workload;
 }
 

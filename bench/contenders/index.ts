@@ -3,5 +3,9 @@ import { express } from "./express.js";
 import { postgres } from "./postgres.js";
 import { sqlite } from "./sqlite.js";
 import { tillbook } from "./tillbook.js";
+import { tillbookWorkerd } from "./workerd.js";
 
-export const contenders: Contender[] = [sqlite, postgres].flatMap((engine) => [tillbook(engine), express(engine)]);
+export const contenders: Contender[] = [
+  ...[sqlite, postgres].flatMap((engine) => [tillbook(engine), express(engine)]),
+  tillbookWorkerd,
+];

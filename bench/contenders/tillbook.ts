@@ -48,7 +48,7 @@ export function tillbook(engine: Engine): Contender {
         async stop() {
           await server.kill();
           stripe.close();
-          return `${stripe.calls()} Stripe API calls`;
+          return stripe.note();
         },
         stored: () => readStored(database, queries),
         close: database.close,

@@ -10,6 +10,7 @@ export function formatRound(round: number, measurement: Measurement): string {
     `p99 ${measurement.p99Ms.toFixed(1)} ms`,
     `RSS ${megabytes(measurement.peakRssBytes)}`,
     `generator ${whole(measurement.generatorCpu * 100)}% of a core`,
+    measurement.contender.share && `${whole(measurement.contender.share * 100)}% of the events`,
     measurement.note,
   ];
   return `round ${round}  ${measurement.contender.name}: ${figures.filter(Boolean).join(", ")}`;

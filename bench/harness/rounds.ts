@@ -17,9 +17,10 @@ export async function runRounds(
 ): Promise<Measurement[]> {
   const measurements: Measurement[] = [];
   for (let round = 1; round <= plan.rounds; round++) {
-    const workload = plan.scenario.prepare(plan.load);
+    const whole = plan.scenario.prepare(plan.load);
     // Every other round runs backwards, so that nobody always inherits the same rival's dirty pages.
     for (const contender of round % 2 === 1 ? plan.contenders : plan.contenders.toReversed()) {
+      const workload = contender.share ? plan.scenario.prepare(partOf(plan.load, contender.share)) : whole;
       const measurement = await measure(contender, workload, plan.scratch).catch((cause: unknown) => {
         throw new Error(`${contender.name}, round ${round}: ${cause instanceof Error ? cause.message : cause}`);
       });
@@ -28,6 +29,10 @@ export async function runRounds(
     }
   }
   return measurements;
+}
+
+function partOf(load: Load, share: number): Load {
+  return { ...load, events: Math.ceil(load.events * share), warmup: Math.ceil(load.warmup * share) };
 }
 
 async function measure(contender: Contender, workload: Workload, scratch: string): Promise<Measurement> {

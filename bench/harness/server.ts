@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -23,10 +23,12 @@ export async function startServer(folder: string, args: string[], env: Record<st
     cwd: folder,
     env: { NODE_ENV: "production", ...env },
     stdio: ["ignore", ...logs],
+    // A group of its own, so that what it starts, such as workerd, is killed with it.
+    detached: true,
   });
   for (const log of logs) closeSync(log);
 
-  const signal = () => child.kill("SIGKILL");
+  const signal = () => killGroup(child);
   process.prependListener("exit", signal);
   const closed = new Promise((resolve) => child.once("close", resolve));
   const kill = async () => {
@@ -45,6 +47,15 @@ export async function startServer(folder: string, args: string[], env: Record<st
   }
   await kill();
   throw new Error(`the server did not start\n${logTail()}`);
+}
+
+function killGroup(child: ChildProcess): void {
+  try {
+    if (child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
+  } catch {
+    // The group has ended already, or the system has no groups.
+    child.kill("SIGKILL");
+  }
 }
 
 function peakRssBytes(pid: number | undefined): number | null {

@@ -13,7 +13,7 @@ export async function startStripeStub() {
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    calls: () => calls,
+    note: () => `${calls} Stripe API calls`,
     close: () => server.close().closeAllConnections(),
   };
 }
