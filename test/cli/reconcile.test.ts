@@ -51,10 +51,7 @@ test.for([
   fake.payments.pay(PAYMENT);
   fake.faults.fail({ path, status: 401, times: ALWAYS });
   const { status, stdout, stderr } = await run("reconcile --patience 1s --json");
-  expect([status, stderr]).toEqual([
-    1,
-    expect.stringMatching(/^tillbook: .*stripe keeps failing.*401\n$/),
-  ]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^tillbook: .*stripe keeps failing.*401: Invalid API Key provided\.\n$/)]);
   expect(JSON.parse(stdout).data[0].error).toContain("401");
 });
 
