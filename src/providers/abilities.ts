@@ -111,10 +111,22 @@ export interface Refunder {
   send(request: RefundRequest): Promise<{ kind: "made"; refund: RefundState } | Declined>;
 }
 
+/** What `doctor` says of one check. */
+export type Remark = { level: "ok"; summary: string } | { level: "warning" | "error"; summary: string; advice: string };
+
+export interface Checkup {
+  /** By the check's stable name. An error under `provider_key` spares the provider all further calls. */
+  remarks: { provider_key: Remark; [check: string]: Remark };
+  /** How many milliseconds our clock is ahead of the provider's; null if it did not say. */
+  clockAhead: number | null;
+}
+
 export interface Abilities {
   /** Takes a payment's id, or a reference from one of this source's hints or sightings. */
   read?(reference: string): Promise<Reading>;
   readonly lists?: readonly SweepList[];
   checkout?(request: CheckoutRequest): Promise<{ kind: "made"; url: string } | Declined>;
   readonly refunds?: Refunder;
+  /** Looks at the account's set-up, and changes nothing. `webhookPath` is how the webhook's URL should end. */
+  checkup?(webhookPath: string): Promise<Checkup>;
 }

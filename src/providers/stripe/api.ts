@@ -39,6 +39,8 @@ export function cursorAfter(page: z.infer<typeof listSchema>, cursor: string | n
 
 /** The official SDK, running on tillbook's one outbound function and within a budget of reads. */
 export class StripeApi {
+  /** By the Date header of the latest answer that had one. */
+  clockAhead: number | null = null;
   private readonly pace: Pace;
   private sdk: Promise<Stripe> | undefined;
 
@@ -125,6 +127,8 @@ export class StripeApi {
     if (method === "GET") await this.pace.turn();
     const write = method === "POST" ? { body, timeLimitMs: WRITE_TIME_LIMIT_MS } : {};
     const answer = await callOut(this.host, this.baseUrl + path, { method, headers, ...write });
+    const date = Date.parse(answer.headers.get("date") ?? "");
+    if (!Number.isNaN(date)) this.clockAhead = this.host.now() - date;
     if (answer.status === 429) this.pace.pause(SECOND);
     const json = answer.json();
     const error = errorSchema.safeParse(json).data?.error;

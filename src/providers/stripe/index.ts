@@ -5,6 +5,7 @@ import { readServiceUrl } from "../../http/url.js";
 import type { Provider } from "../provider.js";
 import { readSecrets, type Secrets } from "../secrets.js";
 import { StripeApi } from "./api.js";
+import { checkup } from "./checkup.js";
 import { parseStripeEvent } from "./events.js";
 import { sweepLists } from "./lists.js";
 import { readPayment } from "./read.js";
@@ -48,6 +49,7 @@ export function stripe(options: StripeOptions): Provider {
       lists: sweepLists(api, markers),
       checkout: (request) => createCheckout(api, shop, request),
       refunds: refunder(api, shop),
+      checkup: (webhookPath) => checkup(api, mode, webhookPath),
     };
   };
 }
