@@ -18,6 +18,7 @@ export type { Money } from "./money/money.js";
 export type { TillbookOptions } from "./options.js";
 export type { Notice, NoticeType } from "./outbox/notice.js";
 export type { SweepStatus } from "./reconcile/sweeps.js";
+export type { Finding, Report } from "./reports/findings.js";
 export type { Store } from "./store/store.js";
 
 export interface Tillbook extends Till {

@@ -31,11 +31,15 @@ import { markReread } from "./reconcile/marks.js";
 import { Rereads } from "./reconcile/rereads.js";
 import { reviewQueue } from "./reconcile/reviews.js";
 import { Sweeps } from "./reconcile/sweeps.js";
+import { type Backup, streamBackup } from "./reports/backup/stream.js";
+import { examine } from "./reports/doctor/doctor.js";
+import type { Report } from "./reports/findings.js";
 import { Metrics } from "./reports/metrics.js";
 import { type Readiness, readReadiness } from "./reports/readiness.js";
 import { Database } from "./store/database.js";
 import { install } from "./store/installation.js";
 import { migrate, readSchemaState, requireUsableSchema } from "./store/migrate.js";
+import type { Store } from "./store/store.js";
 
 const log = getLogger(["tillbook"]);
 
@@ -62,6 +66,10 @@ export interface Till {
   readonly cases: Pick<CaseDesk, "list" | "resolve">;
   readonly ledger: Pick<Ledger, "list" | "balances">;
   ready(): Promise<Readiness>;
+  /** Checks the installation and its providers, and only reads. */
+  doctor(): Promise<Report>;
+  /** A consistent copy of tillbook's tables, in the form that `tillbook backup` turns into a SQLite file. */
+  backup(): Promise<Backup | Refusal<"unsupported">>;
   /** In Prometheus's text format. */
   metrics(): Promise<string>;
   /** Runs the jobs that are due, starting none after `limitMs`. `nextAt` is when more are due. */
@@ -74,6 +82,11 @@ export interface OpenTill {
   till: Till;
   settings: Settings;
   explain: Explain;
+}
+
+/** Words errors without any of the installation's secrets. */
+export function explainFor({ sources, apiKey = "" }: Settings, store?: Store): Explain {
+  return explainWithout([...[...sources.values(), store].flatMap((holder) => holder?.secrets ?? []), apiKey]);
 }
 
 export async function openTill(options: TillbookOptions): Promise<OpenTill> {
@@ -90,8 +103,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
   const host = { ...systemHost, ...options.host };
   const settings = readOptions(options, host);
   const { mode, shop, sources, handlers, handlerTimeout } = settings;
-  const secrets = [...sources.values(), options.store].flatMap((holder) => holder.secrets ?? []);
-  const explain = explainWithout([...secrets, settings.apiKey ?? ""]);
+  const explain = explainFor(settings, options.store);
 
   const database = new Database(options.store, host);
   if (options.migrate === false) requireUsableSchema(await database.read(readSchemaState));
@@ -190,6 +202,8 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
     cases,
     ledger: new Ledger(database),
     ready: () => readReadiness(database, explain),
+    doctor: () => examine({ settings, host, explain, open: async () => database }),
+    backup: () => streamBackup(database, explain),
     metrics: () => metrics.render(),
     async runJobs({ limitMs = 50 * SECOND } = {}) {
       const nextAt = await worker.runDue(limitMs);

@@ -1,6 +1,7 @@
 import { SECOND } from "../base/time.js";
 import type { Line } from "../inbox/journal.js";
 import type { Database } from "../store/database.js";
+import { countOpenCases, type QueueLoad, readQueueLoads } from "./workload.js";
 
 type Sample = [labels: Record<string, string>, value: number];
 
@@ -27,25 +28,10 @@ export class Metrics {
   }
 
   render(): Promise<string> {
-    return this.database.read(async ({ db, now }) => {
-      const count = db.fn.countAll<number>().as("count");
-      const cases = await db
-        .selectFrom("tillbook_cases")
-        .select(["kind", count])
-        .where("state", "=", "open")
-        .groupBy("kind")
-        .execute();
-      const jobs = await db
-        .selectFrom("tillbook_jobs")
-        .select([
-          "queue",
-          count,
-          db.fn.count<number>("failing_since").as("failing"),
-          db.fn.min<number>("run_at").as("next"),
-        ])
-        .groupBy("queue")
-        .execute();
-      const byQueue = (value: (row: (typeof jobs)[number]) => number): Sample[] =>
+    return this.database.read(async (tx) => {
+      const cases = await countOpenCases(tx);
+      const jobs = await readQueueLoads(tx);
+      const byQueue = (value: (row: QueueLoad) => number): Sample[] =>
         jobs.map((row) => [{ queue: row.queue }, value(row)]);
       return [
         family("deliveries_total", "counter", "Deliveries to this process.", [...this.deliveries.values()]),
@@ -71,7 +57,7 @@ export class Metrics {
           "job_delay_seconds",
           "gauge",
           "How long the most overdue job has waited.",
-          byQueue((row) => Math.max(0, now - row.next) / SECOND),
+          byQueue((row) => Math.max(0, tx.now - row.next) / SECOND),
         ),
       ].join("");
     });

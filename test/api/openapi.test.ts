@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, inject, onTestFinished, test } from "vitest";
 import * as z from "zod";
 import { FakeStripe } from "../../src/sandbox/testing.js";
 import { ORDER, payment, refund } from "../support/events.js";
@@ -79,8 +79,11 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   const paid = { source: "stripe", paymentId: fake.checkout.complete(session).id };
   await check("orders.sync", 200, ["B"], paid);
   await check("reconcile.start", 202, [], { since: "2026-01-31" });
+  // PostgreSQL is backed up with its own tools.
+  await check("backup", inject("backend") === "postgres" ? 422 : 200);
+  succeeded.add("backup");
   for (const { method, path, operationId } of document.operations) {
-    if (method === "GET" && !path.includes("{")) await check(operationId, 200);
+    if (method === "GET" && !path.includes("{") && operationId !== "backup") await check(operationId, 200);
   }
   expect([...succeeded].sort()).toEqual(document.operations.map(({ operationId }) => operationId).sort());
 

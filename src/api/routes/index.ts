@@ -5,6 +5,7 @@ import { healthRoutes } from "./health.js";
 import { journalRoutes } from "./journal.js";
 import { ledgerRoutes } from "./ledger.js";
 import { noticeRoutes } from "./notices.js";
+import { operationRoutes } from "./operations.js";
 import { orderRoutes } from "./orders.js";
 import { reconcileRoutes } from "./reconcile.js";
 import { webhookRoutes } from "./webhooks.js";
@@ -18,5 +19,6 @@ export const ROUTES: readonly Route[] = [
   ...caseRoutes,
   ...reconcileRoutes,
   ...ledgerRoutes,
+  ...operationRoutes,
   ...healthRoutes,
 ];

@@ -1,0 +1,91 @@
+import type { Explain } from "../../base/errors.js";
+import type { Host } from "../../base/host.js";
+import type { Mode } from "../../base/input.js";
+import type { Remark } from "../../providers/abilities.js";
+import type { Source } from "../../providers/provider.js";
+import type { Database } from "../../store/database.js";
+import { readInstallation } from "../../store/installation.js";
+import { readSchemaState, SCHEMA_VERSION, type SchemaState, schemaProblem } from "../../store/migrate.js";
+import type { Tx } from "../../store/tx.js";
+import { type Finding, fault, finding, fine, type Report, reportOf, warning } from "../findings.js";
+import { checkBacklog } from "./backlog.js";
+import { checkProvider } from "./provider.js";
+import { checkSample } from "./sample.js";
+
+export interface Patient {
+  settings: { mode: Mode; shop: string; sources: ReadonlyMap<string, Source>; sweepEvery: number };
+  host: Host;
+  explain: Explain;
+  /** A database that cannot be opened is a finding like any other. */
+  open(): Promise<Database>;
+}
+
+/** Runs every check that can be run. It only reads, here and at the providers, and needs no running till. */
+export async function examine(patient: Patient): Promise<Report> {
+  const { settings, host, explain } = patient;
+  const { findings, database } = await checkDatabase(patient);
+  const ofSources = [...settings.sources].map(async ([name, source]) => {
+    const access = await checkProvider(name, source, host, explain);
+    if (!database || !access.usable || !source.read) return access.findings;
+    const sample = await checkSample(database, name, source.read.bind(source), explain).catch((error: unknown) => [
+      unreadable(explain(error)),
+    ]);
+    return [...access.findings, ...sample.map((remark) => finding("sample", remark, name))];
+  });
+  return reportOf([
+    finding("settings", judgeSettings(settings)),
+    ...findings,
+    ...(await Promise.all(ofSources)).flat(),
+  ]);
+}
+
+function judgeSettings({ mode, shop, sources }: Patient["settings"]): Remark {
+  return sources.size === 0
+    ? warning("No source is on, so every webhook gets 404.", "Set a source's webhook secret.")
+    : fine(`Shop ${shop}, ${mode} mode, sources: ${[...sources.keys()].join(", ")}.`);
+}
+
+/** Answers with the database too, if its books are fit to be compared with a provider's. */
+async function checkDatabase({
+  open,
+  settings,
+  explain,
+}: Patient): Promise<{ findings: Finding[]; database?: Database }> {
+  try {
+    const database = await open();
+    return await database.read(async (tx) => {
+      const schema = finding("schema", judgeSchema(await readSchemaState(tx)));
+      if (schema.level === "error") return { findings: [schema] };
+      const mode = finding("database_mode", await checkMode(tx, settings.mode));
+      if (mode.level === "error") return { findings: [schema, mode] };
+      return { findings: [schema, mode, ...(await checkBacklog(tx, settings))], database };
+    });
+  } catch (error) {
+    return { findings: [finding("schema", unreadable(explain(error)))] };
+  }
+}
+
+function unreadable(reason: string): Remark {
+  return fault(
+    `The database cannot be read: ${reason}`,
+    "Check TILLBOOK_DATABASE and that the database is up. `tillbook migrate` creates a new one.",
+  );
+}
+
+function judgeSchema(state: SchemaState): Remark {
+  const summary = `The database has schema ${state.version}, and this tillbook was written for ${SCHEMA_VERSION}.`;
+  const problem = schemaProblem(state);
+  if (problem) return fault(summary, `It ${problem}`);
+  return state.version > SCHEMA_VERSION
+    ? warning(summary, "It can run on that schema. Finish the release by upgrading tillbook.")
+    : fine(summary);
+}
+
+async function checkMode(tx: Tx, mode: Mode): Promise<Remark> {
+  const installation = await readInstallation(tx);
+  if (!installation) return fine(`The database has not been used yet. The first start makes it a ${mode} one.`);
+  const summary = `The database holds ${installation.mode} payments`;
+  return installation.mode === mode
+    ? fine(`${summary}.`)
+    : fault(`${summary}, but the mode is ${mode}.`, "Give each mode its own database.");
+}
