@@ -3,7 +3,7 @@ import type { Page } from "../base/page.js";
 import { required } from "../runtime/variables.js";
 import { type ConfigFlag, loadEnv } from "./environment.js";
 import { Failure, NO, USAGE } from "./failure.js";
-import { exchange, notTillbook, serverUrl } from "./http.js";
+import { notTillbook, readReply, request, serverUrl } from "./http.js";
 import { type Cell, type JsonFlag, printData, table } from "./output.js";
 
 export type ApiFlags = ConfigFlag & JsonFlag;
@@ -21,10 +21,20 @@ interface Call {
   path: string[];
   query?: Query;
   body?: object;
+  /** Replaces the usual time limit. */
+  signal?: AbortSignal;
 }
 
 /** Calls the running server's API, and turns every refusal into a `Failure`. */
-export async function callApi<Data>(flags: ConfigFlag, { method, path, query = {}, body }: Call): Promise<Data> {
+export async function callApi<Data>(flags: ConfigFlag, call: Call): Promise<Data> {
+  const response = await openApi(flags, call);
+  const { status, json } = await readReply(response);
+  if (!json) throw notTillbook(new URL(response.url), status);
+  return json as Data;
+}
+
+/** The same, with the body of a success left unread. */
+export async function openApi(flags: ConfigFlag, { method, path, query = {}, body, signal }: Call): Promise<Response> {
   const env = loadEnv(flags);
   const key = required(env, "TILLBOOK_API_KEY");
   // fetch would quote the key in its own complaint about the header.
@@ -32,8 +42,9 @@ export async function callApi<Data>(flags: ConfigFlag, { method, path, query = {
   const url = new URL(`${serverUrl(env)}/v1/${path.map(encodeURIComponent).join("/")}`);
   for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
   const headers = { authorization: `Bearer ${key}`, ...(body && { "content-type": "application/json" }) };
-  const { status, ok, json } = await exchange(url, { method, headers, body: JSON.stringify(body) });
-  if (ok && json) return json as Data;
+  const response = await request(url, { method, headers, body: JSON.stringify(body), signal });
+  if (response.ok) return response;
+  const { status, json } = await readReply(response);
   if (typeof json?.code !== "string") throw notTillbook(url, status);
   if (status === 401) throw new SettingsError("TILLBOOK_API_KEY", `is not a key of the server at ${url.origin}`);
   throw new Failure(status === 400 ? USAGE : NO, `${json.detail} (${json.code})`);

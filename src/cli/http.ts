@@ -4,7 +4,7 @@ import { readHttpUrl } from "../http/url.js";
 import { type Env, optional, originOf, portVariable, readAddress } from "../runtime/variables.js";
 import { Failure, NO, USAGE } from "./failure.js";
 
-const TIME_LIMIT = 30 * SECOND;
+export const TIME_LIMIT = 30 * SECOND;
 /** A server that listens on every address is reached on loopback. */
 const LOOPBACK_FOR: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
@@ -30,10 +30,14 @@ export interface Reply {
 }
 
 /** One request to the running server. A redirect is never followed, since the key or signature would go with it. */
-export async function exchange(url: URL, init: RequestInit): Promise<Reply> {
+export async function request(url: URL, init: RequestInit): Promise<Response> {
   let response: Response;
   try {
-    response = await fetch(url, { ...init, redirect: "manual", signal: AbortSignal.timeout(TIME_LIMIT) });
+    response = await fetch(url, {
+      ...init,
+      redirect: "manual",
+      signal: init.signal ?? AbortSignal.timeout(TIME_LIMIT),
+    });
   } catch (error) {
     const cause = (error as Error).cause as NodeJS.ErrnoException | undefined;
     throw new Failure(
@@ -42,12 +46,22 @@ export async function exchange(url: URL, init: RequestInit): Promise<Reply> {
         "Start the server with `tillbook serve`, or set TILLBOOK_URL to where it runs.",
     );
   }
-  const { status, ok } = response;
-  const json: unknown = await response.json().catch(() => undefined);
+  const { status } = response;
   if (status >= 300 && status < 400) {
+    await response.body?.cancel();
     throw new Failure(USAGE, `${url.origin} answered with a redirect (${status}). Set TILLBOOK_URL to the final URL.`);
   }
+  return response;
+}
+
+export async function readReply(response: Response): Promise<Reply> {
+  const { status, ok } = response;
+  const json: unknown = await response.json().catch(() => undefined);
   return { status, ok, json: typeof json === "object" && json !== null ? (json as Reply["json"]) : undefined };
+}
+
+export async function exchange(url: URL, init: RequestInit): Promise<Reply> {
+  return readReply(await request(url, init));
 }
 
 export function notTillbook(url: URL, status: number): Failure {

@@ -12,6 +12,7 @@ export function createProgram(): Command {
     .addHelpText("after", "\nExit status: 0 done, 1 the answer is no, 2 wrong usage or settings.")
     .exitOverride();
   addLocalCommands(program);
+  addOperationCommands(program);
   addWebhookCommands(program);
   addOrderCommands(program);
   addInboxCommands(program);
@@ -35,6 +36,15 @@ function addLocalCommands(program: Command): void {
     .action(run(async () => (await import("./commands/serve.js")).serve));
   printing(program, "migrate", "bring the database to this version's schema").action(
     run(async () => (await import("./commands/migrate.js")).migrateDatabase),
+  );
+}
+
+function addOperationCommands(program: Command): void {
+  printing(program, "doctor", "check the settings, the database and each provider; only reads").action(
+    run(async () => (await import("./commands/doctor.js")).doctor),
+  );
+  printing(program, "backup <file>", "copy the live database to a new SQLite file").action(
+    run(async () => (await import("./commands/backup.js")).backup),
   );
 }
 

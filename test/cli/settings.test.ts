@@ -47,7 +47,7 @@ describe("readSettings", () => {
 describe.concurrent("a refused start exits 2, names the variable and leaves no file", () => {
   test.for<[string, Env]>([
     ["TILLBOOK_API_KEY", { TILLBOOK_API_KEY: "hunter2" }],
-    ["TILLBOOK_DATABASE is a PostgreSQL URL", { TILLBOOK_DATABASE: "postgres://shop:hunter2@127.0.0.1/shop" }],
+    ["TILLBOOK_DATABASE must be the path", { TILLBOOK_DATABASE: "mysql://shop:hunter2@127.0.0.1/shop" }],
     ["TILLBOOK_DATABASE cannot be opened", { TILLBOOK_DATABASE: "absent/tillbook.db" }],
     ["TILLBOOK_JOURNAL cannot be written", { TILLBOOK_JOURNAL: "absent/journal.jsonl" }],
   ])("%s", async ([message, change], context) => {

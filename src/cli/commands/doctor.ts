@@ -1,0 +1,33 @@
+import { type Explain, SettingsError } from "../../base/errors.js";
+import { systemHost } from "../../base/host.js";
+import { readOptions, type Settings } from "../../options.js";
+import { examine } from "../../reports/doctor/doctor.js";
+import { fault, finding, type Report, reportOf } from "../../reports/findings.js";
+import { readSettings } from "../../runtime/settings.js";
+import type { Env } from "../../runtime/variables.js";
+import type { Database } from "../../store/database.js";
+import { explainFor } from "../../tillbook.js";
+import type { ApiFlags } from "../api.js";
+import { runReport } from "../report.js";
+import { withLocalDatabase } from "../target.js";
+
+export function doctor(flags: ApiFlags): Promise<void> {
+  return runReport(flags, "doctor", examineHere);
+}
+
+async function examineHere(env: Env): Promise<Report> {
+  let settings: Settings;
+  try {
+    settings = readOptions(readSettings(env).options, systemHost);
+  } catch (error) {
+    if (!(error instanceof SettingsError)) throw error;
+    const advice = "Mend it in the environment or .env. The other checks need the settings, and were not run.";
+    return reportOf([finding("settings", fault(error.message, advice))]);
+  }
+  return withLocalDatabase(env, (open) => {
+    // The store knows its password only once it is open.
+    let database: Database | undefined;
+    const explain: Explain = (error) => explainFor(settings, database?.store)(error);
+    return examine({ settings, host: systemHost, explain, open: async () => (database = await open()) });
+  });
+}
