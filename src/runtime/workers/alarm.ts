@@ -1,5 +1,6 @@
 import { getLogger } from "@logtape/logtape";
 import { messageOf } from "../../base/errors.js";
+import type { Host } from "../../base/host.js";
 import type { Mutex } from "../../base/mutex.js";
 import { MINUTE } from "../../base/time.js";
 import { backoff } from "../../outbox/jobs.js";
@@ -29,6 +30,7 @@ export class Alarm {
   constructor(
     private readonly storage: AlarmStorage,
     private readonly exclusive: Mutex,
+    private readonly timers: Pick<Host, "after">,
     private readonly allowance: Allowance,
     private readonly runJobs: () => Promise<number | null>,
   ) {}
@@ -48,12 +50,12 @@ export class Alarm {
   async ring(): Promise<void> {
     const spent = this.allowance.renew();
     this.run ??= this.work();
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const overtime = new Promise((resolve) => {
-      timer = setTimeout(resolve, TURN_MS);
+    let callOff = (): void => {};
+    const overtime = new Promise<void>((resolve) => {
+      callOff = this.timers.after(TURN_MS, resolve);
     });
     await Promise.race([this.run, spent, overtime]);
-    clearTimeout(timer);
+    callOff();
     if (this.run !== undefined) await this.arm(Date.now());
   }
 

@@ -12,6 +12,7 @@ import { Allowance, rationed } from "./allowance.js";
 import { misconfigured, unavailable } from "./answers.js";
 import { logToConsole } from "./logging.js";
 import type { ObjectState } from "./platform.js";
+import { Timers } from "./timers.js";
 
 const log = getLogger(["tillbook", "workers"]);
 
@@ -19,6 +20,7 @@ const log = getLogger(["tillbook", "workers"]);
 export class TillbookObject<Bindings extends object = object> {
   readonly #store: Store;
   readonly #allowance = new Allowance();
+  readonly #timers = new Timers();
   readonly #alarm: Alarm;
   #opening: Promise<Tillbook> | undefined;
   /** False when a subclass has chosen another way to start jobs. */
@@ -30,10 +32,11 @@ export class TillbookObject<Bindings extends object = object> {
     protected readonly ctx: ObjectState,
     protected readonly env: Bindings,
   ) {
-    this.#store = durable(ctx.storage);
+    this.#store = this.#timers.runningIn(durable(ctx.storage));
     this.#alarm = new Alarm(
       ctx.storage,
       (task) => this.#store.read(task),
+      this.#timers,
       this.#allowance,
       () => this.#runJobs(),
     );
@@ -74,7 +77,8 @@ export class TillbookObject<Bindings extends object = object> {
     logToConsole();
     const background = (dueAt: number): void => this.#alarm.expect(this.#realTime(dueAt));
     const options = this.configure({ ...readSettings(variablesOf(this.env)).options, store: this.#store, background });
-    const host = { ...systemHost, ...options.host };
+    const { after, soon } = this.#timers;
+    const host = { ...systemHost, after, soon, ...options.host };
     this.#driven = options.background === background;
     this.#now = host.now;
     const till = await createTillbook({ ...options, ...rationed(this.#allowance, host, options.on) });
