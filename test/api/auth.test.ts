@@ -41,7 +41,8 @@ test("the key opens every route, whatever the letter case of its scheme", async 
   const shop = await openShop();
   for (const { method, path } of (await readDocument(shop)).operations) {
     const { status } = await shop.fetch(filled(path), { method, headers: { authorization: `bearer ${API_KEY}` } });
-    expect([200, 202, 400, 404], path).toContain(status);
+    // 422 is a route that this store does not support, which only a caller who was let in is told.
+    expect([200, 202, 400, 404, 422], path).toContain(status);
   }
 });
 
