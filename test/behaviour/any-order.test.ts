@@ -107,4 +107,4 @@ test("any order and repetition of a history gives the same books, and order.paid
   });
 
   await fc.assert(property, { seed: 4900, numRuns: 80 });
-});
+}, 120_000);

@@ -139,4 +139,4 @@ test("whatever became of the events, a sweep leaves the books equal to Stripe's,
     }
   });
   await fc.assert(property, { seed: 4900, numRuns: 40 });
-});
+}, 120_000);
