@@ -34,9 +34,11 @@ const openDetail = prepared((db, kind: string, subject: string) =>
     .select("detail")
     .where("kind", "=", kind)
     .where("subject", "=", subject)
-    .where("state", "=", OPEN),
+    .where("state", "=", OPEN)
+    .forUpdate(),
 );
 
+/** Locks it, so that two nodes cannot each leave the closing to the other. */
 export async function findOpenCase(tx: Tx, { kind, subject }: CaseRef): Promise<Trouble | undefined> {
   const [row] = await openDetail(tx, kind, subject);
   return row && (JSON.parse(row.detail) as Trouble);

@@ -1,9 +1,9 @@
 import { getLogger } from "@logtape/logtape";
 import { sql } from "kysely";
-import { type Explain, invariant } from "../base/errors.js";
+import type { Explain } from "../base/errors.js";
 import { createMutex } from "../base/mutex.js";
 
-import { closeCases, raiseCase } from "../cases/cases.js";
+import { closeCases, findOpenCase, raiseCase } from "../cases/cases.js";
 import {
   ATTEMPTS_BEFORE_CASE,
   backoff,
@@ -119,13 +119,16 @@ export class Lanes implements Queue {
 
   // In a transaction of its own: a batch that fails is run again, and the shop's code must not be.
   private async runWithin(within: (tx: Tx) => Promise<void>, turn: Turn): Promise<void> {
-    let started = false;
+    let rolledBack: unknown;
     // One at a time, so that bookings get their turn between two handlers that hang.
     await this.oneAtATime(() =>
       this.database.transact(async (tx) => {
-        invariant(!started, "the transaction met a conflict, and was rolled back");
-        started = true;
-        await within(tx);
+        if (rolledBack) throw rolledBack;
+        rolledBack = new Error("the transaction met a conflict, and was rolled back");
+        await within(tx).catch((error: unknown) => {
+          rolledBack = error || rolledBack;
+          throw error;
+        });
         await this.record(tx, [turn]);
       }),
     );
@@ -173,6 +176,8 @@ export class Lanes implements Queue {
 
 /** Closes a channel's case once none of its effects is failing. */
 export async function closeIfRecovered(tx: Tx, channel: string): Promise<void> {
+  const subject = { kind: "effect_failed", subject: channel } as const;
+  if (!(await findOpenCase(tx, subject))) return;
   const failing = await tx.db
     .selectFrom("tillbook_effects")
     .select("seq")
@@ -182,5 +187,5 @@ export async function closeIfRecovered(tx: Tx, channel: string): Promise<void> {
     .where("error", "is not", null)
     .limit(1)
     .executeTakeFirst();
-  if (!failing) await closeCases(tx, [{ kind: "effect_failed", subject: channel }]);
+  if (!failing) await closeCases(tx, [subject]);
 }

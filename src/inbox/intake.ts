@@ -50,7 +50,10 @@ const storedEvents = prepared((db, ids: string[]) =>
     .where("v.id", "in", ids),
 );
 // No `on conflict`: if another node stores the event first, this transaction must fail and be run again.
-const storing = inserting("tillbook_events", ["source", "id", "type", "verdict", "order_seq", "awaits", "at", "body"]);
+const storing = {
+  ...inserting("tillbook_events", ["source", "id", "type", "verdict", "order_seq", "awaits", "at", "body"]),
+  lockOrder: ["id", "source"],
+};
 const forgetEvent = prepared((db, source: string, id: string) =>
   db.deleteFrom("tillbook_events").where("id", "=", id).where("source", "=", source),
 );

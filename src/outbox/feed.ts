@@ -16,7 +16,7 @@ export interface NoticePage {
 
 export async function readFeed(database: Database, input: NoticeQuery = {}): Promise<NoticePage> {
   const query = checked(noticeQuerySchema, input);
-  const settled = await database.store.settledSeq?.("tillbook_notices");
+  const settled = await database.store.settledNotices?.();
   const rows = await database.read((tx) => {
     let notices = tx.db
       .selectFrom("tillbook_notices as n")

@@ -125,8 +125,19 @@ const deleteJobs = prepared((db, queue: string, keys: string[]) =>
 );
 const renewing = updating("tillbook_jobs", ["queue", "key", "lease"], ["run_at"]);
 
-export function renewLease(tx: Tx, { queue, key, token }: Lease): void {
-  tx.write(renewing, { queue, key, lease: token, run_at: tx.now + LEASE_MS });
+function lockLeased(tx: Tx, leases: readonly Lease[]): ReturnType<typeof lockJobs> {
+  return lockJobs(
+    tx,
+    [...new Set(leases.map(({ queue }) => queue))],
+    leases.map(({ key }) => key),
+  );
+}
+
+export async function renewLeases(tx: Tx, leases: readonly Lease[]): Promise<void> {
+  // Locked first, in the order that the fence uses.
+  await lockLeased(tx, leases);
+  for (const { queue, key, token } of leases)
+    tx.write(renewing, { queue, key, lease: token, run_at: tx.now + LEASE_MS });
 }
 
 /**
@@ -134,12 +145,7 @@ export function renewLease(tx: Tx, { queue, key, token }: Lease): void {
  * Orders are locked before jobs everywhere, so call it after the books have been opened.
  */
 export async function fence(tx: Tx, leases: readonly Lease[]): Promise<number[]> {
-  const queues = [...new Set(leases.map(({ queue }) => queue))];
-  const rows = await lockJobs(
-    tx,
-    queues,
-    leases.map(({ key }) => key),
-  );
+  const rows = await lockLeased(tx, leases);
   const stored = new Map(rows.map((row) => [scoped(row.queue, row.key), row]));
   return leases.map(({ queue, key, token }) => {
     const row = stored.get(scoped(queue, key));

@@ -7,6 +7,7 @@ import type { Database } from "../store/database.js";
 import { GroupCommit } from "../store/group-commit.js";
 import type { Tx } from "../store/tx.js";
 import {
+  backoff,
   claimJobs,
   ensureJob,
   hurryJobs,
@@ -16,7 +17,7 @@ import {
   LeaseLost,
   markJob,
   nextRunAt,
-  renewLease,
+  renewLeases,
   settleJobs,
 } from "./jobs.js";
 
@@ -154,7 +155,10 @@ export class Worker {
    */
   async runOne({ queue, key }: JobRef, when: When): Promise<RunOutcome | null> {
     if (!this.running.has(scoped(queue, key))) await this.claims.submit({ queue, key, when });
-    return this.running.get(scoped(queue, key))?.outcome ?? null;
+    const outcome = (await this.running.get(scoped(queue, key))?.outcome) ?? null;
+    // An alarm clock has heard nothing of this run, and so nothing of its retry.
+    if (outcome === "failed") this.expect(this.database.host.now() + backoff(1));
+    return outcome;
   }
 
   /** Starts nothing more, and waits for the runs under way. */
@@ -259,9 +263,12 @@ export class Worker {
       () => {
         this.renewLater();
         this.database
-          .transact(async (tx) => {
-            for (const { lease } of this.running.values()) renewLease(tx, lease);
-          })
+          .transact((tx) =>
+            renewLeases(
+              tx,
+              [...this.running.values()].map(({ lease }) => lease),
+            ),
+          )
           .catch((error: unknown) => log.warn("Cannot renew leases: {error}", { error: this.explain(error) }));
       },
       true,

@@ -13,7 +13,7 @@ export function inserting<Table extends keyof Schema, Name extends Column<Table>
   columns: readonly Name[],
   conflict?: { on: readonly NoInfer<Name>[]; action: string },
 ): Bulk<Pick<Row<Table>, Name>> {
-  return { table, columns, conflict: conflict && { ...conflict, contended: true } };
+  return { table, columns, conflict, lockOrder: conflict?.on };
 }
 
 export function upserting<Table extends keyof Schema, Key extends Column<Table>, Name extends Column<Table>>(

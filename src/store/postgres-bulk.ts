@@ -19,18 +19,22 @@ export function bulkStatements(schema: string, batches: ReadonlyMap<BulkWrite, r
     group.tables.add(bulk.table);
     group.parts.push(partFor(`"${schema}".${bulk.table}`, bulk, distinct(bulk, rows), group.parameters));
   }
+  // PostgreSQL runs such parts from last to first. Only the order of locks depends on that.
   return groups.map(({ parts, parameters }) => ({
-    sql: `with ${parts.map((part, index) => `w${index} as (${part})`).join(", ")} select`,
+    sql: `with ${parts
+      .toReversed()
+      .map((part, index) => `w${index} as (${part})`)
+      .join(", ")} select`,
     parameters,
   }));
 }
 
 /** A statement may touch a row only once, and rows that other nodes want too are taken in one fixed order. */
-function distinct({ match, conflict }: BulkWrite, rows: readonly BulkRow[]): readonly BulkRow[] {
-  const key = match ?? conflict?.on;
+function distinct({ match, conflict, lockOrder }: BulkWrite, rows: readonly BulkRow[]): readonly BulkRow[] {
+  const key = match ?? conflict?.on ?? lockOrder;
   if (!key || rows.length === 1) return rows;
   const last = [...new Map(rows.map((row) => [key.map((name) => row[name]).join("\0"), row]))];
-  if (conflict?.contended) last.sort(([a], [b]) => (a < b ? -1 : 1));
+  if (lockOrder) last.sort(([a], [b]) => (a < b ? -1 : 1));
   return last.map(([, row]) => row);
 }
 

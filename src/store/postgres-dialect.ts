@@ -55,6 +55,7 @@ export function postgresDialect(schema: string): SqlDialect {
         execute function ${table}_refuse()`,
     ],
     beforeMigrating: [
+      "set local statement_timeout = 0",
       `select pg_advisory_xact_lock(hashtext('tillbook migrations ${schema}'))`,
       // `if not exists` would ask for the right to create a schema even where it is there already.
       `do $$ begin

@@ -4,6 +4,7 @@ import { messageOf, SettingsError, StoreUnavailable } from "../base/errors.js";
 import { createMutex } from "../base/mutex.js";
 import { bulkStatements } from "./postgres-bulk.js";
 import { postgresDialect } from "./postgres-dialect.js";
+import { settledSeq } from "./postgres-feed.js";
 import type { Connection, QueryOutcome, Store } from "./store.js";
 
 export interface PostgresOptions {
@@ -19,14 +20,12 @@ export interface PostgresPool {
 }
 
 const MAX_TRIES = 10;
-/** How long the feed waits for transactions that may hold earlier positions. */
-const SETTLE_WAIT_MS = 2000;
 
 // Settings last for the transaction only, so that a pooler in transaction mode can hand the connection on.
 // A node that freezes is cut off before its leases lapse, and its locks with it.
 const BEGIN_WRITE =
   "begin isolation level read committed; set local synchronous_commit = on; " +
-  "set local idle_in_transaction_session_timeout = '15s'";
+  "set local idle_in_transaction_session_timeout = '15s'; set local statement_timeout = '10s'";
 const BEGIN_READ = "begin isolation level repeatable read read only";
 
 /** Another transaction got there first: serialisation, deadlock, or a unique key. Running again will see it. */
@@ -60,7 +59,7 @@ export function postgres(target: string | PostgresPool, options: PostgresOptions
     secrets: own?.secrets,
     write: (work) => run(readOnly ? BEGIN_READ : BEGIN_WRITE, work),
     read: (work) => run(BEGIN_READ, work),
-    settledSeq: (table) => run(BEGIN_READ, (connection) => settledSeq(connection, `"${schema}".${table}`)),
+    settledNotices: settledSeq(`"${schema}".tillbook_notices`, (work) => run(BEGIN_READ, work)),
     close: () => (closed ??= own?.pool.end() ?? Promise.resolve()),
   };
 }
@@ -92,18 +91,23 @@ async function transaction<T>(
   work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
   for (let tries = 1; ; tries++) {
-    const client = await pool.connect().catch((error: unknown) => {
-      throw unavailable(error);
-    });
-    const session = new Session(client, schema);
+    const session = await openSession(pool, schema);
     try {
       return await session.run(begin, work);
     } catch (error) {
-      if (!session.worthRetrying) throw error;
-      if (tries >= MAX_TRIES) throw error;
+      if (!session.worthRetrying || tries >= MAX_TRIES) throw error;
       await sleep(Math.random() * 4 * tries);
     }
   }
+}
+
+// By callback, so that the client is never without a listener: an error that nobody hears ends the process.
+function openSession(pool: pg.Pool, schema: string): Promise<Session> {
+  return new Promise((resolve, reject) => {
+    pool.connect((error, client) =>
+      client && !error ? resolve(new Session(client, schema)) : reject(unavailable(error)),
+    );
+  });
 }
 
 function unavailable(error: unknown): StoreUnavailable {
@@ -118,17 +122,18 @@ class Session implements Connection {
   private broken = false;
   private ended = false;
   private readonly inTurn = createMutex();
+  private readonly onError = (): void => {
+    this.broken = true;
+  };
 
   constructor(
     private readonly client: pg.PoolClient,
     private readonly schema: string,
-  ) {}
+  ) {
+    client.on("error", this.onError);
+  }
 
   async run<T>(begin: string, work: (connection: Connection) => Promise<T>): Promise<T> {
-    const onError = (): void => {
-      this.broken = true;
-    };
-    this.client.on("error", onError);
     try {
       // Not awaited, to save a round trip: should it fail, so does all that follows it.
       this.send(begin, []).catch(() => {});
@@ -145,10 +150,10 @@ class Session implements Connection {
       this.ended = true;
       // What follows a failed statement only says that the transaction is aborted.
       const cause = this.failure ?? error;
-      if (!this.broken) await this.send("rollback", []).catch(onError);
+      if (!this.broken) await this.send("rollback", []).catch(this.onError);
       throw cause;
     } finally {
-      if (!this.broken) this.client.off("error", onError);
+      if (!this.broken) this.client.off("error", this.onError);
       this.client.release(this.broken);
     }
   }
@@ -184,28 +189,4 @@ class Session implements Connection {
     this.broken ||= lost;
     return classified;
   }
-}
-
-/**
- * Positions are drawn before the commit, so a row can appear below one that has already been read. Whoever may
- * still add such a row holds its lock on the table now. Once those have ended, all up to today's highest is final.
- */
-async function settledSeq(connection: Connection, table: string): Promise<number> {
-  const writers = async (): Promise<string[]> => {
-    const { rows } = await connection.query<{ id: string }>(
-      `select virtualtransaction as id from pg_locks where relation = $1::regclass and mode = 'RowExclusiveLock'
-        and database = (select oid from pg_database where datname = current_database())`,
-      [table],
-    );
-    return rows.map(({ id }) => id);
-  };
-  const { rows } = await connection.query<{ seq: number | null }>(`select max(seq) as seq from ${table}`, []);
-  const deadline = Date.now() + SETTLE_WAIT_MS;
-  for (let waitingFor = await writers(); waitingFor.length > 0; ) {
-    if (Date.now() > deadline) return 0;
-    await sleep(2);
-    const present = await writers();
-    waitingFor = waitingFor.filter((id) => present.includes(id));
-  }
-  return rows[0]?.seq ?? 0;
 }

@@ -32,8 +32,10 @@ export interface BulkWrite {
   readonly columns: readonly string[];
   /** Without it, rows are inserted. With it, they update the stored rows that agree on these columns. */
   readonly match?: readonly string[];
-  /** For inserts: the unique columns, what follows `on conflict (…) do`, and whether no lock guards the rows yet. */
-  readonly conflict?: { readonly on: readonly string[]; readonly action: string; readonly contended?: boolean };
+  /** For inserts: the unique columns, and what follows `on conflict (…) do`. */
+  readonly conflict?: { readonly on: readonly string[]; readonly action: string };
+  /** For rows that no lock guards yet: every node writes them in the order of these columns, and so cannot deadlock. */
+  readonly lockOrder?: readonly string[];
 }
 
 export type SqlValue = string | number | Uint8Array | null;
@@ -54,7 +56,7 @@ export interface Store {
   write<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
   /** Reads one consistent snapshot. */
   read<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
-  /** Where rows can commit out of order: a `seq` of the table up to which no row can still appear. */
-  settledSeq?(table: string): Promise<number>;
+  /** Where rows can commit out of order: a `seq` up to which no notice can still appear. */
+  settledNotices?(): Promise<number>;
   close(): Promise<void>;
 }

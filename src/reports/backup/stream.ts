@@ -11,7 +11,8 @@ import { readDefinitions, TableReader } from "./tables.js";
 
 const log = getLogger(["tillbook", "backup"]);
 
-export const USE_PG_DUMP = "A PostgreSQL database is backed up with its own tool: pg_dump --schema=tillbook.";
+export const USE_PG_DUMP =
+  "A PostgreSQL database is backed up with its own tool: pg_dump, with --schema naming the schema of tillbook.";
 
 /** A Durable Object takes no webhook while the read is held. These bound one wait for the client, and the whole. */
 const STALL_LIMIT = 5 * SECOND;

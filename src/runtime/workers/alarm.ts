@@ -20,6 +20,7 @@ const LOST_AFTER_MS = 2 * MINUTE;
  */
 export class Alarm {
   private run: Promise<void> | undefined;
+  private ringing = false;
   private marked = false;
   private failures = 0;
 
@@ -44,7 +45,7 @@ export class Alarm {
 
   /** Sets the alarm if it has been lost. */
   async check(): Promise<void> {
-    if (!this.run) await this.arm(Date.now(), true);
+    if (!this.ringing) await this.arm(Date.now(), true);
   }
 
   async ring(): Promise<void> {
@@ -54,7 +55,9 @@ export class Alarm {
     const overtime = new Promise<void>((resolve) => {
       callOff = this.timers.after(TURN_MS, resolve);
     });
+    this.ringing = true;
     await Promise.race([this.run, spent, overtime]);
+    this.ringing = false;
     callOff();
     if (this.run !== undefined) await this.arm(Date.now());
   }
