@@ -27,7 +27,7 @@ const disputesOf = prepared((db, orders: number[]) =>
 export async function loadBooks(tx: Tx, orders: readonly Row<"tillbook_orders">[]): Promise<StoredBook[]> {
   const byOrder = <Item extends { order_seq: number }>(rows: Item[]): Map<number, Item[]> =>
     groupBy(rows, (row) => row.order_seq);
-  const seqs = orders.map(({ seq }) => seq);
+  const seqs = orders.filter(({ touched }) => touched).map(({ seq }) => seq);
   const [payments, refunds, disputes] = await Promise.all([
     paymentsOf(tx, seqs).then(byOrder),
     refundsOf(tx, seqs).then(byOrder),
@@ -121,7 +121,7 @@ function toDispute(row: Row<"tillbook_disputes">): Dispute {
   };
 }
 
-const STATE_COLUMNS = ["status", "paid_noticed", "overdue", "paid_at_cancel"] as const;
+const STATE_COLUMNS = ["status", "paid_noticed", "overdue", "paid_at_cancel", "touched"] as const;
 const MONEY_COLUMNS = ["status", "amount", "currency", "fee", "fee_currency", "at"] as const;
 const savingState = updating("tillbook_orders", ["seq"], STATE_COLUMNS);
 const savingTerms = updating(
@@ -157,6 +157,7 @@ export function saveBook(tx: Tx, order_seq: number, before: Book, after: Book): 
     paid_noticed: flag(after.paidNoticed),
     overdue: flag(after.overdue),
     paid_at_cancel: after.paidAtCancel,
+    touched: flag(after.payments.length + after.refunds.length > 0),
   };
   if (terms && terms !== before.terms) {
     const { amountFrom: amount_from, createdAt: created_at } = terms;

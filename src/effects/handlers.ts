@@ -116,6 +116,7 @@ export function handlerChannel(handlers: Handlers, host: Host, timeLimit: number
 }
 
 async function lend(tx: Tx, borrower: (handle: Transaction) => Promise<void>): Promise<void> {
+  await Promise.all(tx.dialect.beforeLending.map((statement) => tx.query(statement)));
   let lent = true;
   const run: Connection["query"] = async (sql, parameters) => {
     if (!lent) throw new Error("this transaction ended when its handler did; await every query inside the handler");

@@ -164,7 +164,7 @@ export class Inbox {
   private async commit(tx: Tx, entries: Entry[]): Promise<(Intake | undefined)[]> {
     const { books, outbox } = this.parts;
     const arrivals = entries.flatMap((entry) => ("arrival" in entry ? [entry.arrival] : []));
-    const intakes = (await takeIn(tx, books, outbox.worker, arrivals)).values();
+    const intakes = (await takeIn(tx, books, outbox, arrivals)).values();
     const concerns = new Map<string, Concern>();
     const results = entries.map((entry) => {
       if ("line" in entry) {

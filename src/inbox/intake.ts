@@ -6,7 +6,7 @@ import { mismatch } from "../books/provider-facts.js";
 import { closeCases } from "../cases/cases.js";
 import { isSettled } from "../effects/handler-wait.js";
 import { findJobs } from "../outbox/jobs.js";
-import { HANDLER_CHANNEL, type NewNotice } from "../outbox/outbox.js";
+import { HANDLER_CHANNEL, type NewNotice, type Outbox } from "../outbox/outbox.js";
 import type { Worker } from "../outbox/worker.js";
 import { paymentIdOf, type Snapshot } from "../providers/facts.js";
 import type { Meaning, ParsedEvent } from "../providers/provider.js";
@@ -64,7 +64,7 @@ function referenceOf(meaning: Meaning): string[] {
 }
 
 /** Takes a batch of events in one transaction: load all, decide each, save all. */
-export async function takeIn(tx: Tx, books: Books, worker: Worker, arrivals: readonly Arrival[]): Promise<Intake[]> {
+export async function takeIn(tx: Tx, books: Books, outbox: Outbox, arrivals: readonly Arrival[]): Promise<Intake[]> {
   if (arrivals.length === 0) return [];
   const meanings = arrivals.map(({ event }) => event.meaning);
   const snapshots = meanings.filter((meaning) => meaning.kind === "snapshot");
@@ -80,6 +80,7 @@ export async function takeIn(tx: Tx, books: Books, worker: Worker, arrivals: rea
     findJobs(tx, [...new Set(arrivals.map(({ source }) => rereadQueue(source)))], references),
     findOwners(tx, "payments", references),
     findOwners(tx, "refunds", refundIds),
+    outbox.handledIn(tx),
     // If an earlier try at one of these events failed, this commit ends that.
     closeCases(
       tx,
@@ -88,7 +89,7 @@ export async function takeIn(tx: Tx, books: Books, worker: Worker, arrivals: rea
   ]);
   const judge = new Judge(
     tx,
-    worker,
+    outbox.worker,
     open,
     new Set(jobs.map(({ queue, key }) => scoped(queue, key))),
     payments,

@@ -31,14 +31,26 @@ const handledTypes = prepared((db) => db.selectFrom("tillbook_handlers").select(
 
 /** Stores notices, and the work of delivering them, in the commit that causes them. */
 export class Outbox {
+  private readonly handled = new WeakMap<Tx, Promise<Set<string>>>();
+
   constructor(readonly worker: Worker) {}
+
+  /**
+   * The notices that have handlers. Read in each transaction, since the process that has them may be another one,
+   * started after this. Asked for early, it shares a round trip with other queries.
+   */
+  handledIn(tx: Tx): Promise<Set<string>> {
+    const handled =
+      this.handled.get(tx) ?? handledTypes(tx).then((rows) => new Set(rows.map((row) => row.notice_type)));
+    this.handled.set(tx, handled);
+    return handled;
+  }
 
   /** Answers with the ids of the notices that a handler is to take. */
   async publish(tx: Tx, notices: readonly NewNotice[]): Promise<Set<string>> {
     const forHandlers = new Set<string>();
     if (notices.length === 0) return forHandlers;
-    // Read each time: the process that has the handlers may be another one, started after this.
-    const handled = new Set((await handledTypes(tx)).map((row) => row.notice_type));
+    const handled = await this.handledIn(tx);
     for (const { id, type, orderSeq, data, except } of notices) {
       tx.write(addingNotice, { id, order_seq: orderSeq, type, at: tx.now, data: JSON.stringify(data) });
       if (!handled.has(type) || except === HANDLER_CHANNEL) continue;

@@ -32,6 +32,12 @@ class Compiler extends PostgresQueryCompiler {
   }
 }
 
+/**
+ * Turned off in writing transactions, which find all their rows by key. The statistics of a young or fast-growing
+ * table make the planner scan it whole instead, for every batch.
+ */
+export const WRITE_PLANS = ["enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit"];
+
 /** @param schema a plain lower-case name */
 export function postgresDialect(schema: string): SqlDialect {
   return {
@@ -54,6 +60,7 @@ export function postgresDialect(schema: string): SqlDialect {
       `create trigger ${table}_append_only before update or delete or truncate on ${table}
         execute function ${table}_refuse()`,
     ],
+    beforeLending: WRITE_PLANS.map((name) => `set local ${name} to default`),
     beforeMigrating: [
       "set local statement_timeout = 0",
       `select pg_advisory_xact_lock(hashtext('tillbook migrations ${schema}'))`,

@@ -3,7 +3,7 @@ import pg from "pg";
 import { messageOf, SettingsError, StoreUnavailable } from "../base/errors.js";
 import { createMutex } from "../base/mutex.js";
 import { bulkStatements } from "./postgres-bulk.js";
-import { postgresDialect } from "./postgres-dialect.js";
+import { postgresDialect, WRITE_PLANS } from "./postgres-dialect.js";
 import { settledSeq } from "./postgres-feed.js";
 import type { Connection, QueryOutcome, Store } from "./store.js";
 
@@ -25,7 +25,8 @@ const MAX_TRIES = 10;
 // A node that freezes is cut off before its leases lapse, and its locks with it.
 const BEGIN_WRITE =
   "begin isolation level read committed; set local synchronous_commit = on; " +
-  "set local idle_in_transaction_session_timeout = '15s'; set local statement_timeout = '10s'";
+  "set local idle_in_transaction_session_timeout = '15s'; set local statement_timeout = '10s'; " +
+  WRITE_PLANS.map((name) => `set local ${name} = off`).join("; ");
 const BEGIN_READ = "begin isolation level repeatable read read only";
 
 /** Another transaction got there first: serialisation, deadlock, or a unique key. Running again will see it. */
@@ -57,6 +58,8 @@ export function postgres(target: string | PostgresPool, options: PostgresOptions
   return {
     dialect: postgresDialect(schema),
     secrets: own?.secrets,
+    // So that this process prepares one batch while the server works on another.
+    concurrentBatches: 2,
     write: (work) => run(readOnly ? BEGIN_READ : BEGIN_WRITE, work),
     read: (work) => run(BEGIN_READ, work),
     settledNotices: settledSeq(`"${schema}".tillbook_notices`, (work) => run(BEGIN_READ, work)),
@@ -169,6 +172,12 @@ class Session implements Connection {
   }
 
   private send(text: string, values: readonly unknown[]): Promise<pg.QueryResult> {
+    // Statements that are asked for together leave in one packet.
+    const socket = this.client.pipeline ? this.client.connection.stream : undefined;
+    if (socket?.writableCorked === 0) {
+      socket.cork();
+      process.nextTick(() => socket.uncork());
+    }
     const query = (): Promise<pg.QueryResult> => this.client.query({ text, values: values as unknown[], types });
     return (this.client.pipeline ? query() : this.inTurn(query)).catch((error: unknown) => {
       throw this.classify(error);

@@ -27,6 +27,8 @@ export interface Schema {
     paid_noticed: Generated<Flag>;
     overdue: Generated<Flag>;
     paid_at_cancel: number | null;
+    /** Whether it has any payment or refund, so that a first payment need not look. */
+    touched: Generated<Flag>;
     created_at: number | null;
   };
   tillbook_payments: {

@@ -40,6 +40,7 @@ export const sqliteDialect: SqlDialect = {
         `create trigger ${table}_no_${action} before ${action} on ${table} ` +
         `begin select raise(abort, '${table} is append-only'); end`,
     ),
+  beforeLending: [],
   beforeMigrating: [],
   findMigrationsTable: "select name from sqlite_master where type = 'table' and name = 'tillbook_migrations'",
 };

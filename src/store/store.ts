@@ -15,6 +15,8 @@ export interface SqlDialect {
   readonly uncompressed: string;
   /** Statements that make a table refuse updates and deletes. */
   appendOnly(table: string): string[];
+  /** Statements that ready a transaction for the shop's own queries. */
+  readonly beforeLending: readonly string[];
   /** Statements that open a migration, and keep other nodes out of it. */
   readonly beforeMigrating: readonly string[];
   /** Answers with one row when the migrations table exists. */
@@ -52,6 +54,8 @@ export interface Store {
   readonly dialect: SqlDialect;
   /** Passwords that must stay out of logs and errors. */
   readonly secrets?: readonly string[];
+  /** How many batches of one group commit are worth having under way at once. Default 1. */
+  readonly concurrentBatches?: number;
   /** Commits durably when `work` resolves, and rolls back when it rejects. */
   write<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
   /** Reads one consistent snapshot. */

@@ -11,7 +11,7 @@ export const books: Migration = {
       seq ${serial}, id ${text} not null unique, amount ${integer}, currency ${text}, status ${text},
       customer ${text}, description ${text}, amount_from ${text}, fulfilled ${integer} not null default 0,
       paid_noticed ${integer} not null default 0, overdue ${integer} not null default 0, paid_at_cancel ${integer},
-      created_at ${integer})`,
+      touched ${integer} not null default 0, created_at ${integer})`,
     "create index tillbook_orders_status on tillbook_orders (status, seq) where status is not null",
     "create index tillbook_orders_customer on tillbook_orders (customer, seq) where customer is not null",
 
