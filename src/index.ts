@@ -2,6 +2,9 @@ import { createApi } from "./api/app.js";
 import type { TillbookOptions } from "./options.js";
 import { openTill, type Till } from "./tillbook.js";
 
+export type { Action } from "./access/actions.js";
+export type { Member } from "./access/directory.js";
+export type { Role } from "./access/rights.js";
 export { InvalidRequest, type Refusal, SettingsError, StoreUnavailable } from "./base/errors.js";
 export type { Host } from "./base/host.js";
 export type { Mode } from "./base/input.js";
@@ -10,6 +13,7 @@ export type { Balance, LedgerEntry } from "./books/ledger.js";
 export type { Order } from "./books/order-view.js";
 export type { NewOrder } from "./books/orders.js";
 export type { Case } from "./cases/desk.js";
+export type { EffectView as Effect } from "./effects/effect-view.js";
 export { type Handlers, inTransaction, type Transaction } from "./effects/handlers.js";
 export type { StoredEvent } from "./inbox/events.js";
 export type { JournalLine } from "./inbox/journal.js";
@@ -18,6 +22,8 @@ export type { Money } from "./money/money.js";
 export type { TillbookOptions } from "./options.js";
 export type { Notice, NoticeType } from "./outbox/notice.js";
 export type { SweepStatus } from "./reconcile/sweeps.js";
+export type { NewRefund } from "./refunds/desk.js";
+export type { RefundView as Refund } from "./refunds/view.js";
 export type { Finding, Report } from "./reports/findings.js";
 export type { Store } from "./store/store.js";
 

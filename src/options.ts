@@ -3,6 +3,7 @@ import type { Host } from "./base/host.js";
 import { isId, type Mode, modeSchema } from "./base/input.js";
 import { DAY, MINUTE, parseDuration, SECOND } from "./base/time.js";
 import { checkHandlers, type Handlers } from "./effects/handlers.js";
+import { type ChannelOptions, type ChannelSetup, setUpChannels } from "./effects/setup.js";
 import type { JournalLine } from "./inbox/journal.js";
 import type { Background } from "./outbox/worker.js";
 import type { Provider, Source } from "./providers/provider.js";
@@ -11,7 +12,7 @@ import type { Store } from "./store/store.js";
 /** Milliseconds, or text such as `2s`, `15m`, `24h` or `90d`. */
 export type Duration = number | string;
 
-export interface TillbookOptions {
+export interface TillbookOptions extends ChannelOptions {
   /** The database remembers it, and refuses the other. */
   mode: Mode;
   /** This shop's marker in provider metadata. */
@@ -33,6 +34,8 @@ export interface TillbookOptions {
   handlerTimeout?: Duration;
   /** The time between reconciliation sweeps. Default 15 minutes. */
   sweepEvery?: Duration;
+  /** How long after its request a refund may still be sent. Default 24 hours. */
+  refundExpiry?: Duration;
   /** How long raw event bodies are kept. Default 90 days. */
   bodyRetention?: Duration;
   /** Called with every journal line; `journalFile` in `tillbook/node` makes one that appends to a file. */
@@ -42,7 +45,7 @@ export interface TillbookOptions {
 }
 
 /** The options that need checking, checked. */
-export interface Settings {
+export interface Settings extends ChannelSetup {
   mode: Mode;
   shop: string;
   sources: ReadonlyMap<string, Source>;
@@ -52,6 +55,7 @@ export interface Settings {
   handlerTimeout: number;
   bodyRetention: number;
   sweepEvery: number;
+  refundExpiry: number;
 }
 
 export function readOptions(options: Omit<TillbookOptions, "store">, host: Host): Settings {
@@ -87,6 +91,8 @@ export function readOptions(options: Omit<TillbookOptions, "store">, host: Host)
     basePath,
     handlerTimeout: readDuration("handlerTimeout", options.handlerTimeout ?? 15 * SECOND, DAY),
     sweepEvery: readDuration("sweepEvery", options.sweepEvery ?? 15 * MINUTE, 7 * DAY),
+    ...setUpChannels(options, host),
+    refundExpiry: readDuration("refundExpiry", options.refundExpiry ?? DAY, 365 * DAY),
     bodyRetention: readDuration("bodyRetention", options.bodyRetention ?? 90 * DAY),
   };
 }

@@ -1,4 +1,8 @@
 import { getLogger } from "@logtape/logtape";
+import { type Action, type ActionQuery, listActions } from "./access/actions.js";
+import { Directory, type NewKey, type NewUser } from "./access/directory.js";
+import { authenticate, registerSettingsKey } from "./access/principals.js";
+import type { Principal } from "./access/rights.js";
 import { type Explain, explainWithout, type Refusal, refuse, SettingsError } from "./base/errors.js";
 import { systemHost } from "./base/host.js";
 import { MAX_BODY_BYTES } from "./base/limits.js";
@@ -9,6 +13,7 @@ import { Ledger } from "./books/ledger.js";
 import { Orders } from "./books/orders.js";
 import { overdueQueue } from "./books/overdue.js";
 import { CaseDesk } from "./cases/desk.js";
+import { EffectDesk } from "./effects/desk.js";
 import { HandlerWait } from "./effects/handler-wait.js";
 import { handlerChannel, rememberHandlers } from "./effects/handlers.js";
 import { Lanes } from "./effects/lanes.js";
@@ -31,6 +36,8 @@ import { markReread } from "./reconcile/marks.js";
 import { Rereads } from "./reconcile/rereads.js";
 import { reviewQueue } from "./reconcile/reviews.js";
 import { Sweeps } from "./reconcile/sweeps.js";
+import { RefundDesk, type RefundSource } from "./refunds/desk.js";
+import { RefundSender } from "./refunds/sender.js";
 import { type Backup, streamBackup } from "./reports/backup/stream.js";
 import { examine } from "./reports/doctor/doctor.js";
 import type { Report } from "./reports/findings.js";
@@ -52,7 +59,8 @@ export interface Answer {
   body: string;
 }
 
-/** The library, less the HTTP API that is built on it. Bad arguments throw `InvalidRequest`. */
+/** The library, less the HTTP API that is built on it. Bad arguments throw `InvalidRequest`.
+ * A last argument `by` is the id of the key or user that acts. It is recorded, and for refunds its rights are checked. */
 export interface Till {
   /** Answers one webhook delivery. */
   receive(source: string, request: Request): Promise<Response>;
@@ -60,6 +68,13 @@ export interface Till {
   deliver(source: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">>;
   readonly orders: Pick<Orders, "create" | "get" | "list" | "update" | "cancel"> & Pick<Checkouts, "checkout" | "sync">;
   readonly reconcile: Pick<Sweeps, "start" | "status">;
+  readonly refunds: Pick<RefundDesk, "create" | "get" | "list" | "approve" | "cancel" | "abandon">;
+  readonly effects: Pick<EffectDesk, "list" | "retry" | "acknowledge">;
+  readonly customers: Pick<EffectDesk, "points">;
+  readonly keys: Pick<Directory<NewKey>, "create" | "list" | "revoke">;
+  readonly users: Pick<Directory<NewUser>, "create" | "list" | "revoke">;
+  /** Who did what. */
+  readonly actions: { list(query?: ActionQuery): Promise<Page<Action>> };
   readonly notices: { list(query?: NoticeQuery): Promise<NoticePage> };
   readonly journal: { list(query?: JournalQuery): Promise<Page<JournalLine>> };
   readonly events: Pick<Events, "list" | "get" | "replay">;
@@ -82,11 +97,16 @@ export interface OpenTill {
   till: Till;
   settings: Settings;
   explain: Explain;
+  /** The holder of a key, as stored at this moment. */
+  authenticate(key: string): Promise<Principal | null>;
 }
 
 /** Words errors without any of the installation's secrets. */
-export function explainFor({ sources, apiKey = "" }: Settings, store?: Store): Explain {
-  return explainWithout([...[...sources.values(), store].flatMap((holder) => holder?.secrets ?? []), apiKey]);
+export function explainFor({ sources, channels, apiKey = "" }: Settings, store?: Store): Explain {
+  return explainWithout([
+    ...[...sources.values(), ...channels, store].flatMap((holder) => holder?.secrets ?? []),
+    apiKey,
+  ]);
 }
 
 export async function openTill(options: TillbookOptions): Promise<OpenTill> {
@@ -111,13 +131,14 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
   const { installedAt } = await database.transact(async (tx) => {
     const installation = await install(tx, mode);
     await rememberHandlers(tx, handlers);
+    if (settings.apiKey) await registerSettingsKey(tx, settings.apiKey);
     ensureJob(tx, RETENTION_JOB, tx.now);
     return installation;
   });
 
   const worker = new Worker(database, options.background ?? true, explain);
-  const outbox = new Outbox(worker);
-  const books = new Books(outbox, installedAt, (tx, source, paymentId) => {
+  const outbox = new Outbox(worker, settings.routes);
+  const books = new Books(outbox, { installedAt, pointsRates: settings.pointsRates }, (tx, source, paymentId) => {
     if (sources.get(source)?.read) markReread(tx, worker, source, paymentId);
   });
   const orders = new Orders(database, books, shop);
@@ -137,18 +158,25 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
 
   worker.add(overdueQueue(database, books));
   worker.add(retentionQueue(database, settings.bodyRetention));
-  if (Object.keys(handlers).length > 0) {
-    worker.add(new Lanes(database, outbox, handlerChannel(handlers, host, handlerTimeout), explain));
-  }
+  const handling = Object.keys(handlers).length > 0 ? [handlerChannel(handlers, host, handlerTimeout)] : [];
+  for (const channel of [...handling, ...settings.channels]) worker.add(new Lanes(database, outbox, channel, explain));
+  const effects = new EffectDesk(database, outbox);
+
+  const parts = { database, outbox, books, explain };
   const rereads = new Map<string, Rereads>();
-  const sweeps = new Sweeps({ database, outbox, books, explain }, sources, { installedAt, every: settings.sweepEvery });
+  const refunders = new Map<string, RefundSource>();
+  const sweeps = new Sweeps(parts, sources, { installedAt, every: settings.sweepEvery });
   for (const [name, source] of sources) {
     if (!source.read) continue;
-    const reread = new Rereads({ database, outbox, books, explain }, name, source.read.bind(source), mode);
+    const reread = new Rereads(parts, name, source.read.bind(source), mode);
     rereads.set(name, reread);
     worker.add(reread);
     worker.add(reviewQueue(database, worker, name));
+    if (!source.refunds) continue;
+    refunders.set(name, { refunder: source.refunds, rereads: reread });
+    worker.add(new RefundSender(parts, name, source.refunds, reread));
   }
+  const refunds = new RefundDesk(parts, refunders, settings.refundExpiry);
   const checkouts = new Checkouts(orders, sources, rereads, explain);
   await sweeps.schedule();
   worker.start();
@@ -186,18 +214,35 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       create: calls.track((order) => orders.create(order)),
       get: (id) => orders.get(id),
       list: (query) => orders.list(query),
-      update: calls.track((id, change) => orders.update(id, change)),
-      cancel: calls.track((id) => orders.cancel(id)),
+      update: calls.track(orders.update.bind(orders)),
+      cancel: calls.track(orders.cancel.bind(orders)),
       checkout: (id, input) => checkouts.checkout(id, input),
       sync: calls.track((id, input) => checkouts.sync(id, input)),
     },
-    reconcile: { start: calls.track((input) => sweeps.start(input)), status: () => sweeps.status() },
+    reconcile: { start: calls.track(sweeps.start.bind(sweeps)), status: () => sweeps.status() },
+    refunds: {
+      create: calls.track(refunds.create.bind(refunds)),
+      get: (id) => refunds.get(id),
+      list: (query) => refunds.list(query),
+      approve: calls.track(refunds.approve.bind(refunds)),
+      cancel: calls.track(refunds.cancel.bind(refunds)),
+      abandon: calls.track(refunds.abandon.bind(refunds)),
+    },
+    effects: {
+      list: (query) => effects.list(query),
+      retry: calls.track(effects.retry.bind(effects)),
+      acknowledge: calls.track(effects.acknowledge.bind(effects)),
+    },
+    customers: { points: (id) => effects.points(id) },
+    keys: new Directory(database, "keys"),
+    users: new Directory(database, "users"),
+    actions: { list: (query) => listActions(database, query) },
     notices: { list: (query) => readFeed(database, query) },
     journal: { list: (query) => listJournal(database, query) },
     events: {
       list: (query) => events.list(query),
       get: (source, id) => events.get(source, id),
-      replay: calls.track((source, id) => events.replay(source, id)),
+      replay: calls.track(events.replay.bind(events)),
     },
     cases,
     ledger: new Ledger(database),
@@ -215,5 +260,5 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       await options.store.close();
     },
   };
-  return { till, settings, explain };
+  return { till, settings, explain, authenticate: (key) => authenticate(database, settings.apiKey, key) };
 }

@@ -63,6 +63,8 @@ export interface Book {
   readonly overdue: boolean;
   /** What had been paid when the shop cancelled the order; null unless it did. */
   readonly paidAtCancel: number | null;
+  /** Points for each major unit, fixed when it was paid; null if it earns none. */
+  readonly pointsRate: string | null;
   readonly payments: readonly Payment[];
   readonly refunds: readonly Refund[];
   readonly disputes: readonly Dispute[];

@@ -42,7 +42,7 @@ export type AskForRead = (tx: Tx, source: string, paymentId: string) => void;
 export class Books {
   constructor(
     private readonly outbox: Outbox,
-    private readonly installedAt: number,
+    private readonly rules: Pick<DecisionContext, "installedAt" | "pointsRates">,
     private readonly askForRead: AskForRead,
   ) {}
 
@@ -50,7 +50,7 @@ export class Books {
   async open(tx: Tx, orderIds: Iterable<string>, create: boolean): Promise<OpenBooks> {
     const ids = [...new Set(orderIds)];
     if (create) for (const id of ids) tx.write(locking, { id });
-    const context = { now: tx.now, installedAt: this.installedAt, newRefundId: () => tx.newId("rf") };
+    const context = { now: tx.now, ...this.rules, newRefundId: () => tx.newId("rf") };
     return new OpenBooks(tx, this.outbox, this.askForRead, context, await loadBooks(tx, await lockOrders(tx, ids)));
   }
 }

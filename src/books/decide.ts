@@ -1,18 +1,27 @@
 import type { CaseRef, Concern, Difference } from "../cases/trouble.js";
 import type { Money } from "../money/money.js";
-import type { Snapshot } from "../providers/facts.js";
+import type { RefundState, Snapshot } from "../providers/facts.js";
 import { type Book, replacing, type Terms } from "./book.js";
 import { fellThrough, type NoticeDraft, noticesBetween } from "./notices.js";
 import { cancelOrder, createOrder, isWaiting, markOverdue, repriceOrder } from "./order-facts.js";
-import { type MergeContext, mergeSnapshot } from "./provider-facts.js";
+import { type PointsRates, withPoints } from "./points.js";
+import { type MergeContext, mergeAnswer, mergeSnapshot } from "./provider-facts.js";
 import { fillFee, mergeRead, type ReadFact } from "./read-facts.js";
+import {
+  moveRefund,
+  type RefundMove,
+  type RefundWish,
+  requestRefund,
+  withoutUnpayableRefunds,
+} from "./refund-facts.js";
 import { isCovered, totalsOf } from "./totals.js";
 import { type Transfer, transfersBetween } from "./transfers.js";
 import { troublesOf } from "./troubles.js";
-import { turnsBetween } from "./turns.js";
+import { doubtsEndedBetween, turnsBetween } from "./turns.js";
 
 export interface DecisionContext extends MergeContext {
   installedAt: number;
+  pointsRates: PointsRates;
 }
 
 /** Each kind of fact, and how it changes a book or why it is refused. */
@@ -25,6 +34,10 @@ const RULES = {
     mergeSnapshot(book, fact.source, fact.snapshot, context),
   read: (book: Book, fact: ReadFact, context: DecisionContext) => mergeRead(book, fact, context),
   fee: (book: Book, fact: { source: string; paymentId: string; fee: Money }) => fillFee(book, fact),
+  requestRefund: (book: Book, fact: RefundWish, { now }: DecisionContext) => requestRefund(book, fact, now),
+  moveRefund: (book: Book, fact: RefundMove, { now }: DecisionContext) => moveRefund(book, fact, now),
+  refundAnswer: (book: Book, fact: { id: string; source: string; refund: RefundState }, context: DecisionContext) =>
+    mergeAnswer(book, fact, context),
 };
 
 export type FactKind = keyof typeof RULES;
@@ -59,17 +72,20 @@ export function decide<Kind extends FactKind>(
   if (!changed.ok) return changed as RefusalOf<Kind>;
   if (changed.book === before) return { ok: true, book: before, transfers: [], notices: [], raised: [], settled: [] };
 
-  const totals = totalsOf(changed.book);
-  let book = withReplacedRefunds(before, changed.book);
+  let book = withReplacedRefunds(before, withoutUnpayableRefunds(changed.book, context.now));
+  const totals = totalsOf(book);
   const mayFulfil = book.terms?.fulfilled === false && book.paidAtCancel === null && totals.disputed === 0;
-  if (!book.paidNoticed && mayFulfil && isCovered(book, totals)) book = { ...book, paidNoticed: true };
+  if (!book.paidNoticed && mayFulfil && isCovered(book, totals)) {
+    const rate = book.terms?.customer ? context.pointsRates[book.terms.currency] : undefined;
+    book = { ...book, paidNoticed: true, pointsRate: rate ?? null };
+  }
 
   if (book.overdue && !isWaiting(book)) book = { ...book, overdue: false };
 
   // What happened before installation to a fulfilled or unknown order is nobody's work today.
   const isNews = ({ at }: { at: number }): boolean => at >= context.installedAt || book.terms?.fulfilled === false;
   const old = troublesOf(before).filter(({ at }) => at >= context.installedAt || before.terms?.fulfilled === false);
-  const present = [...troublesOf(book), ...turnsBetween(before, book)];
+  const present = [...troublesOf(book), ...turnsBetween(before, book, context.now)];
   const sameCase = (a: Concern, b: Concern): boolean => a.trouble.kind === b.trouble.kind && a.subject === b.subject;
   const unchanged = (a: Concern, b: Concern): boolean =>
     sameCase(a, b) && JSON.stringify(a.trouble) === JSON.stringify(b.trouble);
@@ -78,11 +94,12 @@ export function decide<Kind extends FactKind>(
     book,
     difference: changed.difference,
     transfers: transfersBetween(before, book, context.now),
-    notices: noticesBetween(before, book, totals, context.now).filter(isNews),
+    notices: withPoints(noticesBetween(before, book, totals, context.now).filter(isNews), before, book, context.now),
     raised: present.filter((concern) => isNews(concern) && !old.some((other) => unchanged(concern, other))),
     settled: old
       .filter((concern) => !present.some((other) => sameCase(concern, other)))
-      .map(({ trouble, subject }) => ({ kind: trouble.kind, subject })),
+      .map(({ trouble, subject }) => ({ kind: trouble.kind, subject }))
+      .concat(doubtsEndedBetween(before, book)),
   };
 }
 

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { recordAction } from "../access/actions.js";
+import { LIBRARY } from "../access/rights.js";
 import { invariant, type Refusal } from "../base/errors.js";
 import { checked, idSchema, isId, textSchema } from "../base/input.js";
 import { type Page, toPage } from "../base/page.js";
@@ -66,17 +68,23 @@ export class Orders {
     return toPage(stored, query.limit, ({ book }) => this.view(book));
   }
 
-  async update(id: string, change: OrderChange): Promise<OrderResult<"not_found" | "order_conflict">> {
-    return this.change(id, { kind: "reprice", ...checked(orderChangeSchema, change) });
+  async update(
+    id: string,
+    change: OrderChange,
+    by: string = LIBRARY.id,
+  ): Promise<OrderResult<"not_found" | "order_conflict">> {
+    return this.change(id, { kind: "reprice", ...checked(orderChangeSchema, change) }, by, "orders.update");
   }
 
-  cancel(id: string): Promise<OrderResult<"not_found">> {
-    return this.change(id, { kind: "cancel" });
+  cancel(id: string, by: string = LIBRARY.id): Promise<OrderResult<"not_found">> {
+    return this.change(id, { kind: "cancel" }, by, "orders.cancel");
   }
 
   private async change<Kind extends "reprice" | "cancel">(
     id: string,
     fact: { kind: Kind } & Fact<Kind>,
+    by: string,
+    action: string,
   ): Promise<OrderResult<"not_found"> | RefusalOf<Kind>> {
     if (!isId(id)) return noSuchOrder();
     return this.database.transact(async (tx) => {
@@ -84,6 +92,7 @@ export class Orders {
       if (!open.find(id)) return noSuchOrder();
       const result = open.apply<Kind>(id, fact);
       if (!("book" in result)) return result;
+      recordAction(tx, by, action, id, id);
       await open.save();
       return { ok: true, order: this.view(result.book) };
     });

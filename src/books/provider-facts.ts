@@ -119,3 +119,15 @@ export function mergeRefund(book: Book, source: string, seen: RefundState, conte
   }
   return { ok: true, book: { ...book, refunds } };
 }
+
+/** Books the provider's answer to a request, which must be about that very request. */
+export function mergeAnswer(
+  book: Book,
+  { id, source, refund }: { id: string; source: string; refund: RefundState },
+  context: MergeContext,
+): Merged {
+  if ((refund.requestId ?? id) !== id) return mismatch(`the request of refund ${refund.id}`, id, refund.requestId);
+  const other = book.refunds.find((one) => one.providerId === refund.id && one.source === source);
+  if (other) return mismatch(`the request of refund ${refund.id}`, other.id, id);
+  return mergeRefund(book, source, { ...refund, requestId: id }, context);
+}

@@ -41,6 +41,7 @@ export async function loadBooks(tx: Tx, orders: readonly Row<"tillbook_orders">[
       paidNoticed: row.paid_noticed === 1,
       overdue: row.overdue === 1,
       paidAtCancel: row.paid_at_cancel,
+      pointsRate: row.points_rate,
       payments: payments.get(row.seq)?.map(toPayment) ?? [],
       refunds: refunds.get(row.seq)?.map(toRefund) ?? [],
       disputes: disputes.get(row.seq)?.map(toDispute) ?? [],
@@ -121,7 +122,7 @@ function toDispute(row: Row<"tillbook_disputes">): Dispute {
   };
 }
 
-const STATE_COLUMNS = ["status", "paid_noticed", "overdue", "paid_at_cancel", "touched"] as const;
+const STATE_COLUMNS = ["status", "paid_noticed", "overdue", "paid_at_cancel", "touched", "points_rate"] as const;
 const MONEY_COLUMNS = ["status", "amount", "currency", "fee", "fee_currency", "at"] as const;
 const savingState = updating("tillbook_orders", ["seq"], STATE_COLUMNS);
 const savingTerms = updating(
@@ -157,6 +158,7 @@ export function saveBook(tx: Tx, order_seq: number, before: Book, after: Book): 
     paid_noticed: flag(after.paidNoticed),
     overdue: flag(after.overdue),
     paid_at_cancel: after.paidAtCancel,
+    points_rate: after.pointsRate,
     touched: flag(after.payments.length + after.refunds.length > 0),
   };
   if (terms && terms !== before.terms) {

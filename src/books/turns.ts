@@ -1,18 +1,29 @@
 import { scoped } from "../base/collections.js";
+import type { CaseRef } from "../cases/trouble.js";
 import type { Book } from "./book.js";
 import { type DatedConcern, disputeTrouble } from "./troubles.js";
 
 /** Cases that a change calls for though the new state does not. A person closes them. */
-export function turnsBetween(before: Book, after: Book): DatedConcern[] {
-  // A bank debit that is taken back is lost from the start, and would otherwise never have had a case.
-  return after.disputes
-    .filter(
-      ({ status }, position) =>
-        status === "lost" && !["open", "lost"].includes(before.disputes[position]?.status ?? ""),
-    )
-    .map((dispute) => ({
-      subject: scoped(dispute.source, dispute.id),
-      trouble: disputeTrouble(dispute),
-      at: dispute.at,
-    }));
+export function turnsBetween(before: Book, after: Book, now: number): DatedConcern[] {
+  const concerns: DatedConcern[] = [];
+  for (const [position, dispute] of after.disputes.entries()) {
+    // A bank debit that is taken back is lost from the start, and would otherwise never have had a case.
+    if (dispute.status !== "lost" || ["open", "lost"].includes(before.disputes[position]?.status ?? "")) continue;
+    concerns.push({ subject: scoped(dispute.source, dispute.id), trouble: disputeTrouble(dispute), at: dispute.at });
+  }
+  for (const [position, { id, source, paymentId, providerId, status }] of after.refunds.entries()) {
+    // It was given up, and has turned up after all. The customer may have been refunded again meanwhile.
+    const old = before.refunds[position];
+    if (!old || old.providerId !== null || providerId === null || old.status === "unknown") continue;
+    const difference = { field: `refund ${id}`, stored: `given it up (${old.code ?? old.status})`, seen: status };
+    concerns.push({ subject: id, trouble: { kind: "provider_mismatch", source, paymentId, difference }, at: now });
+  }
+  return concerns;
+}
+
+/** The cases of refunds whose outcome has become known. */
+export function doubtsEndedBetween(before: Book, after: Book): CaseRef[] {
+  return before.refunds
+    .filter(({ status }, position) => status === "unknown" && after.refunds[position]?.status !== "unknown")
+    .map(({ id }) => ({ kind: "refund_unknown", subject: id }));
 }

@@ -50,13 +50,18 @@ export async function openCase(tx: Tx, { subject, trouble }: Concern, orderSeq: 
   const [row] = await storeCase(tx, caseId, trouble.kind, subject, orderSeq, JSON.stringify(trouble), tx.now);
   if (row?.id !== caseId) return null;
   const money = "money" in trouble ? trouble.money : { amount: null, currency: null };
-  const data = { ...money, caseId, kind: trouble.kind, summary: describeTrouble(trouble).summary };
+  const data = {
+    ...money,
+    caseId,
+    kind: trouble.kind,
+    summary: describeTrouble(trouble).summary,
+    channel: "channel" in trouble ? trouble.channel : undefined,
+  };
   return {
     id: tx.newId("ntc"),
     type: "case.opened",
     orderSeq,
     data,
-    except: "channel" in trouble ? trouble.channel : undefined,
   };
 }
 

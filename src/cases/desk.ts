@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { recordAction } from "../access/actions.js";
+import { LIBRARY } from "../access/rights.js";
 import { type Refusal, refuse } from "../base/errors.js";
 import { checked, idSchema, isId, textSchema, timeSchema } from "../base/input.js";
 import { type Page, pageQuerySchema, toPage } from "../base/page.js";
@@ -54,18 +56,21 @@ export class CaseDesk {
   }
 
   /** Resolving a case again changes nothing. */
-  async resolve(id: string, input: Resolution, by = "library"): Promise<ResolveResult> {
+  async resolve(id: string, input: Resolution, by: string = LIBRARY.id): Promise<ResolveResult> {
     const { note } = checked(resolutionSchema, input);
     const row =
       isId(id) &&
       (await this.database.transact(async (tx) => {
-        await tx.db
+        const changed = await tx.db
           .updateTable("tillbook_cases")
           .set({ state: "resolved", resolved_at: tx.now, resolved_by: by, note })
           .where("id", "=", id)
           .where("state", "=", "open")
-          .execute();
-        return selectCases(tx).where("c.id", "=", id).executeTakeFirst();
+          .returning("id")
+          .executeTakeFirst();
+        const found = await selectCases(tx).where("c.id", "=", id).executeTakeFirst();
+        if (changed) recordAction(tx, by, "cases.resolve", id, found?.order_id);
+        return found;
       }));
     return row ? { ok: true, case: viewCase(row) } : refuse("not_found", "There is no such case.");
   }

@@ -69,7 +69,7 @@ export function describeTrouble(trouble: Trouble): CaseText {
       return {
         summary: `Payment ${trouble.paymentId}: ${trouble.source} gives ${field} as ${seen ?? "nothing"}, but the books have ${stored ?? "nothing"}.`,
         advice:
-          "The books were left as they were. Compare the payment in the provider's dashboard with the order. If its " +
+          "Compare the payment in the provider's dashboard with the order. If its " +
           "metadata was edited, change it back and sync the order. Refund nothing until the two agree.",
       };
     }

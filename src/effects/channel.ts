@@ -1,7 +1,7 @@
 import type { Notice } from "../outbox/notice.js";
 import type { Tx } from "../store/tx.js";
 
-/** One try at delivering a notice. It throws when the other side has not taken it. */
+/** One try at delivering notices. It throws when the other side has not taken them. */
 export type Attempt =
   | { send(): Promise<void> }
   /** Runs inside the commit that marks the effect done, so that both happen or neither. */
@@ -11,5 +11,11 @@ export interface Channel {
   readonly name: string;
   /** How many orders it may be serving at once. */
   readonly concurrency: number;
-  attempt(notice: Notice): Attempt;
+  /** How many of one order's notices a try may carry. Default 1. */
+  readonly batch?: number;
+  /** It is given nothing new before this time. */
+  readonly pausedUntil?: number;
+  /** Kept out of logs, errors and cases. */
+  readonly secrets?: readonly string[];
+  attempt(notices: readonly [Notice, ...Notice[]]): Attempt;
 }

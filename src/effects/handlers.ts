@@ -96,7 +96,7 @@ export function handlerChannel(handlers: Handlers, host: Host, timeLimit: number
   return {
     name: HANDLER_CHANNEL,
     concurrency: 16,
-    attempt(notice: Notice): Attempt {
+    attempt([notice]): Attempt {
       const handler = handlers[notice.type] as
         | PlainHandler<NoticeType>
         | TransactionalHandler<NoticeType>

@@ -1,4 +1,7 @@
 import * as z from "zod";
+import { recordAction } from "../access/actions.js";
+import { LIBRARY } from "../access/rights.js";
+import { scoped } from "../base/collections.js";
 import { type Refusal, refuse } from "../base/errors.js";
 import { checked, idSchema, isId, timeSchema } from "../base/input.js";
 import { type Page, pageQuerySchema, toPage } from "../base/page.js";
@@ -59,13 +62,16 @@ export class Events {
   }
 
   /** Judges the stored body again under today's settings. What it booked before is not booked again. */
-  async replay(sourceName: string, id: string): Promise<ReplayResult> {
+  async replay(sourceName: string, id: string, by: string = LIBRARY.id): Promise<ReplayResult> {
     const source = this.sources.get(sourceName);
     const row = source && (await this.find(sourceName, id));
     if (!source || !row) return refuse("not_found", "There is no such event, or its source is not configured.");
     if (!row.body) return refuse("body_dropped", "The event's body has passed its retention time and was dropped.");
     const event = source.parse(row.body, this.database.host.now());
     if ("problem" in event) return { ok: true, verdict: "malformed", detail: event.problem };
+    await this.database.transact(async (tx) =>
+      recordAction(tx, by, "events.replay", scoped(sourceName, id), row.orderId),
+    );
     return { ok: true, ...(await this.inbox.replay({ source: sourceName, event, body: row.body })) };
   }
 

@@ -189,3 +189,14 @@ export async function nextRunAt(tx: Tx, queue: string): Promise<number> {
   const [row] = await earliestRun(tx, queue);
   return row?.run_at ?? Number.POSITIVE_INFINITY;
 }
+
+/** Whether the job has failed, and is waiting for its next try. */
+export async function isResting(tx: Tx, { queue, key }: JobRef): Promise<boolean> {
+  const jobs = tx.db
+    .selectFrom("tillbook_jobs")
+    .select(["lease", "error"])
+    .where("queue", "=", queue)
+    .where("key", "=", key);
+  const job = await jobs.executeTakeFirst();
+  return job?.lease === null && job.error !== null;
+}

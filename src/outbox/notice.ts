@@ -14,6 +14,7 @@ export const NOTICE_TYPES = [
   "dispute.opened",
   "dispute.closed",
   "case.opened",
+  "points.adjusted",
 ] as const;
 export type NoticeType = (typeof NOTICE_TYPES)[number];
 
@@ -31,6 +32,8 @@ const noticeDataSchema = z.object({
   caseId: z.string().optional(),
   kind: z.string().optional(),
   summary: z.string().optional(),
+  channel: z.string().optional(),
+  points: z.int().optional(),
 });
 export type NoticeData = z.infer<typeof noticeDataSchema>;
 

@@ -3,6 +3,7 @@ import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
 import type { JobRef } from "./jobs.js";
 import type { NoticeData, NoticeType } from "./notice.js";
+import { CHANNELS, carries, type Routes } from "./routes.js";
 import type { Worker } from "./worker.js";
 
 export const HANDLER_CHANNEL = "handler";
@@ -12,8 +13,6 @@ export interface NewNotice {
   type: NoticeType;
   orderSeq: number;
   data: NoticeData;
-  /** A channel that must not carry it: the one whose failure it tells of. */
-  except?: string;
 }
 
 /** One order's effects on one channel are a lane: one job, which keeps them in order. */
@@ -26,14 +25,25 @@ export function laneQueue(channel: string): string {
 }
 
 const addingNotice = inserting("tillbook_notices", ["id", "order_seq", "type", "at", "data"]);
-const addingEffect = inserting("tillbook_effects", ["notice_id", "channel", "order_seq", "state", "attempts", "at"]);
+const addingEffect = inserting("tillbook_effects", [
+  "notice_id",
+  "channel",
+  "order_seq",
+  "state",
+  "attempts",
+  "accepted_at",
+  "at",
+]);
 const handledTypes = prepared((db) => db.selectFrom("tillbook_handlers").select("notice_type"));
 
 /** Stores notices, and the work of delivering them, in the commit that causes them. */
 export class Outbox {
   private readonly handled = new WeakMap<Tx, Promise<Set<string>>>();
 
-  constructor(readonly worker: Worker) {}
+  constructor(
+    readonly worker: Worker,
+    private readonly routes: Routes,
+  ) {}
 
   /**
    * The notices that have handlers. Read in each transaction, since the process that has them may be another one,
@@ -51,24 +61,18 @@ export class Outbox {
     const forHandlers = new Set<string>();
     if (notices.length === 0) return forHandlers;
     const handled = await this.handledIn(tx);
-    for (const { id, type, orderSeq, data, except } of notices) {
-      tx.write(addingNotice, { id, order_seq: orderSeq, type, at: tx.now, data: JSON.stringify(data) });
-      if (!handled.has(type) || except === HANDLER_CHANNEL) continue;
-      forHandlers.add(id);
-      this.queue(tx, HANDLER_CHANNEL, id, orderSeq);
+    for (const notice of notices) {
+      const { id, type, orderSeq: order_seq, data } = notice;
+      tx.write(addingNotice, { id, order_seq, type, at: tx.now, data: JSON.stringify(data) });
+      for (const channel of CHANNELS) {
+        const state = channel === HANDLER_CHANNEL && handled.has(type) ? "queued" : this.routes[channel];
+        if (!state || !carries(channel, notice)) continue;
+        const accepted_at = state === "accepted" ? tx.now : null;
+        tx.write(addingEffect, { notice_id: id, channel, order_seq, state, attempts: 0, accepted_at, at: tx.now });
+        if (state === "queued") this.worker.mark(tx, laneOf(channel, order_seq));
+        if (channel === HANDLER_CHANNEL) forHandlers.add(id);
+      }
     }
     return forHandlers;
-  }
-
-  private queue(tx: Tx, channel: string, noticeId: string, orderSeq: number): void {
-    tx.write(addingEffect, {
-      notice_id: noticeId,
-      channel,
-      order_seq: orderSeq,
-      state: "queued",
-      attempts: 0,
-      at: tx.now,
-    });
-    this.worker.mark(tx, laneOf(channel, orderSeq));
   }
 }

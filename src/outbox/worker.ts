@@ -141,7 +141,8 @@ export class Worker {
         // Never wait for a run under way, which may be the very handler that is calling. Its starter runs it again.
         const run = this.running.get(scoped(job.queue, job.key));
         if (run) run.marked = true;
-        return run ? null : this.runOne(job, "due");
+        const paused = (this.queues.get(job.queue)?.pausedUntil ?? 0) > host.now();
+        return run || paused ? null : this.runOne(job, "due");
       });
       await Promise.all(tries).catch((error: unknown) =>
         log.warn("Cannot start a job: {error}", { error: this.explain(error) }),

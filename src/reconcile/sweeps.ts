@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { recordAction } from "../access/actions.js";
+import { LIBRARY } from "../access/rights.js";
 import { checked, timeSchema } from "../base/input.js";
 import type { Page } from "../base/page.js";
 import { rfc3339 } from "../base/time.js";
@@ -63,7 +65,7 @@ export class Sweeps {
   }
 
   /** Asks for a sweep of every list up to now, and for a re-read of all that is pending. */
-  async start(input: ReconcileInput = {}): Promise<Page<SweepStatus>> {
+  async start(input: ReconcileInput = {}, by: string = LIBRARY.id): Promise<Page<SweepStatus>> {
     const { since } = checked(reconcileInputSchema, input);
     const { database, outbox } = this.parts;
     return database.transact(async (tx) => {
@@ -71,6 +73,7 @@ export class Sweeps {
         const row = await lockSweep(tx, source);
         const earliest = since ? Math.max(0, Math.min(Date.parse(since), row.since ?? tx.now)) : row.since;
         await saveSweep(tx, { ...row, requested: 1, since: earliest });
+        recordAction(tx, by, "reconcile.start", source);
         outbox.worker.mark(tx, sweepOf(source));
         await outbox.worker.hurry(tx, reviewQueueName(source));
         await outbox.worker.hurry(tx, rereadQueue(source));

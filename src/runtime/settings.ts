@@ -10,7 +10,15 @@ import { type Address, type Env, optional, portVariable, readAddress, required }
 type Variables = Readonly<Record<string, string>>;
 
 const REQUIRED = { mode: "TILLBOOK_MODE", shop: "TILLBOOK_SHOP", apiKey: "TILLBOOK_API_KEY" } as const;
-const OPTIONAL = { sweepEvery: "TILLBOOK_SWEEP_EVERY", bodyRetention: "TILLBOOK_BODY_RETENTION" } as const;
+const OPTIONAL = {
+  refundExpiry: "TILLBOOK_REFUND_EXPIRY",
+  callbackUrl: "TILLBOOK_CALLBACK_URL",
+  callbackSecret: "TILLBOOK_CALLBACK_SECRET",
+  pointsRate: "TILLBOOK_POINTS_RATE",
+  pointsUrl: "TILLBOOK_POINTS_URL",
+  sweepEvery: "TILLBOOK_SWEEP_EVERY",
+  bodyRetention: "TILLBOOK_BODY_RETENTION",
+} as const;
 /** What the runtime opens itself, by the option that its errors name. */
 const OPENED = { store: "TILLBOOK_DATABASE", journal: "TILLBOOK_JOURNAL", host: "TILLBOOK_HOST" } as const;
 

@@ -22,6 +22,7 @@ export class GroupCommit<Item, Result> {
   constructor(
     private readonly database: Database,
     private readonly apply: (tx: Tx, items: Item[]) => Promise<Result[]>,
+    private readonly access: "transact" | "read" = "transact",
   ) {}
 
   submit(item: Item): Promise<Result> {
@@ -65,7 +66,7 @@ export class GroupCommit<Item, Result> {
   private async commit(batch: Waiter<Item, Result>[]): Promise<void> {
     try {
       const items = batch.map(({ item }) => item);
-      const results = await this.database.transact((tx) => this.apply(tx, items));
+      const results = await this.database[this.access]((tx) => this.apply(tx, items));
       for (const [index, waiter] of batch.entries()) waiter.resolve(results[index] as Result);
     } catch (error) {
       if (error instanceof StoreUnavailable) {

@@ -1,10 +1,11 @@
 import { SettingsError } from "../base/errors.js";
 import type { Database } from "./database.js";
 import { books } from "./migrations/001-books.js";
+import { refunds } from "./migrations/002-refunds.js";
 import type { Migration } from "./migrations/migration.js";
 import type { Tx } from "./tx.js";
 
-const MIGRATIONS: readonly Migration[] = [books];
+const MIGRATIONS: readonly Migration[] = [books, refunds];
 
 /** The schema version that this code was written for. */
 export const SCHEMA_VERSION = MIGRATIONS.length;

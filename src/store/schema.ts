@@ -29,6 +29,8 @@ export interface Schema {
     paid_at_cancel: number | null;
     /** Whether it has any payment or refund, so that a first payment need not look. */
     touched: Generated<Flag>;
+    /** The rate that held when it was paid. */
+    points_rate: string | null;
     created_at: number | null;
   };
   tillbook_payments: {
@@ -90,6 +92,42 @@ export interface Schema {
     at: number;
   };
 
+  tillbook_refund_requests: {
+    refund_id: string;
+    order_id: string;
+    idempotency_key: string;
+    fingerprint: string;
+    receipt: string | null;
+    requested_by: string;
+    approved_by: string | null;
+    requested_at: number;
+    expires_at: number;
+    first_sent_at: number | null;
+    /** How often a call was cleared. Each may have reached the provider. */
+    sends: number;
+  };
+
+  tillbook_principals: {
+    seq: Generated<number>;
+    id: string;
+    kind: string;
+    name: string;
+    email: string | null;
+    role: string;
+    refund_limit: string | null;
+    key_hash: string;
+    created_at: number;
+    revoked_at: number | null;
+  };
+  tillbook_actions: {
+    seq: Generated<number>;
+    at: number;
+    actor: string;
+    action: string;
+    subject: string;
+    order_id: string | null;
+  };
+
   tillbook_events: {
     seq: Generated<number>;
     source: string;
@@ -122,6 +160,7 @@ export interface Schema {
     attempts: number;
     error: string | null;
     failing_since: number | null;
+    accepted_at: number | null;
     at: number;
   };
   tillbook_jobs: {

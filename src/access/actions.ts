@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { checked, idSchema, timeSchema } from "../base/input.js";
+import { type Page, pageQuerySchema, toPage } from "../base/page.js";
+import { rfc3339 } from "../base/time.js";
+import { inserting } from "../store/bulk.js";
+import type { Database } from "../store/database.js";
+import { pageOf } from "../store/paging.js";
+import type { Tx } from "../store/tx.js";
+
+export const actionSchema = z.object({
+  at: timeSchema,
+  actor: z.string().describe("The id of a key or a user, or `library`"),
+  actorName: z.string(),
+  action: z.string().describe("The library method, such as `refunds.approve`"),
+  subject: z.string().describe("The id of what it was done to"),
+  orderId: z.string().nullable(),
+});
+export type Action = z.infer<typeof actionSchema>;
+
+export const actionQuerySchema = pageQuerySchema.extend({ orderId: idSchema.optional(), actor: idSchema.optional() });
+export type ActionQuery = z.input<typeof actionQuerySchema>;
+
+const adding = inserting("tillbook_actions", ["at", "actor", "action", "subject", "order_id"]);
+
+/** Records who did what, in the transaction that does it. */
+export function recordAction(
+  tx: Tx,
+  actor: string,
+  action: string,
+  subject: string,
+  orderId: string | null = null,
+): void {
+  tx.write(adding, { at: tx.now, actor, action, subject, order_id: orderId });
+}
+
+/** Newest first. */
+export async function listActions(database: Database, input: ActionQuery = {}): Promise<Page<Action>> {
+  const query = checked(actionQuerySchema, input);
+  const rows = await database.read((tx) => {
+    let actions = tx.db
+      .selectFrom("tillbook_actions as a")
+      .leftJoin("tillbook_principals as p", "p.id", "a.actor")
+      .selectAll("a")
+      .select("p.name");
+    if (query.orderId) actions = actions.where("a.order_id", "=", query.orderId);
+    if (query.actor) actions = actions.where("a.actor", "=", query.actor);
+    return pageOf(actions, "a.seq", "desc", query);
+  });
+  return toPage(rows, query.limit, ({ at, actor, name, action, subject, order_id }) => ({
+    at: rfc3339(at),
+    actor,
+    actorName: name ?? actor,
+    action,
+    subject,
+    orderId: order_id,
+  }));
+}

@@ -1,0 +1,119 @@
+import * as z from "zod";
+import { type Refusal, refuse } from "../base/errors.js";
+import { checked, idSchema, isId, timeSchema } from "../base/input.js";
+import { type Page, type PageQuery, pageQuerySchema, toPage } from "../base/page.js";
+import { rfc3339 } from "../base/time.js";
+import { amountSchema, currencySchema } from "../money/money.js";
+import type { Database } from "../store/database.js";
+import { pageOf } from "../store/paging.js";
+import type { Row } from "../store/schema.js";
+import { recordAction } from "./actions.js";
+import { FROM_SETTINGS, hashKey, toPrincipal } from "./principals.js";
+import { LIBRARY, ROLES } from "./rights.js";
+
+export const newKeySchema = z.strictObject({
+  name: idSchema,
+  role: z.enum(ROLES),
+  refundLimit: z
+    .record(currencySchema, amountSchema)
+    .nullish()
+    .describe("The most that one order may have refunded without a second person. A currency left out has limit 0"),
+});
+export const newUserSchema = newKeySchema.extend({ email: z.email().max(254).toLowerCase().nullish() });
+export type NewKey = z.input<typeof newKeySchema>;
+export type NewUser = z.input<typeof newUserSchema>;
+
+export const memberSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  email: z.string().nullable(),
+  role: z.enum(ROLES),
+  refundLimit: z.record(z.string(), z.int()).nullable(),
+  fromSettings: z.boolean().describe("It was given as TILLBOOK_API_KEY, and works only where it still is"),
+  createdAt: timeSchema,
+  revokedAt: timeSchema.nullable(),
+});
+export type Member = z.infer<typeof memberSchema>;
+
+export type CreateMemberResult = { ok: true; member: Member; key: string } | Refusal<"email_taken">;
+export type RevokeResult = { ok: true; member: Member } | Refusal<"not_found">;
+
+const KINDS = {
+  keys: { kinds: ["key", FROM_SETTINGS], prefix: "key", schema: newKeySchema },
+  users: { kinds: ["user"], prefix: "usr", schema: newUserSchema },
+} as const;
+
+/** The keys, or the users. Each has a secret key, which is shown once and stored only as a hash. */
+export class Directory<Input extends NewKey> {
+  constructor(
+    private readonly database: Database,
+    private readonly of: keyof typeof KINDS,
+  ) {}
+
+  async create(input: Input, by: string = LIBRARY.id): Promise<CreateMemberResult> {
+    const { kinds, prefix, schema } = KINDS[this.of];
+    const { name, role, refundLimit, email = null }: z.output<typeof newUserSchema> = checked(schema, input);
+    const { host } = this.database;
+    const key = `tbk_${(host.uuid() + host.uuid()).replaceAll("-", "")}`;
+    return this.database.transact(async (tx) => {
+      const refund_limit = refundLimit ? JSON.stringify(refundLimit) : null;
+      const row = await tx.db
+        .insertInto("tillbook_principals")
+        .values({
+          id: tx.newId(prefix),
+          kind: kinds[0],
+          name,
+          email,
+          role,
+          refund_limit,
+          key_hash: hashKey(key),
+          created_at: tx.now,
+        })
+        .onConflict((conflict) => conflict.doNothing())
+        .returningAll()
+        .executeTakeFirst();
+      if (!row) return refuse("email_taken", "Another user has this email address.");
+      recordAction(tx, by, `${this.of}.create`, row.id);
+      return { ok: true, member: viewMember(row), key };
+    });
+  }
+
+  /** Oldest first, the revoked included. */
+  async list(input: PageQuery = {}): Promise<Page<Member>> {
+    const query = checked(pageQuerySchema, input);
+    const rows = await this.database.read((tx) =>
+      pageOf(
+        tx.db.selectFrom("tillbook_principals as p").selectAll().where("kind", "in", KINDS[this.of].kinds),
+        "p.seq",
+        "asc",
+        query,
+      ),
+    );
+    return toPage(rows, query.limit, viewMember);
+  }
+
+  /** From this commit on the key opens nothing, and no refund that rests on it is sent. */
+  async revoke(id: string, by: string = LIBRARY.id): Promise<RevokeResult> {
+    const missing = refuse("not_found", `There is none of this id among the ${this.of}.`);
+    if (!isId(id)) return missing;
+    return this.database.transact(async (tx) => {
+      const members = tx.db.selectFrom("tillbook_principals").selectAll().where("kind", "in", KINDS[this.of].kinds);
+      const row = await members.where("id", "=", id).forUpdate().executeTakeFirst();
+      if (!row) return missing;
+      if (row.revoked_at === null) {
+        await tx.db.updateTable("tillbook_principals").set({ revoked_at: tx.now }).where("id", "=", id).execute();
+        recordAction(tx, by, `${this.of}.revoke`, id);
+      }
+      return { ok: true, member: viewMember({ ...row, revoked_at: row.revoked_at ?? tx.now }) };
+    });
+  }
+}
+
+function viewMember(row: Row<"tillbook_principals">): Member {
+  const { id, name, role, refundLimit } = toPrincipal(row);
+  const times = {
+    createdAt: rfc3339(row.created_at),
+    revokedAt: row.revoked_at === null ? null : rfc3339(row.revoked_at),
+  };
+  return { id, name, email: row.email, role, refundLimit, fromSettings: row.kind === FROM_SETTINGS, ...times };
+}

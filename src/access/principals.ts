@@ -1,0 +1,54 @@
+import { createHash } from "node:crypto";
+import type { Database } from "../store/database.js";
+import { prepared } from "../store/prepared.js";
+import type { Row } from "../store/schema.js";
+import type { Tx } from "../store/tx.js";
+import { LIBRARY, type Principal, type Role } from "./rights.js";
+
+/** The kind of the admin key that comes from the settings. */
+export const FROM_SETTINGS = "settings";
+
+// Keys are long and random, so a fast hash hides them. Looking one up by its hash leaks nothing through timing.
+export function hashKey(key: string): string {
+  return createHash("sha256").update(key).digest("hex");
+}
+
+export function toPrincipal(row: Row<"tillbook_principals">): Principal {
+  const refundLimit = row.refund_limit === null ? null : (JSON.parse(row.refund_limit) as Record<string, number>);
+  return { id: row.id, name: row.name, role: row.role as Role, refundLimit, revoked: row.revoked_at !== null };
+}
+
+const byId = prepared((db, id: string) =>
+  db.selectFrom("tillbook_principals").selectAll().where("id", "=", id).forShare(),
+);
+const byHash = prepared((db, hash: string) =>
+  db.selectFrom("tillbook_principals").selectAll().where("key_hash", "=", hash),
+);
+
+/** Holds off a revocation until the transaction ends, so that one either counts or comes afterwards. */
+export async function holdPrincipal(tx: Tx, id: string): Promise<Principal | undefined> {
+  return id === LIBRARY.id ? LIBRARY : (await byId(tx, id)).map(toPrincipal)[0];
+}
+
+/** Gives the key from the settings a row, so that it has a name in the record and can be revoked like any other. */
+export async function registerSettingsKey(tx: Tx, key: string): Promise<void> {
+  const names = { id: tx.newId("key"), kind: FROM_SETTINGS, name: "admin", role: "admin" };
+  await tx.db
+    .insertInto("tillbook_principals")
+    .values({ ...names, key_hash: hashKey(key), created_at: tx.now })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+/** Asks the database every time, so that a revocation takes effect at once on every node. */
+export async function authenticate(
+  database: Database,
+  settingsKey: string | undefined,
+  key: string,
+): Promise<Principal | null> {
+  const hash = hashKey(key);
+  const [row] = await database.read((tx) => byHash(tx, hash));
+  if (!row || row.revoked_at !== null) return null;
+  // A key that has been replaced in the settings opens nothing here.
+  return row.kind === FROM_SETTINGS && hashKey(settingsKey ?? "") !== hash ? null : toPrincipal(row);
+}

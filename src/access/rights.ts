@@ -1,0 +1,43 @@
+export const ROLES = ["shop", "viewer", "support", "finance", "admin"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Each right, and the roles that have it besides `admin`. */
+const HOLDERS = {
+  /** Create, change, cancel, check out and sync orders. */
+  sell: ["shop"],
+  /** Read orders, notices and a customer's points. */
+  follow: ["shop", "viewer", "support", "finance"],
+  /** Read everything else, but for keys, users and backups. */
+  read: ["viewer", "support", "finance"],
+  /** Resolve cases, and retry or acknowledge effects. */
+  assist: ["support", "finance"],
+  /** Request, approve and cancel refunds. */
+  refund: ["support", "finance"],
+  /** Start sweeps, replay events and abandon refunds. */
+  reconcile: ["finance"],
+  admin: [],
+} as const satisfies Record<string, readonly Role[]>;
+export type Right = keyof typeof HOLDERS;
+
+/** A key or a person, as stored at the moment of asking. */
+export interface Principal {
+  id: string;
+  name: string;
+  role: Role;
+  /** The most that one order may have refunded, by currency. */
+  refundLimit: Record<string, number> | null;
+  revoked: boolean;
+}
+
+/** The shop's own code, calling the library. It has the database, so it has every right. */
+export const LIBRARY: Principal = { id: "library", name: "library", role: "admin", refundLimit: null, revoked: false };
+
+export function may(principal: Principal | undefined, right: Right): principal is Principal {
+  if (!principal || principal.revoked) return false;
+  return principal.role === "admin" || (HOLDERS[right] as readonly Role[]).includes(principal.role);
+}
+
+export function refundLimitIn({ role, refundLimit }: Principal, currency: string): number {
+  if (refundLimit) return refundLimit[currency] ?? 0;
+  return role === "support" ? 0 : Number.POSITIVE_INFINITY;
+}

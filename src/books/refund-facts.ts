@@ -1,0 +1,127 @@
+import { invariant, type Refusal, refuse } from "../base/errors.js";
+import { formatMoney, sumOf } from "../money/money.js";
+import { type Book, belongsTo, findPayment, type Payment, type Refund, type RefundStatus, replacing } from "./book.js";
+import { paymentTotals, totalsIn } from "./totals.js";
+
+export interface RefundWish {
+  id: string;
+  amount: number;
+  currency: string | undefined;
+  source: string | undefined;
+  paymentId: string | undefined;
+  reason: string | null;
+  /** The most that the requester may take the order's refunds to, unaided. */
+  limitIn(currency: string): number;
+  canRefund(source: string): boolean;
+}
+
+export type RefundRefusal = Refusal<
+  "not_found" | "payment_required" | "currency_mismatch" | "unsupported" | "disputed" | "exceeds_refundable"
+>;
+
+export function isUnsent({ status }: Pick<Refund, "status">): boolean {
+  return status === "awaiting_approval" || status === "queued";
+}
+
+function hasOpenChargeback(book: Book, payment: Payment): boolean {
+  return book.disputes.some((dispute) => dispute.status === "open" && belongsTo(payment, dispute));
+}
+
+/** Reserves the amount on its payment. */
+export function requestRefund(book: Book, wish: RefundWish, now: number): { ok: true; book: Book } | RefundRefusal {
+  const payment = choosePayment(book, wish);
+  if ("ok" in payment) return payment;
+  const { source, id: paymentId, currency } = payment;
+  if (wish.currency && wish.currency !== currency) return refuse("currency_mismatch", `The payment is in ${currency}.`);
+  if (!wish.canRefund(source)) return refuse("unsupported", `Source ${source} cannot be asked for a refund.`);
+  if (hasOpenChargeback(book, payment)) return refuse("disputed", "A chargeback is open on this payment.");
+  const { refundable } = paymentTotals(book, payment);
+  if (wish.amount > refundable) {
+    return refuse(
+      "exceeds_refundable",
+      `The payment has ${formatMoney({ amount: refundable, currency })} left to refund.`,
+    );
+  }
+  const { refunded, refundPending } = totalsIn(book, currency);
+  const status = refunded + refundPending + wish.amount > wish.limitIn(currency) ? "awaiting_approval" : "queued";
+  const unanswered = { providerId: null, code: null, fee: null, replaced: false, failedAt: null };
+  const refund: Refund = {
+    id: wish.id,
+    source,
+    paymentId,
+    status,
+    amount: wish.amount,
+    currency,
+    reason: wish.reason,
+    at: now,
+    ...unanswered,
+  };
+  return { ok: true, book: { ...book, refunds: [...book.refunds, refund] } };
+}
+
+function choosePayment(book: Book, { source, paymentId, currency }: RefundWish): Payment | RefundRefusal {
+  let choices = book.payments.filter(
+    (one) => (source ?? one.source) === one.source && (paymentId ?? one.id) === one.id,
+  );
+  if (paymentId !== undefined && choices.length === 0) return refuse("not_found", "The order has no such payment.");
+  choices = choices.filter(({ captured }) => captured > 0);
+  // Each test narrows the choice where it can. If none passes, the checks that follow say why.
+  for (const fits of [
+    (payment: Payment): boolean => payment.currency === currency,
+    (payment: Payment): boolean => paymentTotals(book, payment).refunded < payment.captured,
+  ]) {
+    if (choices.some(fits)) choices = choices.filter(fits);
+  }
+  const [payment, another] = choices;
+  if (!payment) return refuse("exceeds_refundable", "Nothing has been captured, so there is nothing to refund.");
+  const hopeless = choices.every(
+    (one) => (currency ?? one.currency) !== one.currency || paymentTotals(book, one).refunded >= one.captured,
+  );
+  return another && !hopeless
+    ? refuse("payment_required", "The order has several payments. Name one with paymentId.")
+    : payment;
+}
+
+export interface RefundMove {
+  id: string;
+  status: RefundStatus;
+  code?: string;
+}
+
+/** A step of the refund operation that the provider has no part in. */
+export function moveRefund(book: Book, { id, status, code }: RefundMove, now: number): { ok: true; book: Book } {
+  const refund = book.refunds.find((one) => one.id === id);
+  invariant(refund?.providerId === null, "only the provider moves a refund that it has made");
+  const next = { ...refund, status, code: code ?? null, failedAt: status === "failed" ? now : null };
+  return { ok: true, book: { ...book, refunds: replacing(book.refunds, refund, next) } };
+}
+
+/** What the order's refunds come to if this one is made: those made or sent, and those that were asked for before it. */
+export function exposureOf(book: Book, refund: Refund): number {
+  const position = book.refunds.findIndex(({ id }) => id === refund.id);
+  return sumOf(
+    book.refunds.filter(({ status, currency }, index) => {
+      const counts = isUnsent({ status }) ? index <= position : ["unknown", "pending", "succeeded"].includes(status);
+      return counts && currency === refund.currency;
+    }),
+    ({ amount }) => amount,
+  );
+}
+
+/** Why a reserved refund must not be sent as the books now stand. */
+export function obstacleTo(book: Book, refund: Refund): "disputed" | "exceeds_refundable" | undefined {
+  const payment = findPayment(book, refund.source, refund.paymentId);
+  invariant(payment, "a requested refund has its payment");
+  if (hasOpenChargeback(book, payment)) return "disputed";
+  const { paid, disputed } = paymentTotals(book, payment);
+  const ofPayment = { ...book, refunds: book.refunds.filter((other) => belongsTo(payment, other)) };
+  return exposureOf(ofPayment, refund) > paid - disputed ? "exceeds_refundable" : undefined;
+}
+
+/** A dashboard refund or a chargeback can take the money that was reserved. The earliest requests keep what is left. */
+export function withoutUnpayableRefunds(book: Book, now: number): Book {
+  return book.refunds.filter(isUnsent).reduce((current, refund) => {
+    const code = obstacleTo(current, refund);
+    return code ? moveRefund(current, { id: refund.id, status: "refused", code }, now).book : current;
+  }, book);
+}

@@ -1,0 +1,159 @@
+import { sql } from "kysely";
+import * as z from "zod";
+import { recordAction } from "../access/actions.js";
+import { LIBRARY } from "../access/rights.js";
+import { type Refusal, refuse } from "../base/errors.js";
+import { checked, idSchema, isId } from "../base/input.js";
+import { type Page, pageQuerySchema, toPage } from "../base/page.js";
+import { sumOf } from "../money/money.js";
+import type { NoticeData, NoticeType } from "../outbox/notice.js";
+import { laneOf, type Outbox } from "../outbox/outbox.js";
+import { CHANNELS, carries } from "../outbox/routes.js";
+import type { Database } from "../store/database.js";
+import { pageOf } from "../store/paging.js";
+import type { Tx } from "../store/tx.js";
+import { EFFECT_STATES, type EffectView, effectId, viewEffect } from "./effect-view.js";
+import { closeIfRecovered } from "./turns.js";
+
+export const effectQuerySchema = pageQuerySchema.extend({
+  orderId: idSchema.optional(),
+  state: z.enum(EFFECT_STATES).optional(),
+  channel: z.enum(CHANNELS).optional(),
+});
+export type EffectQuery = z.input<typeof effectQuerySchema>;
+type CheckedQuery = z.output<typeof effectQuerySchema>;
+
+export type EffectResult = { ok: true; effect: EffectView } | Refusal<"not_found" | "effect_conflict">;
+
+/** Room for every channel between the cursors of two notices. */
+const SLOTS = 8;
+
+/** Effects as people see them: listed oldest first, retried and acknowledged. */
+export class EffectDesk {
+  constructor(
+    private readonly database: Database,
+    private readonly outbox: Outbox,
+  ) {}
+
+  async list(input: EffectQuery = {}): Promise<Page<EffectView>> {
+    const query = checked(effectQuerySchema, input);
+    return this.database.read((tx) =>
+      query.state && query.state !== "not_configured" ? listStored(tx, query) : listByNotice(tx, query),
+    );
+  }
+
+  /** Tries a waiting or failed effect now, with three more days of retries. */
+  retry(id: string, by: string = LIBRARY.id): Promise<EffectResult> {
+    return this.change(id, by, "retry", "queued");
+  }
+
+  /** A person's word that it has been dealt with. It is not tried again, and no longer holds back its successors. */
+  acknowledge(id: string, by: string = LIBRARY.id): Promise<EffectResult> {
+    return this.change(id, by, "acknowledge", "acknowledged");
+  }
+
+  /** The sum of a customer's adjustments that have been accepted. */
+  async points(customer: string): Promise<{ balance: number }> {
+    if (!isId(customer)) return { balance: 0 };
+    const rows = await this.database.read((tx) =>
+      selectEffects(tx)
+        .select("n.data")
+        .where("o.customer", "=", customer)
+        .where("e.channel", "=", "points")
+        .where("e.accepted_at", "is not", null)
+        .execute(),
+    );
+    return { balance: sumOf(rows, ({ data }) => (JSON.parse(data) as NoticeData).points ?? 0) };
+  }
+
+  private change(id: string, by: string, action: string, state: "queued" | "acknowledged"): Promise<EffectResult> {
+    const [, noticeId = "", channel = ""] = (isId(id) && /^(.+)_([a-z]+)$/.exec(id)) || [];
+    return this.database.transact(async (tx) => {
+      const from = state === "queued" ? ["queued", "failed"] : ["queued", "failed", "accepted"];
+      const changed = await tx.db
+        .updateTable("tillbook_effects")
+        .set({ state, failing_since: null, at: tx.now })
+        .where("notice_id", "=", noticeId)
+        .where("channel", "=", channel)
+        .where("state", "in", from)
+        .returning("seq")
+        .executeTakeFirst();
+      const row = await selectEffects(tx)
+        .where("e.notice_id", "=", noticeId)
+        .where("e.channel", "=", channel)
+        .executeTakeFirst();
+      if (!row) return refuse("not_found", "There is no such effect, or its channel was not configured.");
+      if (row.state !== state) return refuse("effect_conflict", `The effect is ${row.state}, and is not sent again.`);
+      if (changed) {
+        recordAction(tx, by, `effects.${action}`, effectId(noticeId, channel), row.orderId);
+        this.outbox.worker.mark(tx, laneOf(channel, row.order_seq));
+        await closeIfRecovered(tx, channel);
+      }
+      return { ok: true, effect: viewEffect(row, channel, row) };
+    });
+  }
+}
+
+function selectEffects(tx: Tx) {
+  return tx.db
+    .selectFrom("tillbook_effects as e")
+    .innerJoin("tillbook_notices as n", (join) =>
+      join.onRef("n.order_seq", "=", "e.order_seq").onRef("n.id", "=", "e.notice_id"),
+    )
+    .leftJoin("tillbook_orders as o", "o.seq", "e.order_seq")
+    .selectAll("e")
+    .select(["n.id as noticeId", "n.type", "o.id as orderId"]);
+}
+
+async function listStored(tx: Tx, query: CheckedQuery): Promise<Page<EffectView>> {
+  let effects = selectEffects(tx).where("e.state", "=", query.state ?? "");
+  // Spelt out, so that the index of unaccepted effects is used.
+  if (query.state !== "accepted") effects = effects.where("e.state", "<>", sql.lit("accepted"));
+  if (query.orderId) effects = effects.where("o.id", "=", query.orderId);
+  if (query.channel) effects = effects.where("e.channel", "=", query.channel);
+  return toPage(await pageOf(effects, "e.seq", "asc", query), query.limit, (row) => viewEffect(row, row.channel, row));
+}
+
+/** Effects that are not configured have no rows, so this walks the notices. A page may be short, and still have a next. */
+async function listByNotice(tx: Tx, query: CheckedQuery): Promise<Page<EffectView>> {
+  const after = Number(query.after || 0);
+  let notices = tx.db
+    .selectFrom("tillbook_notices as n")
+    .leftJoin("tillbook_orders as o", "o.seq", "n.order_seq")
+    .select(["n.seq", "n.id as noticeId", "n.type", "n.data", "o.id as orderId"]);
+  if (query.orderId) notices = notices.where("o.id", "=", query.orderId);
+  const page = await pageOf(notices, "n.seq", "asc", {
+    after: String(Math.floor((after + 1) / SLOTS) - 1),
+    limit: query.limit,
+  });
+  const rows = await tx.db
+    .selectFrom("tillbook_effects")
+    .selectAll()
+    .where(
+      "notice_id",
+      "in",
+      page.map(({ noticeId }) => noticeId),
+    )
+    .execute();
+  const stored = new Map(rows.map((row) => [effectId(row.notice_id, row.channel), row]));
+
+  const effects = page.flatMap((notice) => {
+    const kind = { type: notice.type as NoticeType, data: JSON.parse(notice.data) as NoticeData };
+    // Points are shown for a payment or a refund even where there are none, so that their absence can be seen.
+    const aboutPoints = kind.type === "order.paid" || kind.type === "refund.succeeded";
+    return CHANNELS.flatMap((channel, slot) => {
+      const row = stored.get(effectId(notice.noticeId, channel));
+      const listed = row || carries(channel, kind) || (channel === "points" && aboutPoints);
+      return listed ? { seq: notice.seq * SLOTS + slot, effect: viewEffect(notice, channel, row) } : [];
+    });
+  });
+  const wanted = effects.filter(
+    ({ seq, effect }) =>
+      seq > after &&
+      (query.state ?? effect.state) === effect.state &&
+      (query.channel ?? effect.channel) === effect.channel,
+  );
+  const { data, next } = toPage(wanted, query.limit, ({ effect }) => effect);
+  const last = page.length > query.limit ? page.at(-1) : undefined;
+  return { data, next: next ?? (last ? String((last.seq + 1) * SLOTS - 1) : null) };
+}

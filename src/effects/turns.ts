@@ -1,0 +1,126 @@
+import { sql } from "kysely";
+import { groupBy } from "../base/collections.js";
+import { closeCases, findOpenCase, raiseCase } from "../cases/cases.js";
+import { ATTEMPTS_BEFORE_CASE, backoff, GIVE_UP_AFTER, type Lease, type Next, settleJobs } from "../outbox/jobs.js";
+import type { NoticeRow } from "../outbox/notice.js";
+import { laneQueue, type Outbox } from "../outbox/outbox.js";
+import { updating } from "../store/bulk.js";
+import { prepared } from "../store/prepared.js";
+import type { Tx } from "../store/tx.js";
+
+/** More of a lane than this is never needed at once. */
+const LANE_WINDOW = 51;
+
+export interface Effect extends NoticeRow {
+  seq: number;
+  state: string;
+}
+
+/** How a lane's run ended. */
+export interface Turn {
+  lease: Lease;
+  /** Empty when there was nothing to try. */
+  effects: Effect[];
+  more: boolean;
+  error: string | null;
+  outage?: "lasts" | "ended";
+}
+
+const unsettledOf = prepared((db, channel: string, orderSeq: number) =>
+  db
+    .selectFrom("tillbook_effects as e")
+    .innerJoin("tillbook_notices as n", (join) =>
+      join.onRef("n.order_seq", "=", "e.order_seq").onRef("n.id", "=", "e.notice_id"),
+    )
+    .leftJoin("tillbook_orders as o", "o.seq", "e.order_seq")
+    .select(["e.seq", "e.state", "n.id", "n.type", "n.at", "n.data", "o.id as order_id"])
+    .where("e.order_seq", "=", orderSeq)
+    .where("e.channel", "=", channel)
+    .where(sql<boolean>`e.state in ('queued', 'failed')`)
+    .orderBy("e.seq")
+    .limit(sql.lit(LANE_WINDOW)),
+);
+
+/** The head of each order's lane. */
+export function readLanes(tx: Tx, channel: string, orders: number[]): Promise<Effect[][]> {
+  return Promise.all(orders.map((orderSeq) => unsettledOf(tx, channel, orderSeq)));
+}
+
+const lockEffects = prepared((db, seqs: number[]) =>
+  db
+    .selectFrom("tillbook_effects")
+    .select(["seq", "state", "attempts", "failing_since"])
+    .where("seq", "in", seqs)
+    .orderBy("seq")
+    .forUpdate(),
+);
+const recording = updating(
+  "tillbook_effects",
+  ["seq"],
+  ["state", "attempts", "error", "failing_since", "accepted_at", "at"],
+);
+
+/** Writes what came of some runs, behind their leases, and opens or closes the channel's case. */
+export async function recordTurns(tx: Tx, outbox: Outbox, channel: string, turns: Turn[]): Promise<void> {
+  // Read again: a person may have acknowledged or retried an effect while it was being sent.
+  const stored = groupBy(
+    await lockEffects(
+      tx,
+      turns.flatMap(({ effects }) => effects.map(({ seq }) => seq)),
+    ),
+    ({ seq }) => seq,
+  );
+  let lasting: string | undefined;
+  let recovered = false;
+
+  const runs = turns.map(({ lease, effects, more, error, outage }) => {
+    let next: Next = { kind: "done" };
+    for (const { seq, state, attempts: before, failing_since } of effects.flatMap(
+      (effect) => stored.get(effect.seq) ?? [],
+    )) {
+      const attempts = before + 1;
+      const spent = tx.now - (failing_since ?? tx.now) >= GIVE_UP_AFTER;
+      const outcome = error === null ? "accepted" : spent ? "failed" : "queued";
+      const times =
+        error === null
+          ? { failing_since: null, accepted_at: tx.now }
+          : { failing_since: failing_since ?? tx.now, accepted_at: null };
+      tx.write(recording, {
+        seq,
+        state: state === "acknowledged" ? state : outcome,
+        attempts,
+        error,
+        ...times,
+        at: tx.now,
+      });
+      recovered ||= error === null && before > 0;
+      if (error === null || state === "acknowledged") continue;
+      if (!spent && next.kind === "done") next = { kind: "retry", error, at: tx.now + backoff(attempts) };
+      if (spent || attempts >= ATTEMPTS_BEFORE_CASE || outage === "lasts") lasting = error;
+    }
+    if (more && error === null) outbox.worker.mark(tx, lease);
+    return { lease, next };
+  });
+  await settleJobs(tx, runs);
+
+  if (turns.some(({ outage }) => outage === "ended")) await outbox.worker.hurry(tx, laneQueue(channel));
+  if (lasting !== undefined)
+    await raiseCase(tx, outbox, { subject: channel, trouble: { kind: "effect_failed", channel, error: lasting } });
+  else if (recovered) await closeIfRecovered(tx, channel);
+}
+
+/** Closes a channel's case once none of its effects is failing. */
+export async function closeIfRecovered(tx: Tx, channel: string): Promise<void> {
+  const subject = { kind: "effect_failed", subject: channel } as const;
+  if (!(await findOpenCase(tx, subject))) return;
+  const failing = await tx.db
+    .selectFrom("tillbook_effects")
+    .select("seq")
+    .where("state", "<>", sql.lit("accepted"))
+    .where("state", "in", ["queued", "failed"])
+    .where("channel", "=", channel)
+    .where("error", "is not", null)
+    .limit(1)
+    .executeTakeFirst();
+  if (!failing) await closeCases(tx, [subject]);
+}

@@ -1,0 +1,256 @@
+import { createHash } from "node:crypto";
+import stableJson from "safe-stable-stringify";
+import * as z from "zod";
+import { recordAction } from "../access/actions.js";
+import { holdPrincipal } from "../access/principals.js";
+import { LIBRARY, may, type Principal, type Right, refundLimitIn } from "../access/rights.js";
+import { invariant, type Refusal, refuse } from "../base/errors.js";
+import { sleep, withTimeLimit } from "../base/host.js";
+import { checked, idSchema, isId, textSchema } from "../base/input.js";
+import type { Page } from "../base/page.js";
+import { rfc3339, SECOND } from "../base/time.js";
+import { noSuchOrder } from "../books/order-facts.js";
+import { exposureOf, isUnsent, type RefundRefusal } from "../books/refund-facts.js";
+import { amountSchema, currencySchema } from "../money/money.js";
+import { isResting } from "../outbox/jobs.js";
+import { type Refunder, receiptSchema } from "../providers/abilities.js";
+import type { Parts } from "../reconcile/parts.js";
+import type { Rereads } from "../reconcile/rereads.js";
+import type { Tx } from "../store/tx.js";
+import { HeldRefund, jobOf } from "./stored.js";
+import { listRefunds, type RefundQuery, type RefundView, readRefund } from "./view.js";
+
+const ANSWER_WAIT_MS = 10 * SECOND;
+const POLL_MS = 50;
+
+export const newRefundSchema = z.strictObject({
+  orderId: idSchema,
+  // To a provider, no amount means everything.
+  amount: amountSchema.min(1, "must be above 0"),
+  currency: currencySchema.nullish(),
+  paymentId: idSchema.nullish(),
+  source: idSchema.nullish().describe("Needed only where two sources use one payment id"),
+  reason: textSchema.nullish().describe("Stays here; the provider never sees it"),
+  receipt: receiptSchema.nullish(),
+});
+export type NewRefund = z.input<typeof newRefundSchema>;
+
+const keySchema = z.object({ idempotencyKey: idSchema });
+
+export type CreateRefundResult =
+  { ok: true; refund: RefundView; created: boolean } | RefundRefusal | Refusal<"forbidden" | "idempotency_conflict">;
+export type RefundResult = { ok: true; refund: RefundView } | Refusal<"not_found" | "forbidden" | "refund_conflict">;
+
+export interface RefundSource {
+  refunder: Refunder;
+  rereads: Rereads;
+}
+
+export const noSuchRefund = (): Refusal<"not_found"> => refuse("not_found", "There is no such refund.");
+const lacksRight = (): Refusal<"forbidden"> => refuse("forbidden", "This key or user may not do that.");
+const conflict = (detail: string): Refusal<"refund_conflict"> => refuse("refund_conflict", detail);
+
+/** What people do with refunds. `by` is the id of the key or user that acts, whose rights are read each time. */
+export class RefundDesk {
+  constructor(
+    private readonly parts: Parts,
+    private readonly sources: ReadonlyMap<string, RefundSource>,
+    private readonly expiry: number,
+  ) {}
+
+  /** Answers once the first try has ended, or as the refund stands after ten seconds. */
+  async create(input: NewRefund, idempotencyKey: string, by: string = LIBRARY.id): Promise<CreateRefundResult> {
+    checked(keySchema, { idempotencyKey });
+    const wish = checked(newRefundSchema, input);
+    const result = await this.parts.database.transact((tx) => this.reserve(tx, wish, idempotencyKey, by));
+    return result.ok ? { ...result, refund: await this.afterFirstTry(result.refund) } : result;
+  }
+
+  async get(id: string): Promise<RefundView | null> {
+    return isId(id) ? this.parts.database.read((tx) => readRefund(tx, id)) : null;
+  }
+
+  list(query?: RefundQuery): Promise<Page<RefundView>> {
+    return listRefunds(this.parts.database, query);
+  }
+
+  async approve(id: string, by: string = LIBRARY.id): Promise<RefundResult> {
+    const result = await this.act("approve", "refund", id, by, async (held, approver) => {
+      const { book, refund, request } = held;
+      if (request?.requested_by === by)
+        return refuse("forbidden", "Somebody other than its requester must approve it.");
+      // A repeat is answered with the outcome, and so is an approval that a refusal has overtaken.
+      if (refund.status === "refused" || (request?.approved_by && refund.status !== "canceled")) return "unchanged";
+      if (refund.status !== "awaiting_approval")
+        return conflict(`The refund is ${refund.status}, and needs no approval.`);
+      if (exposureOf(book, refund) > refundLimitIn(approver, refund.currency)) {
+        return refuse("forbidden", "The order's refunds would pass the approver's own limit.");
+      }
+      await Promise.all([held.note({ approved_by: by }), held.move("queued")]);
+      return "changed";
+    });
+    return result.ok ? { ok: true, refund: await this.afterFirstTry(result.refund) } : result;
+  }
+
+  cancel(id: string, by: string = LIBRARY.id): Promise<RefundResult> {
+    return this.act("cancel", "refund", id, by, async (held) => {
+      const { status } = held.refund;
+      if (status === "canceled") return "unchanged";
+      if (!isUnsent(held.refund))
+        return conflict(`The refund is ${status}. Only one that has not been sent can be cancelled.`);
+      await held.move("canceled");
+      return "changed";
+    });
+  }
+
+  /** Releases a refund whose outcome stayed unknown, once the provider can no longer make it and has not. */
+  async abandon(id: string, by: string = LIBRARY.id): Promise<RefundResult> {
+    const obstacle = (
+      { refund, request }: HeldRefund,
+      now: number,
+    ): Refusal<"refund_conflict"> | "unchanged" | undefined => {
+      if (refund.code === "abandoned") return "unchanged";
+      if (refund.status !== "unknown")
+        return conflict(`The refund is ${refund.status}. Only an unknown one can be abandoned.`);
+      const source = this.sources.get(refund.source);
+      if (!source) return conflict(`Source ${refund.source} is not configured, so it cannot be read.`);
+      const lapsesAt = (request?.first_sent_at ?? now) + source.refunder.keyLifetime;
+      return now < lapsesAt ? conflict(`The provider may still make it. Try after ${rfc3339(lapsesAt)}.`) : undefined;
+    };
+    const before = await this.act(
+      "abandon",
+      "reconcile",
+      id,
+      by,
+      async (held, _, tx) => obstacle(held, tx.now) ?? "unchanged",
+    );
+    if (!before.ok || before.refund.status !== "unknown") return before;
+    const read = await this.sources.get(before.refund.source)?.rereads.readNow(before.refund.paymentId);
+    return this.act("abandon", "reconcile", id, by, async (held, _, tx) => {
+      const unread =
+        read?.kind === "booked" ? undefined : conflict("The payment could not be read cleanly, so nothing is proved.");
+      const stop = obstacle(held, tx.now) ?? unread;
+      if (!stop) await held.move("canceled", "abandoned");
+      return stop ?? "changed";
+    });
+  }
+
+  private async reserve(
+    tx: Tx,
+    wish: z.output<typeof newRefundSchema>,
+    key: string,
+    by: string,
+  ): Promise<CreateRefundResult> {
+    const { orderId, amount } = wish;
+    const open = await this.parts.books.open(tx, [orderId], false);
+    const requester = await holdPrincipal(tx, by);
+    if (!may(requester, "refund")) return lacksRight();
+    // Null and absent are the same request.
+    const fingerprint = createHash("sha256")
+      .update(
+        stableJson(
+          Object.entries(wish)
+            .filter(([, value]) => value != null)
+            .sort(),
+        ),
+      )
+      .digest("hex");
+    const earlier = await tx.db
+      .selectFrom("tillbook_refund_requests")
+      .selectAll()
+      .where("idempotency_key", "=", key)
+      .executeTakeFirst();
+    if (earlier) {
+      return earlier.fingerprint === fingerprint
+        ? { ok: true, refund: await this.view(tx, earlier.refund_id), created: false }
+        : refuse("idempotency_conflict", "This idempotency key has been used for another request.");
+    }
+    if (!open.find(orderId)) return noSuchOrder();
+
+    const id = tx.newId("rf");
+    const reserved = open.apply(orderId, {
+      kind: "requestRefund",
+      id,
+      amount,
+      currency: wish.currency ?? undefined,
+      source: wish.source ?? undefined,
+      paymentId: wish.paymentId ?? undefined,
+      reason: wish.reason ?? null,
+      limitIn: (currency) => refundLimitIn(requester, currency),
+      canRefund: (source) => this.sources.has(source),
+    });
+    if (!reserved.ok) return reserved;
+    const expiresAt = tx.now + this.expiry;
+    const receipt = wish.receipt ? JSON.stringify(wish.receipt) : null;
+    const times = { requested_at: tx.now, expires_at: expiresAt };
+    await tx.db
+      .insertInto("tillbook_refund_requests")
+      .values({
+        refund_id: id,
+        order_id: orderId,
+        idempotency_key: key,
+        fingerprint,
+        receipt,
+        requested_by: by,
+        ...times,
+        sends: 0,
+      })
+      .execute();
+    recordAction(tx, by, "refunds.create", id, orderId);
+    await open.save();
+    const refund = await this.view(tx, id);
+    this.parts.outbox.worker.mark(tx, jobOf(refund), refund.status === "queued" ? tx.now : expiresAt);
+    return { ok: true, refund, created: true };
+  }
+
+  private act(
+    action: string,
+    right: Right,
+    id: string,
+    by: string,
+    change: (
+      held: HeldRefund,
+      actor: Principal,
+      tx: Tx,
+    ) => Promise<"changed" | "unchanged" | Exclude<RefundResult, { ok: true }>>,
+  ): Promise<RefundResult> {
+    return this.parts.database.transact(async (tx) => {
+      const held = await HeldRefund.hold(tx, this.parts.books, id);
+      const actor = await holdPrincipal(tx, by);
+      if (!may(actor, right)) return lacksRight();
+      if (!held) return noSuchRefund();
+      const outcome = await change(held, actor, tx);
+      if (typeof outcome === "object") return outcome;
+      if (outcome === "changed") {
+        recordAction(tx, by, `refunds.${action}`, id, held.orderId);
+        this.parts.outbox.worker.mark(tx, jobOf(held.refund));
+      }
+      return { ok: true, refund: await this.view(tx, id) };
+    });
+  }
+
+  private async view(tx: Tx, id: string): Promise<RefundView> {
+    const refund = await readRefund(tx, id);
+    invariant(refund, "the refund has just been stored");
+    return refund;
+  }
+
+  private async afterFirstTry(refund: RefundView): Promise<RefundView> {
+    const { database, outbox } = this.parts;
+    const job = jobOf(refund);
+    const underWay = (one: RefundView | null): boolean => one?.status === "queued" || one?.status === "unknown";
+    if (!underWay(refund) || !outbox.worker.serves(job.queue)) return refund;
+    // The job is stored, so whatever goes wrong here only ends the waiting.
+    await withTimeLimit(database.host, ANSWER_WAIT_MS, "still under way", async (signal) => {
+      for (;;) {
+        const outcome = await outbox.worker.runOne(job, "due");
+        const [latest, waitsForRetry] = await database.read((tx) =>
+          Promise.all([readRefund(tx, refund.id), isResting(tx, job)]),
+        );
+        if (signal.aborted || outcome === "failed" || waitsForRetry || !underWay(latest)) return;
+        if (outcome === null) await sleep(database.host, POLL_MS);
+      }
+    }).catch(() => {});
+    return (await this.get(refund.id).catch(() => null)) ?? refund;
+  }
+}

@@ -1,0 +1,162 @@
+import { getLogger } from "@logtape/logtape";
+import { holdPrincipal } from "../access/principals.js";
+import { may, refundLimitIn } from "../access/rights.js";
+import { invariant } from "../base/errors.js";
+import { exposureOf, isUnsent, obstacleTo } from "../books/refund-facts.js";
+import { ATTEMPTS_BEFORE_CASE, backoff, fence, LEASE_MS, type Lease, type Next, settleJobs } from "../outbox/jobs.js";
+import type { Queue, RunOutcome } from "../outbox/worker.js";
+import type { Refunder, RefundRequest } from "../providers/abilities.js";
+import type { ReadOutcome } from "../reconcile/landing.js";
+import { markReread } from "../reconcile/marks.js";
+import type { Parts } from "../reconcile/parts.js";
+import type { Rereads } from "../reconcile/rereads.js";
+import type { Tx } from "../store/tx.js";
+import { HeldRefund, type Request, refundQueue } from "./stored.js";
+import { readRefund } from "./view.js";
+
+const log = getLogger(["tillbook", "refunds"]);
+
+/** A worker that has stalled this long since its last check may have lost its lease, and must not send. */
+const CLEARANCE_LASTS = LEASE_MS / 2;
+
+type Answer = Awaited<ReturnType<Refunder["send"]>> | { kind: "unknown"; error: string };
+
+/** Committed leave to make one call. */
+interface Clearance {
+  call: RefundRequest;
+  at: number;
+}
+
+/**
+ * Takes one source's refunds from reserved to answered: read, check and commit `unknown`, send, record.
+ * Every run starts from what is stored, so a crash after any step only repeats that run.
+ */
+export class RefundSender implements Queue {
+  readonly name: string;
+  readonly concurrency = 8;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly source: string,
+    private readonly refunder: Refunder,
+    private readonly rereads: Rereads,
+  ) {
+    this.name = refundQueue(source);
+  }
+
+  async run(lease: Lease): Promise<RunOutcome> {
+    const { database } = this.parts;
+    const refund = await database.read((tx) => readRefund(tx, lease.key));
+    // Somebody may have refunded in the dashboard; and an earlier try may have worked.
+    const needsRead = refund?.status === "queued" || refund?.status === "unknown";
+    const read = needsRead ? await this.rereads.readNow(refund.paymentId) : undefined;
+    const cleared = await database.transact((tx) => this.clear(tx, lease, read));
+    if (typeof cleared === "string") return cleared;
+    const answer = await this.send(cleared);
+    return database.transact((tx) => this.record(tx, lease, answer));
+  }
+
+  /** Either commits the refund as `unknown`, which must come directly before the call, or ends the run. */
+  private async clear(tx: Tx, lease: Lease, read: ReadOutcome | undefined): Promise<Clearance | RunOutcome> {
+    const held = await HeldRefund.hold(tx, this.parts.books, lease.key);
+    invariant(held?.request, "a refund's job has its request");
+    const { refund, request, orderId } = held;
+    if (!isUnsent(refund) && refund.status !== "unknown") return this.end(tx, lease, { kind: "done" });
+
+    const objection = await this.objectionTo(tx, held, request);
+    const unread =
+      read?.kind === "booked"
+        ? undefined
+        : `the payment could not be read: ${read?.kind === "failed" ? read.error : read?.kind}`;
+    if (refund.status === "unknown") {
+      // Something has been sent, so no failed check proves anything: it only stops a second try.
+      const keyIsFresh = tx.now - (request.first_sent_at ?? 0) < this.refunder.keyLifetime / 2;
+      if (unread || objection || !keyIsFresh)
+        return this.doubt(tx, lease, held, unread ?? "the provider does not show it");
+    } else if (objection && objection !== "needs_approval") {
+      await held.move("refused", objection);
+      return this.end(tx, lease, { kind: "done" });
+    } else if (objection || refund.status === "awaiting_approval") {
+      if (refund.status === "queued")
+        await Promise.all([held.note({ approved_by: null }), held.move("awaiting_approval")]);
+      return this.end(tx, lease, { kind: "again", at: request.expires_at });
+    } else if (!read) {
+      // Approved since this run began.
+      return this.end(tx, lease, { kind: "again", at: tx.now });
+    } else if (unread) {
+      const at = Math.min(tx.now + backoff(lease.attempts), request.expires_at);
+      return this.end(tx, lease, { kind: "retry", error: unread, at });
+    }
+
+    await held.note({ first_sent_at: request.first_sent_at ?? tx.now, sends: request.sends + 1 });
+    await held.move("unknown");
+    await fence(tx, [lease]);
+    const { id, paymentId, amount, currency } = refund;
+    const receipt = request.receipt === null ? undefined : (JSON.parse(request.receipt) as RefundRequest["receipt"]);
+    return { call: { id, orderId, paymentId, amount, currency, receipt }, at: tx.now };
+  }
+
+  /** Rights as they are stored now, expiry, chargebacks and the balance. */
+  private async objectionTo(tx: Tx, { book, refund }: HeldRefund, request: Request): Promise<string | undefined> {
+    const requester = await holdPrincipal(tx, request.requested_by);
+    const decider = request.approved_by === null ? requester : await holdPrincipal(tx, request.approved_by);
+    if (!may(requester, "refund") || !may(decider, "refund")) return "authority_revoked";
+    if (tx.now >= request.expires_at) return "expired";
+    const overLimit = exposureOf(book, refund) > refundLimitIn(decider, refund.currency);
+    return obstacleTo(book, refund) ?? (overLimit ? "needs_approval" : undefined);
+  }
+
+  private async send({ call, at }: Clearance): Promise<Answer> {
+    if (this.parts.database.host.now() - at > CLEARANCE_LASTS) return { kind: "unknown", error: "the worker stalled" };
+    return this.refunder.send(call).catch((error: unknown) => ({ kind: "unknown", error: this.parts.explain(error) }));
+  }
+
+  private async record(tx: Tx, lease: Lease, answer: Answer): Promise<RunOutcome> {
+    const { source } = this;
+    const held = await HeldRefund.hold(tx, this.parts.books, lease.key);
+    invariant(held?.request, "a refund's job has its request");
+    const { open, refund, request, orderId, orderSeq } = held;
+    // A re-read that got there first knows better than the answer.
+    if (refund.providerId !== null) return this.end(tx, lease, { kind: "done" });
+    if (answer.kind === "unknown") return this.doubt(tx, lease, held, answer.error);
+    if (answer.kind === "declined") {
+      // The refusal of a second try says nothing about the first.
+      if (request.sends > 1) return this.doubt(tx, lease, held, this.parts.explain(answer.message));
+      await held.move("failed", answer.code);
+    } else {
+      const booked = open.apply(orderId, { kind: "refundAnswer", id: refund.id, source, refund: answer.refund });
+      if (!booked.ok) {
+        open.raiseMismatch(orderSeq, source, refund.paymentId, booked.difference);
+        return this.doubt(tx, lease, held, "the provider's answer contradicts the request");
+      }
+      await open.save();
+    }
+    // A replayed answer can be old, and a read that is under way may have missed this refund.
+    markReread(tx, this.parts.outbox.worker, source, refund.paymentId);
+    return this.end(tx, lease, { kind: "done" });
+  }
+
+  /** The provider may have paid. Releasing the reservation would let somebody refund the same money again. */
+  private async doubt(
+    tx: Tx,
+    lease: Lease,
+    { open, refund, orderSeq }: HeldRefund,
+    error: string,
+  ): Promise<RunOutcome> {
+    const { id: refundId, source, amount, currency } = refund;
+    log.warn("The outcome of refund {refundId} is unknown: {error}", { refundId, error });
+    if (lease.attempts >= ATTEMPTS_BEFORE_CASE && refund.status === "unknown") {
+      open.raise(
+        { subject: refundId, trouble: { kind: "refund_unknown", money: { amount, currency }, source, refundId } },
+        orderSeq,
+      );
+    }
+    await open.save();
+    return this.end(tx, lease, { kind: "retry", error });
+  }
+
+  private async end(tx: Tx, lease: Lease, next: Next): Promise<RunOutcome> {
+    await settleJobs(tx, [{ lease, next }]);
+    return next.kind === "retry" ? "failed" : "succeeded";
+  }
+}

@@ -1,0 +1,68 @@
+import { invariant } from "../base/errors.js";
+import { isId } from "../base/input.js";
+import type { Book, Refund } from "../books/book.js";
+import type { Books, OpenBooks } from "../books/books.js";
+import type { RefundMove } from "../books/refund-facts.js";
+import type { JobRef } from "../outbox/jobs.js";
+import { prepared } from "../store/prepared.js";
+import type { Row } from "../store/schema.js";
+import type { Tx } from "../store/tx.js";
+
+export type Request = Row<"tillbook_refund_requests">;
+
+export function refundQueue(source: string): string {
+  return `refund.${source}`;
+}
+
+/** One job for each refund. Its lease is the operation's lock. */
+export function jobOf({ source, id }: Pick<Refund, "source" | "id">): JobRef {
+  return { queue: refundQueue(source), key: id };
+}
+
+const orderOfRefund = prepared((db, id: string) =>
+  db
+    .selectFrom("tillbook_refunds as r")
+    .innerJoin("tillbook_orders as o", "o.seq", "r.order_seq")
+    .select("o.id")
+    .where("r.id", "=", id),
+);
+const requestOf = prepared((db, id: string) =>
+  db.selectFrom("tillbook_refund_requests").selectAll().where("refund_id", "=", id),
+);
+
+/** A refund with its order locked, so that nothing about it changes until the commit. */
+export class HeldRefund {
+  private constructor(
+    private readonly tx: Tx,
+    readonly open: OpenBooks,
+    readonly orderId: string,
+    readonly orderSeq: number,
+    readonly book: Book,
+    readonly refund: Refund,
+    /** Undefined for a refund that was made at the provider. */
+    readonly request: Request | undefined,
+  ) {}
+
+  static async hold(tx: Tx, books: Books, id: string): Promise<HeldRefund | undefined> {
+    const [order] = isId(id) ? await orderOfRefund(tx, id) : [];
+    if (!order) return undefined;
+    const [open, [request]] = await Promise.all([books.open(tx, [order.id], false), requestOf(tx, id)]);
+    const stored = open.find(order.id);
+    const refund = stored?.book.refunds.find((one) => one.id === id);
+    invariant(stored && refund, "a refund is in its order's book");
+    return new HeldRefund(tx, open, order.id, stored.seq, stored.book, refund, request);
+  }
+
+  async move(status: RefundMove["status"], code?: string): Promise<void> {
+    this.open.apply(this.orderId, { kind: "moveRefund", id: this.refund.id, status, code });
+    await this.open.save();
+  }
+
+  async note(changes: Partial<Pick<Request, "approved_by" | "first_sent_at" | "sends">>): Promise<void> {
+    await this.tx.db
+      .updateTable("tillbook_refund_requests")
+      .set(changes)
+      .where("refund_id", "=", this.refund.id)
+      .execute();
+  }
+}

@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { checked, idSchema, timeSchema } from "../base/input.js";
+import { type Page, pageQuerySchema, toPage } from "../base/page.js";
+import { rfc3339 } from "../base/time.js";
+import { REFUND_STATUSES } from "../books/book.js";
+import { orderRefundSchema, viewOrderRefund } from "../books/order-view.js";
+import { toRefund } from "../books/rows.js";
+import type { Database } from "../store/database.js";
+import { pageOf } from "../store/paging.js";
+import type { Tx } from "../store/tx.js";
+
+export const refundSchema = orderRefundSchema.extend({
+  orderId: z.string(),
+  requestedBy: z.string().nullable().describe("Null for a refund that was made at the provider"),
+  approvedBy: z.string().nullable(),
+  expiresAt: timeSchema.nullable().describe("After this it is no longer sent"),
+  sentAt: timeSchema.nullable(),
+});
+export type RefundView = z.infer<typeof refundSchema>;
+
+export const refundQuerySchema = pageQuerySchema.extend({
+  orderId: idSchema.optional(),
+  status: z.enum(REFUND_STATUSES).optional(),
+});
+export type RefundQuery = z.input<typeof refundQuerySchema>;
+
+function selectRefunds(tx: Tx) {
+  return tx.db
+    .selectFrom("tillbook_refunds as r")
+    .innerJoin("tillbook_orders as o", "o.seq", "r.order_seq")
+    .leftJoin("tillbook_refund_requests as q", "q.refund_id", "r.id")
+    .selectAll("r")
+    .select(["o.id as orderId", "q.requested_by", "q.approved_by", "q.expires_at", "q.first_sent_at"]);
+}
+
+function viewRefund(row: Awaited<ReturnType<ReturnType<typeof selectRefunds>["execute"]>>[number]): RefundView {
+  const time = (ms: number | null): string | null => (ms === null ? null : rfc3339(ms));
+  return {
+    ...viewOrderRefund(toRefund(row)),
+    orderId: row.orderId,
+    requestedBy: row.requested_by,
+    approvedBy: row.approved_by,
+    expiresAt: time(row.expires_at),
+    sentAt: time(row.first_sent_at),
+  };
+}
+
+export async function readRefund(tx: Tx, id: string): Promise<RefundView | null> {
+  const row = await selectRefunds(tx).where("r.id", "=", id).executeTakeFirst();
+  return row ? viewRefund(row) : null;
+}
+
+/** Newest first. */
+export async function listRefunds(database: Database, input: RefundQuery = {}): Promise<Page<RefundView>> {
+  const query = checked(refundQuerySchema, input);
+  const rows = await database.read((tx) => {
+    let refunds = selectRefunds(tx);
+    if (query.orderId) refunds = refunds.where("o.id", "=", query.orderId);
+    if (query.status) refunds = refunds.where("r.status", "=", query.status);
+    return pageOf(refunds, "r.seq", "desc", query);
+  });
+  return toPage(rows, query.limit, viewRefund);
+}
