@@ -7,14 +7,28 @@ export const API_KEY = "admin-key-for-the-test-suite";
 /** In the Standard Webhooks form, so that it serves both signature forms. */
 export const SIGNED_SECRET = `whsec_${btoa("the test suite's signing secret.")}`;
 export const STRIPE_SECRET = "whsec_stripeSecretOfTheTestSuite";
+/** Not a default: a till refuses it unless it also has a callback or a points URL. */
+export const CALLBACK_SECRET = `whsec_${btoa("the test suite's callback secret")}`;
 
 /** `fetch` itself refuses port 9, so a call that a test did not plan for fails at once. */
 const NOWHERE = "http://127.0.0.1:9";
 const LOOPBACK = new Set(["127.0.0.1", "[::1]", "localhost"]);
 
+type PlainOption =
+  | "apiKey"
+  | "basePath"
+  | "migrate"
+  | "handlerTimeout"
+  | "bodyRetention"
+  | "sweepEvery"
+  | "refundExpiry"
+  | "callbackUrl"
+  | "callbackSecret"
+  | "pointsRate"
+  | "pointsUrl";
+
 /** A till's options as plain data, so that they can be sent to another process. Each has a default. */
-export interface ShopSettings
-  extends Pick<TillbookOptions, "apiKey" | "basePath" | "migrate" | "handlerTimeout" | "bodyRetention" | "sweepEvery"> {
+export interface ShopSettings extends Pick<TillbookOptions, PlainOption> {
   mode?: Mode;
   shop?: string;
   background?: boolean;
