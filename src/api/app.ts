@@ -30,13 +30,14 @@ export function createApi(opened: OpenTill): (request: Request) => Promise<Respo
   };
 }
 
-async function serve(route: Route, { req }: Context, { till, settings }: OpenTill): Promise<Response> {
-  // First, so that a stranger's body is never read.
-  const caller = admit(req.raw, route.access, settings);
+async function serve(route: Route, { req }: Context, opened: OpenTill): Promise<Response> {
+  // First, so that the body of a caller without the right is never read.
+  const caller = await admit(req.raw, route.access, opened);
   if (!caller.ok) return renderProblem(caller);
   const body = typeof route.body === "object" ? await readJson(req.raw, route.optionalBody) : undefined;
   if (body && !body.ok) return renderProblem(body);
   const query = route.query ? readQuery(req.queries()) : {};
+  const { till } = opened;
   const outcome = await route.call({ till, caller, request: req.raw, params: req.param(), query, body: body?.json });
   if ("headers" in outcome) return outcome;
   if (!outcome.ok) return renderProblem(outcome);

@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { ROLES } from "../access/rights.js";
 import { groupBy } from "../base/collections.js";
 import { VERSION } from "../base/version.js";
 import { PROBLEM_TYPE } from "../http/problem.js";
-import { needsKey } from "./auth.js";
+import { rolesFor } from "./auth.js";
 import { BODY_PROBLEMS } from "./input.js";
 import { type Model, model, models } from "./models.js";
 import { PROBLEM_STATUS, type ProblemCode } from "./problems.js";
@@ -67,7 +68,7 @@ function describeApi(routes: readonly Route[], basePath: string): Json {
       ]),
     ),
     components: {
-      securitySchemes: { bearer: { type: "http", scheme: "bearer", description: "An API key" } },
+      securitySchemes: { bearer: { type: "http", scheme: "bearer", description: "The secret of a key or a user" } },
       schemas: Object.fromEntries(Object.entries(schemas).map(([name, { $id, $schema, ...schema }]) => [name, schema])),
     },
   };
@@ -75,11 +76,14 @@ function describeApi(routes: readonly Route[], basePath: string): Json {
 
 function describeRoute(one: Route): Json {
   const { body } = one;
+  const roles = rolesFor(one.access);
   return {
     operationId: one.name,
     summary: one.summary,
     tags: [one.name.includes(".") ? one.name.split(".")[0] : "service"],
-    security: needsKey(one.access) ? undefined : [],
+    description: roles ? `Roles: ${roles.join(", ")}.` : "Needs no key.",
+    security: roles ? undefined : [],
+    "x-roles": roles ?? undefined,
     parameters: describeParameters(one),
     requestBody: body && {
       required: !one.optionalBody,
@@ -89,7 +93,7 @@ function describeRoute(one: Route): Json {
   };
 }
 
-function describeParameters({ path, query }: Route): Json[] {
+function describeParameters({ path, query, headers = {} }: Route): Json[] {
   const { properties = {}, required = [] } = query ? z.toJSONSchema(query, AS_INPUT) : {};
   return [
     ...[...path.matchAll(PATH_PARAMETER)].map(([, name]) => ({
@@ -97,6 +101,13 @@ function describeParameters({ path, query }: Route): Json[] {
       in: "path",
       required: true,
       description: "Percent-encoded",
+      schema: { type: "string" },
+    })),
+    ...Object.entries(headers).map(([name, description]) => ({
+      name,
+      in: "header",
+      required: true,
+      description,
       schema: { type: "string" },
     })),
     ...Object.entries(properties).map(([name, schema]) => ({
@@ -111,7 +122,9 @@ function describeParameters({ path, query }: Route): Json[] {
 
 function problemsOf({ access, query, body, refusals = [] }: Route): Set<ProblemCode> {
   const codes: ProblemCode[] = [...refusals, "internal_error"];
-  if (needsKey(access)) codes.push("unauthorized", "store_unavailable");
+  const roles = rolesFor(access);
+  if (roles) codes.push("unauthorized", "store_unavailable");
+  if (roles && roles.length < ROLES.length) codes.push("forbidden");
   if (query) codes.push("invalid_request");
   if (typeof body === "object") codes.push(...BODY_PROBLEMS);
   return new Set(codes);

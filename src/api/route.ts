@@ -47,6 +47,8 @@ export interface Route<
   summary: string;
   /** Left out, only an admin may call it. */
   access?: Access;
+  /** The request headers that the call insists on, and what each is for. */
+  headers?: Record<string, string>;
   query?: Query;
   /** With `"raw"`, the call reads the request itself. */
   body?: Model<Body> | "raw";

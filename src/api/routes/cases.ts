@@ -10,6 +10,7 @@ export const caseRoutes: Route[] = [
     method: "GET",
     path: "/v1/cases",
     summary: "List what a person must look at, newest first",
+    access: "read",
     query: caseQuerySchema,
     result: pageModel(caseModel),
     call: async ({ till, query }) => reply(await till.cases.list(query)),
@@ -19,11 +20,12 @@ export const caseRoutes: Route[] = [
     method: "POST",
     path: "/v1/cases/{id}/resolve",
     summary: "Resolve a case with a note; a repeat changes nothing",
+    access: "assist",
     body: model("Resolution", resolutionSchema),
     result: caseModel,
     refusals: ["not_found"],
     async call({ till, params, body, caller }) {
-      const result = await till.cases.resolve(params.id, body, caller.name);
+      const result = await till.cases.resolve(params.id, body, caller.id);
       return result.ok ? reply(result.case) : result;
     },
   }),

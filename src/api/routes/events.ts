@@ -10,6 +10,7 @@ export const eventRoutes: Route[] = [
     method: "GET",
     path: "/v1/events",
     summary: "List stored events, newest first",
+    access: "read",
     query: eventQuerySchema,
     result: pageModel(model("Event", eventSchema)),
     call: async ({ till, query }) => reply(await till.events.list(query)),
@@ -19,6 +20,7 @@ export const eventRoutes: Route[] = [
     method: "GET",
     path: "/v1/events/{source}/{id}",
     summary: "Read an event, with its raw body",
+    access: "read",
     result: model("WholeEvent", wholeEventSchema),
     refusals: ["not_found"],
     async call({ till, params }) {
@@ -31,11 +33,12 @@ export const eventRoutes: Route[] = [
     method: "POST",
     path: "/v1/events/{source}/{id}/replay",
     summary: "Judge a stored event again; never books twice",
+    access: "reconcile",
     result: ruling,
     statuses: { 200: "Replayed; the verdict says with what outcome" },
     refusals: ["not_found", "body_dropped"],
-    async call({ till, params }) {
-      const result = await till.events.replay(params.source, params.id);
+    async call({ till, params, caller }) {
+      const result = await till.events.replay(params.source, params.id, caller.id);
       return result.ok ? reply({ verdict: result.verdict, detail: result.detail }) : result;
     },
   }),

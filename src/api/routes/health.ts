@@ -31,6 +31,7 @@ export const healthRoutes: Route[] = [
     method: "GET",
     path: "/metrics",
     summary: "Read the metrics, in Prometheus's text format",
+    access: "read",
     result: model("Metrics", z.string()),
     mediaType: "text/plain; version=0.0.4; charset=utf-8",
     call: async ({ till }) => reply(await till.metrics()),

@@ -1,5 +1,7 @@
 import type { Route } from "../route.js";
+import { accessRoutes } from "./access.js";
 import { caseRoutes } from "./cases.js";
+import { effectRoutes } from "./effects.js";
 import { eventRoutes } from "./events.js";
 import { healthRoutes } from "./health.js";
 import { journalRoutes } from "./journal.js";
@@ -8,17 +10,21 @@ import { noticeRoutes } from "./notices.js";
 import { operationRoutes } from "./operations.js";
 import { orderRoutes } from "./orders.js";
 import { reconcileRoutes } from "./reconcile.js";
+import { refundRoutes } from "./refunds.js";
 import { webhookRoutes } from "./webhooks.js";
 
 export const ROUTES: readonly Route[] = [
   ...webhookRoutes,
   ...orderRoutes,
+  ...refundRoutes,
   ...noticeRoutes,
+  ...effectRoutes,
   ...journalRoutes,
   ...eventRoutes,
   ...caseRoutes,
   ...reconcileRoutes,
   ...ledgerRoutes,
+  ...accessRoutes,
   ...operationRoutes,
   ...healthRoutes,
 ];

@@ -8,6 +8,7 @@ export const journalRoutes: Route[] = [
     method: "GET",
     path: "/v1/journal",
     summary: "List deliveries and their verdicts, newest first",
+    access: "read",
     query: journalQuerySchema,
     result: pageModel(model("JournalLine", journalLineSchema)),
     call: async ({ till, query }) => reply(await till.journal.list(query)),

@@ -10,6 +10,7 @@ export const noticeRoutes: Route[] = [
     method: "GET",
     path: "/v1/notices",
     summary: "Read the feed of notices, oldest first",
+    access: "follow",
     query: noticeQuerySchema,
     result: pageModel(model("Notice", noticeSchema), z.string().describe("Never null: keep it, and ask again later")),
     call: async ({ till, query }) => reply(await till.notices.list(query)),

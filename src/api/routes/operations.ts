@@ -13,6 +13,7 @@ export const operationRoutes: Route[] = [
     method: "GET",
     path: "/v1/doctor",
     summary: "Check the installation and its providers; only reads",
+    access: "read",
     result: report,
     statuses: { 200: "The checks have run; `ok` says whether they passed" },
     call: async ({ till }) => reply(await till.doctor()),

@@ -15,6 +15,7 @@ export const orderRoutes: Route[] = [
     method: "POST",
     path: "/v1/orders",
     summary: "Create an order",
+    access: "sell",
     body: model("NewOrder", newOrderSchema),
     result: order,
     statuses: { 201: "Created", 200: "It exists already, with this amount and currency" },
@@ -29,6 +30,7 @@ export const orderRoutes: Route[] = [
     method: "GET",
     path: "/v1/orders",
     summary: "List and search orders, newest first",
+    access: "follow",
     query: orderQuerySchema,
     result: pageModel(order),
     call: async ({ till, query }) => reply(await till.orders.list(query)),
@@ -38,6 +40,7 @@ export const orderRoutes: Route[] = [
     method: "GET",
     path: "/v1/orders/{id}",
     summary: "Read an order, with its payments, refunds and totals",
+    access: "follow",
     result: order,
     refusals: ["not_found"],
     async call({ till, params }) {
@@ -50,11 +53,12 @@ export const orderRoutes: Route[] = [
     method: "PATCH",
     path: "/v1/orders/{id}",
     summary: "Change an order's amount, until order.paid has been noticed",
+    access: "sell",
     body: model("OrderChange", orderChangeSchema),
     result: order,
     refusals: ["not_found", "order_conflict"],
-    async call({ till, params, body }) {
-      const result = await till.orders.update(params.id, body);
+    async call({ till, params, body, caller }) {
+      const result = await till.orders.update(params.id, body, caller.id);
       return result.ok ? reply(result.order) : result;
     },
   }),
@@ -63,10 +67,11 @@ export const orderRoutes: Route[] = [
     method: "POST",
     path: "/v1/orders/{id}/cancel",
     summary: "Cancel an order; moves no money",
+    access: "sell",
     result: order,
     refusals: ["not_found"],
-    async call({ till, params }) {
-      const result = await till.orders.cancel(params.id);
+    async call({ till, params, caller }) {
+      const result = await till.orders.cancel(params.id, caller.id);
       return result.ok ? reply(result.order) : result;
     },
   }),
@@ -75,6 +80,7 @@ export const orderRoutes: Route[] = [
     method: "POST",
     path: "/v1/orders/{id}/checkout",
     summary: "Make the provider's payment page for what the order still owes",
+    access: "sell",
     body: model("CheckoutInput", checkoutInputSchema),
     result: model("Checkout", z.object({ url: z.string() })),
     refusals: ["not_found", "order_conflict", "unsupported", "provider_declined", "source_unreachable"],
@@ -88,6 +94,7 @@ export const orderRoutes: Route[] = [
     method: "POST",
     path: "/v1/orders/{id}/sync",
     summary: "Read a payment from its provider now, and answer with the order",
+    access: "sell",
     body: model("SyncInput", syncInputSchema),
     result: order,
     refusals: ["not_found", "unsupported", "source_unreachable"],

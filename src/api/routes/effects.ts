@@ -1,0 +1,47 @@
+import * as z from "zod";
+import { effectQuerySchema } from "../../effects/desk.js";
+import { effectSchema } from "../../effects/effect-view.js";
+import { model, pageModel } from "../models.js";
+import { type Route, reply, route } from "../route.js";
+
+const effect = model("Effect", effectSchema);
+
+function decision(verb: "retry" | "acknowledge", summary: string): Route {
+  return route({
+    name: `effects.${verb}`,
+    method: "POST",
+    path: `/v1/effects/{id}/${verb}`,
+    summary,
+    access: "assist",
+    result: effect,
+    refusals: ["not_found", "effect_conflict"],
+    async call({ till, params, caller }) {
+      const result = await till.effects[verb](params.id, caller.id);
+      return result.ok ? reply(result.effect) : result;
+    },
+  });
+}
+
+export const effectRoutes: Route[] = [
+  route({
+    name: "effects.list",
+    method: "GET",
+    path: "/v1/effects",
+    summary: "List each notice's way through each channel, oldest first; a page may be short and still have a next",
+    access: "read",
+    query: effectQuerySchema,
+    result: pageModel(effect),
+    call: async ({ till, query }) => reply(await till.effects.list(query)),
+  }),
+  decision("retry", "Try a waiting or failed effect now"),
+  decision("acknowledge", "Confirm that a person has dealt with an effect; it is not tried again"),
+  route({
+    name: "customers.points",
+    method: "GET",
+    path: "/v1/customers/{id}/points",
+    summary: "Sum a customer's points adjustments that have been accepted",
+    access: "follow",
+    result: model("Points", z.object({ balance: z.int() })),
+    call: async ({ till, params }) => reply(await till.customers.points(params.id)),
+  }),
+];

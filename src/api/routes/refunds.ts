@@ -1,0 +1,83 @@
+import { refuse } from "../../base/errors.js";
+import { newRefundSchema, noSuchRefund } from "../../refunds/desk.js";
+import { refundQuerySchema, refundSchema } from "../../refunds/view.js";
+import type { Access } from "../auth.js";
+import { model, pageModel } from "../models.js";
+import { type Route, reply, route } from "../route.js";
+
+const KEY_HEADER = "Idempotency-Key";
+
+const refund = model("Refund", refundSchema);
+
+function decision(verb: "approve" | "cancel" | "abandon", access: Access, summary: string): Route {
+  return route({
+    name: `refunds.${verb}`,
+    method: "POST",
+    path: `/v1/refunds/{id}/${verb}`,
+    summary,
+    access,
+    result: refund,
+    refusals: ["not_found", "forbidden", "refund_conflict"],
+    async call({ till, params, caller }) {
+      const result = await till.refunds[verb](params.id, caller.id);
+      return result.ok ? reply(result.refund) : result;
+    },
+  });
+}
+
+export const refundRoutes: Route[] = [
+  route({
+    name: "refunds.create",
+    method: "POST",
+    path: "/v1/refunds",
+    summary: "Request a refund; answers once the provider has, or as the refund stands after 10 seconds",
+    access: "refund",
+    headers: { [KEY_HEADER]: "Names this one refund, in up to 255 characters. Send the same on every retry" },
+    body: model("NewRefund", newRefundSchema),
+    result: refund,
+    statuses: { 201: "Requested; `status` says how far it has come", 200: "This key and body have been sent before" },
+    refusals: [
+      "invalid_request",
+      "forbidden",
+      "not_found",
+      "idempotency_conflict",
+      "exceeds_refundable",
+      "payment_required",
+      "currency_mismatch",
+      "disputed",
+      "unsupported",
+    ],
+    async call({ till, request, body, caller }) {
+      const key = request.headers.get(KEY_HEADER);
+      if (!key) return refuse("invalid_request", `Send the header ${KEY_HEADER}, so that a retry cannot refund twice.`);
+      const result = await till.refunds.create(body, key, caller.id);
+      return result.ok ? reply(result.refund, result.created ? 201 : 200) : result;
+    },
+  }),
+  route({
+    name: "refunds.list",
+    method: "GET",
+    path: "/v1/refunds",
+    summary: "List refunds, newest first, those made at the provider included",
+    access: "read",
+    query: refundQuerySchema,
+    result: pageModel(refund),
+    call: async ({ till, query }) => reply(await till.refunds.list(query)),
+  }),
+  route({
+    name: "refunds.get",
+    method: "GET",
+    path: "/v1/refunds/{id}",
+    summary: "Read a refund",
+    access: "read",
+    result: refund,
+    refusals: ["not_found"],
+    async call({ till, params }) {
+      const found = await till.refunds.get(params.id);
+      return found ? reply(found) : noSuchRefund();
+    },
+  }),
+  decision("approve", "refund", "Approve somebody else's refund, within the approver's own limit"),
+  decision("cancel", "refund", "Cancel a refund that has not been sent"),
+  decision("abandon", "reconcile", "Release an unknown refund that the provider has not made, and no longer can"),
+];
