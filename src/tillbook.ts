@@ -174,7 +174,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
     worker.add(reviewQueue(database, worker, name));
     if (!source.refunds) continue;
     refunders.set(name, { refunder: source.refunds, rereads: reread });
-    worker.add(new RefundSender(parts, name, source.refunds, reread));
+    worker.add(new RefundSender(parts, name, source.refunds, reread, settings.apiKey));
   }
   const refunds = new RefundDesk(parts, refunders, settings.refundExpiry);
   const checkouts = new Checkouts(orders, sources, rereads, explain);

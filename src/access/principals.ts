@@ -25,9 +25,18 @@ const byHash = prepared((db, hash: string) =>
   db.selectFrom("tillbook_principals").selectAll().where("key_hash", "=", hash),
 );
 
-/** Holds off a revocation until the transaction ends, so that one either counts or comes afterwards. */
-export async function holdPrincipal(tx: Tx, id: string): Promise<Principal | undefined> {
-  return id === LIBRARY.id ? LIBRARY : (await byId(tx, id)).map(toPrincipal)[0];
+function isReplaced(row: Row<"tillbook_principals">, settingsKey: string): boolean {
+  return row.kind === FROM_SETTINGS && row.key_hash !== hashKey(settingsKey);
+}
+
+/**
+ * Holds off a revocation until the transaction ends, so that one either counts or comes afterwards.
+ * Given the present key from the settings, an earlier one counts as revoked.
+ */
+export async function holdPrincipal(tx: Tx, id: string, settingsKey?: string): Promise<Principal | undefined> {
+  if (id === LIBRARY.id) return LIBRARY;
+  const [row] = await byId(tx, id);
+  return !row || (settingsKey !== undefined && isReplaced(row, settingsKey)) ? undefined : toPrincipal(row);
 }
 
 /** Gives the key from the settings a row, so that it has a name in the record and can be revoked like any other. */
@@ -50,5 +59,5 @@ export async function authenticate(
   const [row] = await database.read((tx) => byHash(tx, hash));
   if (!row || row.revoked_at !== null) return null;
   // A key that has been replaced in the settings opens nothing here.
-  return row.kind === FROM_SETTINGS && hashKey(settingsKey ?? "") !== hash ? null : toPrincipal(row);
+  return isReplaced(row, settingsKey ?? "") ? null : toPrincipal(row);
 }

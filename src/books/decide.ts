@@ -113,7 +113,7 @@ function withReplacedRefunds(before: Book, after: Book): Book {
         !refund.replaced &&
         refund.paymentId === fresh.paymentId &&
         refund.amount <= fresh.amount &&
-        refund.at <= fresh.at &&
+        index < position &&
         (fellThrough(before.refunds[index]) || (refund.failedAt !== null && refund.failedAt < fresh.at)),
     );
     if (failed) refunds = replacing(refunds, failed, { ...failed, replaced: true });

@@ -9,6 +9,7 @@ export class Breaker {
   private failures = 0;
   private firstAt = 0;
   private lastAt = 0;
+  private succeededAt = 0;
 
   get isOpen(): boolean {
     return this.failures >= FAILURES_TO_OPEN;
@@ -23,15 +24,18 @@ export class Breaker {
     return this.isOpen && this.lastAt - this.firstAt >= OUTAGE_BEFORE_CASE;
   }
 
-  failed(now: number): void {
+  /** An effect that was failing before the last success has a fault of its own, which says nothing of the channel. */
+  failed(now: number, failingSince: number | null): void {
+    if (failingSince !== null && failingSince <= this.succeededAt) return;
     if (this.failures === 0) this.firstAt = now;
     this.failures += 1;
     this.lastAt = now;
   }
 
   /** Answers whether this ends an outage. */
-  succeeded(): boolean {
+  succeeded(now: number): boolean {
     const wasOpen = this.isOpen;
+    this.succeededAt = now;
     this.failures = 0;
     return wasOpen;
   }

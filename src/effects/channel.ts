@@ -19,3 +19,8 @@ export interface Channel {
   readonly secrets?: readonly string[];
   attempt(notices: readonly [Notice, ...Notice[]]): Attempt;
 }
+
+/** The other side is up, and said no to this one. It is retried, and slows no other order's notices. */
+export class Rejected extends Error {
+  override readonly name = "Rejected";
+}

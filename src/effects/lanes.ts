@@ -9,7 +9,7 @@ import type { Database } from "../store/database.js";
 import { GroupCommit } from "../store/group-commit.js";
 import type { Tx } from "../store/tx.js";
 import { Breaker } from "./breaker.js";
-import type { Channel } from "./channel.js";
+import { type Channel, Rejected } from "./channel.js";
 import { type Effect, readLanes, recordTurns, type Turn } from "./turns.js";
 
 const log = getLogger(["tillbook", "effects"]);
@@ -51,14 +51,14 @@ export class Lanes implements Queue {
     const effects = lane.slice(0, Math.min(this.channel.batch ?? 1, blocked === -1 ? lane.length : blocked));
     const turn: Turn = { lease, effects, more: effects.length > 0 && lane.length > effects.length, error: null };
     if (effects.length === 0) {
-      await this.commits.submit(turn);
+      await this.commits.submit({ ...turn, blockedBy: lane[0]?.error ?? undefined });
       return lane.length > 0 ? "failed" : "succeeded";
     }
     try {
       const attempt = this.channel.attempt(effects.map(viewNotice) as [Notice, ...Notice[]]);
       if ("within" in attempt) {
         await this.runWithin(attempt.within, turn);
-        this.breaker.succeeded();
+        this.breaker.succeeded(this.database.host.now());
         return "succeeded";
       }
       await attempt.send();
@@ -70,11 +70,15 @@ export class Lanes implements Queue {
         channel: this.channel.name,
         error,
       });
-      this.breaker.failed(this.database.host.now());
+      if (!(thrown instanceof Rejected))
+        this.breaker.failed(this.database.host.now(), effects[0]?.failing_since ?? null);
       await this.commits.submit({ ...turn, error, outage: this.breaker.isLasting ? "lasts" : undefined });
       return "failed";
     }
-    await this.commits.submit({ ...turn, outage: this.breaker.succeeded() ? "ended" : undefined });
+    await this.commits.submit({
+      ...turn,
+      outage: this.breaker.succeeded(this.database.host.now()) ? "ended" : undefined,
+    });
     return "succeeded";
   }
 

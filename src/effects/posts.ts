@@ -4,7 +4,7 @@ import { callOut } from "../http/outbound.js";
 import { standardHeaders, standardKey } from "../http/standard-webhooks.js";
 import { readHttpUrl } from "../http/url.js";
 import type { Notice } from "../outbox/notice.js";
-import type { Channel } from "./channel.js";
+import { type Channel, Rejected } from "./channel.js";
 import { effectId } from "./effect-view.js";
 
 // The two channels that post to the shop's own systems, both signed as Standard Webhooks with one secret.
@@ -50,7 +50,8 @@ function postingChannel(
         const body = JSON.stringify(payload);
         const headers = { "content-type": "application/json", ...standardHeaders(key, payload.id, host.now(), body) };
         const { status } = await callOut(via, href, { method: "POST", headers, body });
-        if (status >= 300) throw new Error(`the shop answered ${status}`);
+        const isUp = status < 500 && status !== 408 && status !== 429;
+        if (status >= 300) throw new (isUp ? Rejected : Error)(`the shop answered ${status}`);
       },
     }),
   };

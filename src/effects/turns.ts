@@ -14,6 +14,8 @@ const LANE_WINDOW = 51;
 export interface Effect extends NoticeRow {
   seq: number;
   state: string;
+  error: string | null;
+  failing_since: number | null;
 }
 
 /** How a lane's run ended. */
@@ -24,6 +26,8 @@ export interface Turn {
   more: boolean;
   error: string | null;
   outage?: "lasts" | "ended";
+  /** The error of a failed effect that holds the lane back. Its case may have been resolved without repair. */
+  blockedBy?: string;
 }
 
 const unsettledOf = prepared((db, channel: string, orderSeq: number) =>
@@ -33,7 +37,7 @@ const unsettledOf = prepared((db, channel: string, orderSeq: number) =>
       join.onRef("n.order_seq", "=", "e.order_seq").onRef("n.id", "=", "e.notice_id"),
     )
     .leftJoin("tillbook_orders as o", "o.seq", "e.order_seq")
-    .select(["e.seq", "e.state", "n.id", "n.type", "n.at", "n.data", "o.id as order_id"])
+    .select(["e.seq", "e.state", "e.error", "e.failing_since", "n.id", "n.type", "n.at", "n.data", "o.id as order_id"])
     .where("e.order_seq", "=", orderSeq)
     .where("e.channel", "=", channel)
     .where(sql<boolean>`e.state in ('queued', 'failed')`)
@@ -70,7 +74,7 @@ export async function recordTurns(tx: Tx, outbox: Outbox, channel: string, turns
     ),
     ({ seq }) => seq,
   );
-  let lasting: string | undefined;
+  let lasting = turns.find(({ blockedBy }) => blockedBy !== undefined)?.blockedBy;
   let recovered = false;
 
   const runs = turns.map(({ lease, effects, more, error, outage }) => {

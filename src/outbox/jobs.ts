@@ -83,7 +83,11 @@ export async function hurryJobs(tx: Tx, queue: string): Promise<void> {
 }
 
 export const findJobs = prepared((db, queues: string[], keys: string[]) =>
-  db.selectFrom("tillbook_jobs").select(["queue", "key"]).where("queue", "in", queues).where("key", "in", keys),
+  db
+    .selectFrom("tillbook_jobs")
+    .select(["queue", "key", "marks"])
+    .where("queue", "in", queues)
+    .where("key", "in", keys),
 );
 
 /** Which jobs of a queue to lease: some that are due, or named ones, which `early` takes before their time. */

@@ -30,7 +30,9 @@ interface Failure {
 }
 
 export type ReadOutcome =
-  | { kind: "booked" | "mismatch" | "foreign" | "missing" }
+  /** `requestIds` are those of all the refunds of ours that the provider listed, where it listed them. */
+  | { kind: "booked" | "mismatch"; requestIds?: string[] }
+  | { kind: "foreign" | "missing" }
   | { kind: "alias"; paymentId: string }
   | { kind: "failed"; error: string };
 
@@ -120,14 +122,16 @@ class Landing {
     const { tx, source, open } = this;
     const { orderId, payment } = whole;
     const owner = this.payments.get(scoped(source, payment.id));
-    const difference = this.obstacle(whole) ?? this.apply(whole, current);
+    const obstacle = this.obstacle(whole);
+    const difference = obstacle ?? this.apply(whole, current);
+    const requestIds = obstacle ? undefined : whole.refunds.flatMap(({ requestId }) => requestId ?? []);
     if (difference) {
       open.raiseMismatch(owner?.orderSeq ?? open.find(orderId)?.seq ?? NO_ORDER, source, payment.id, difference);
-      return { kind: "mismatch" };
+      return { kind: "mismatch", requestIds };
     }
     if (current) this.settled.push({ kind: "provider_mismatch", subject: scoped(source, payment.id) });
     planReview(tx, this.parts.outbox.worker, source, payment.id, open.find(orderId)?.book);
-    return { kind: "booked" };
+    return { kind: "booked", requestIds };
   }
 
   /** What keeps the whole read off the books. */

@@ -1,4 +1,4 @@
-import type { JobRef } from "../outbox/jobs.js";
+import { findJobs, type JobRef } from "../outbox/jobs.js";
 import type { Worker } from "../outbox/worker.js";
 import type { Tx } from "../store/tx.js";
 
@@ -16,4 +16,9 @@ const GATHER_MS = 300;
 
 export function markReread(tx: Tx, worker: Worker, source: string, reference: string): void {
   worker.mark(tx, rereadOf(source, reference), worker.later(tx, GATHER_MS));
+}
+
+/** Whether something has happened to the payment that no read has brought in yet. */
+export async function hasUnreadNews(tx: Tx, source: string, paymentId: string): Promise<boolean> {
+  return (await findJobs(tx, [rereadQueue(source)], [paymentId])).some(({ marks }) => marks > 0);
 }

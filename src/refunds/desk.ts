@@ -14,6 +14,7 @@ import { exposureOf, isUnsent, type RefundRefusal } from "../books/refund-facts.
 import { amountSchema, currencySchema } from "../money/money.js";
 import { isResting } from "../outbox/jobs.js";
 import { type Refunder, receiptSchema } from "../providers/abilities.js";
+import { hasUnreadNews } from "../reconcile/marks.js";
 import type { Parts } from "../reconcile/parts.js";
 import type { Rereads } from "../reconcile/rereads.js";
 import type { Tx } from "../store/tx.js";
@@ -114,7 +115,8 @@ export class RefundDesk {
         return conflict(`The refund is ${refund.status}. Only an unknown one can be abandoned.`);
       const source = this.sources.get(refund.source);
       if (!source) return conflict(`Source ${refund.source} is not configured, so it cannot be read.`);
-      const lapsesAt = (request?.first_sent_at ?? now) + source.refunder.keyLifetime;
+      // From the last try, since that may have been the first to arrive.
+      const lapsesAt = (request?.last_sent_at ?? now) + source.refunder.keyLifetime;
       return now < lapsesAt ? conflict(`The provider may still make it. Try after ${rfc3339(lapsesAt)}.`) : undefined;
     };
     const before = await this.act(
@@ -127,8 +129,12 @@ export class RefundDesk {
     if (!before.ok || before.refund.status !== "unknown") return before;
     const read = await this.sources.get(before.refund.source)?.rereads.readNow(before.refund.paymentId);
     return this.act("abandon", "reconcile", id, by, async (held, _, tx) => {
-      const unread =
-        read?.kind === "booked" ? undefined : conflict("The payment could not be read cleanly, so nothing is proved.");
+      const { source, paymentId } = held.refund;
+      const absent = read && "requestIds" in read && read.requestIds?.includes(id) === false;
+      const proved = absent && !(await hasUnreadNews(tx, source, paymentId));
+      const unread = proved
+        ? undefined
+        : conflict("A fresh read did not prove that the provider lacks it. Try again later.");
       const stop = obstacle(held, tx.now) ?? unread;
       if (!stop) await held.move("canceled", "abandoned");
       return stop ?? "changed";

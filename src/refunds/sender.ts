@@ -7,7 +7,7 @@ import { ATTEMPTS_BEFORE_CASE, backoff, fence, LEASE_MS, type Lease, type Next, 
 import type { Queue, RunOutcome } from "../outbox/worker.js";
 import type { Refunder, RefundRequest } from "../providers/abilities.js";
 import type { ReadOutcome } from "../reconcile/landing.js";
-import { markReread } from "../reconcile/marks.js";
+import { hasUnreadNews, markReread } from "../reconcile/marks.js";
 import type { Parts } from "../reconcile/parts.js";
 import type { Rereads } from "../reconcile/rereads.js";
 import type { Tx } from "../store/tx.js";
@@ -18,6 +18,8 @@ const log = getLogger(["tillbook", "refunds"]);
 
 /** A worker that has stalled this long since its last check may have lost its lease, and must not send. */
 const CLEARANCE_LASTS = LEASE_MS / 2;
+
+const MAX_READS_IN_A_RUN = 5;
 
 type Answer = Awaited<ReturnType<Refunder["send"]>> | { kind: "unknown"; error: string };
 
@@ -40,34 +42,47 @@ export class RefundSender implements Queue {
     private readonly source: string,
     private readonly refunder: Refunder,
     private readonly rereads: Rereads,
+    private readonly settingsKey: string | undefined,
   ) {
     this.name = refundQueue(source);
   }
 
   async run(lease: Lease): Promise<RunOutcome> {
     const { database } = this.parts;
-    const refund = await database.read((tx) => readRefund(tx, lease.key));
-    // Somebody may have refunded in the dashboard; and an earlier try may have worked.
-    const needsRead = refund?.status === "queued" || refund?.status === "unknown";
-    const read = needsRead ? await this.rereads.readNow(refund.paymentId) : undefined;
-    const cleared = await database.transact((tx) => this.clear(tx, lease, read));
+    let cleared: Clearance | RunOutcome | "stale" = "stale";
+    for (let reads = 1; cleared === "stale"; reads++) {
+      const refund = await database.read((tx) => readRefund(tx, lease.key));
+      // Somebody may have refunded in the dashboard; and an earlier try may have worked.
+      const needsRead = refund?.status === "queued" || refund?.status === "unknown";
+      const read = needsRead ? await this.rereads.readNow(refund.paymentId) : undefined;
+      cleared = await database.transact((tx) => this.clear(tx, lease, read, reads < MAX_READS_IN_A_RUN));
+    }
     if (typeof cleared === "string") return cleared;
     const answer = await this.send(cleared);
     return database.transact((tx) => this.record(tx, lease, answer));
   }
 
   /** Either commits the refund as `unknown`, which must come directly before the call, or ends the run. */
-  private async clear(tx: Tx, lease: Lease, read: ReadOutcome | undefined): Promise<Clearance | RunOutcome> {
+  private async clear(
+    tx: Tx,
+    lease: Lease,
+    read: ReadOutcome | undefined,
+    mayReadAgain: boolean,
+  ): Promise<Clearance | RunOutcome | "stale"> {
     const held = await HeldRefund.hold(tx, this.parts.books, lease.key);
     invariant(held?.request, "a refund's job has its request");
     const { refund, request, orderId } = held;
     if (!isUnsent(refund) && refund.status !== "unknown") return this.end(tx, lease, { kind: "done" });
 
+    let unread: string | undefined;
+    if (read?.kind !== "booked") {
+      unread = `the payment could not be read: ${read?.kind === "failed" ? read.error : read?.kind}`;
+    } else if (await hasUnreadNews(tx, this.source, refund.paymentId)) {
+      // An event came during the read. It may tell of the very refund or chargeback that should stop this one.
+      if (mayReadAgain) return "stale";
+      unread = "the payment keeps changing";
+    }
     const objection = await this.objectionTo(tx, held, request);
-    const unread =
-      read?.kind === "booked"
-        ? undefined
-        : `the payment could not be read: ${read?.kind === "failed" ? read.error : read?.kind}`;
     if (refund.status === "unknown") {
       // Something has been sent, so no failed check proves anything: it only stops a second try.
       const keyIsFresh = tx.now - (request.first_sent_at ?? 0) < this.refunder.keyLifetime / 2;
@@ -88,7 +103,7 @@ export class RefundSender implements Queue {
       return this.end(tx, lease, { kind: "retry", error: unread, at });
     }
 
-    await held.note({ first_sent_at: request.first_sent_at ?? tx.now, sends: request.sends + 1 });
+    await held.note({ first_sent_at: request.first_sent_at ?? tx.now, last_sent_at: tx.now, sends: request.sends + 1 });
     await held.move("unknown");
     await fence(tx, [lease]);
     const { id, paymentId, amount, currency } = refund;
@@ -98,8 +113,9 @@ export class RefundSender implements Queue {
 
   /** Rights as they are stored now, expiry, chargebacks and the balance. */
   private async objectionTo(tx: Tx, { book, refund }: HeldRefund, request: Request): Promise<string | undefined> {
-    const requester = await holdPrincipal(tx, request.requested_by);
-    const decider = request.approved_by === null ? requester : await holdPrincipal(tx, request.approved_by);
+    const requester = await holdPrincipal(tx, request.requested_by, this.settingsKey);
+    const decider =
+      request.approved_by === null ? requester : await holdPrincipal(tx, request.approved_by, this.settingsKey);
     if (!may(requester, "refund") || !may(decider, "refund")) return "authority_revoked";
     if (tx.now >= request.expires_at) return "expired";
     const overLimit = exposureOf(book, refund) > refundLimitIn(decider, refund.currency);
@@ -140,19 +156,22 @@ export class RefundSender implements Queue {
   private async doubt(
     tx: Tx,
     lease: Lease,
-    { open, refund, orderSeq }: HeldRefund,
+    { open, refund, request, orderSeq }: HeldRefund,
     error: string,
   ): Promise<RunOutcome> {
     const { id: refundId, source, amount, currency } = refund;
     log.warn("The outcome of refund {refundId} is unknown: {error}", { refundId, error });
-    if (lease.attempts >= ATTEMPTS_BEFORE_CASE && refund.status === "unknown") {
+    const age = tx.now - (request?.first_sent_at ?? tx.now);
+    const resendsAreOver = age >= this.refunder.keyLifetime / 2;
+    if ((resendsAreOver || lease.attempts >= ATTEMPTS_BEFORE_CASE) && refund.status === "unknown") {
       open.raise(
         { subject: refundId, trouble: { kind: "refund_unknown", money: { amount, currency }, source, refundId } },
         orderSeq,
       );
     }
     await open.save();
-    return this.end(tx, lease, { kind: "retry", error });
+    // Ever more rarely, to spare the read allowance. Should it turn up, its webhook or a sweep also tells.
+    return this.end(tx, lease, { kind: "retry", error, at: resendsAreOver ? tx.now + age / 4 : undefined });
   }
 
   private async end(tx: Tx, lease: Lease, next: Next): Promise<RunOutcome> {

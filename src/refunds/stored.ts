@@ -58,7 +58,9 @@ export class HeldRefund {
     await this.open.save();
   }
 
-  async note(changes: Partial<Pick<Request, "approved_by" | "first_sent_at" | "sends">>): Promise<void> {
+  async note(
+    changes: Partial<Pick<Request, "approved_by" | "first_sent_at" | "last_sent_at" | "sends">>,
+  ): Promise<void> {
     await this.tx.db
       .updateTable("tillbook_refund_requests")
       .set(changes)

@@ -103,6 +103,7 @@ export interface Schema {
     requested_at: number;
     expires_at: number;
     first_sent_at: number | null;
+    last_sent_at: number | null;
     /** How often a call was cleared. Each may have reached the provider. */
     sends: number;
   };

@@ -20,7 +20,7 @@ export const refunds: Migration = {
       refund_id ${text} primary key, order_id ${text} not null, idempotency_key ${text} not null unique,
       fingerprint ${text} not null, receipt ${text}, requested_by ${text} not null, approved_by ${text},
       requested_at ${integer} not null, expires_at ${integer} not null, first_sent_at ${integer},
-      sends ${integer} not null)`,
+      last_sent_at ${integer}, sends ${integer} not null)`,
 
     `alter table tillbook_orders add column points_rate ${text}`,
     `alter table tillbook_effects add column accepted_at ${integer}`,
