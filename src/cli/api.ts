@@ -2,7 +2,7 @@ import { SettingsError } from "../base/errors.js";
 import type { Page } from "../base/page.js";
 import { required } from "../runtime/variables.js";
 import { type ConfigFlag, loadEnv } from "./environment.js";
-import { Failure, NO, USAGE } from "./failure.js";
+import { Failure, NO, Refused, USAGE } from "./failure.js";
 import { notTillbook, readReply, request, serverUrl } from "./http.js";
 import { type Cell, type JsonFlag, printData, table } from "./output.js";
 
@@ -16,10 +16,11 @@ export interface PageFlags extends ApiFlags {
 type Query = Record<string, string | undefined>;
 
 interface Call {
-  method: "GET" | "POST" | "PATCH";
+  method: "GET" | "POST" | "PATCH" | "DELETE";
   /** The segments after `/v1`, not yet encoded. */
   path: string[];
   query?: Query;
+  headers?: Record<string, string>;
   body?: object;
   /** Replaces the usual time limit. */
   signal?: AbortSignal;
@@ -34,20 +35,26 @@ export async function callApi<Data>(flags: ConfigFlag, call: Call): Promise<Data
 }
 
 /** The same, with the body of a success left unread. */
-export async function openApi(flags: ConfigFlag, { method, path, query = {}, body, signal }: Call): Promise<Response> {
+export async function openApi(flags: ConfigFlag, call: Call): Promise<Response> {
+  const { method, path, query = {}, body, signal } = call;
   const env = loadEnv(flags);
   const key = required(env, "TILLBOOK_API_KEY");
   // fetch would quote the key in its own complaint about the header.
   if (/[^!-~]/.test(key)) throw new SettingsError("TILLBOOK_API_KEY", "must be ASCII characters, without spaces");
   const url = new URL(`${serverUrl(env)}/v1/${path.map(encodeURIComponent).join("/")}`);
   for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
-  const headers = { authorization: `Bearer ${key}`, ...(body && { "content-type": "application/json" }) };
+  const headers = {
+    ...call.headers,
+    authorization: `Bearer ${key}`,
+    ...(body && { "content-type": "application/json" }),
+  };
   const response = await request(url, { method, headers, body: JSON.stringify(body), signal });
   if (response.ok) return response;
   const { status, json } = await readReply(response);
   if (typeof json?.code !== "string") throw notTillbook(url, status);
   if (status === 401) throw new SettingsError("TILLBOOK_API_KEY", `is not a key of the server at ${url.origin}`);
-  throw new Failure(status === 400 ? USAGE : NO, `${json.detail} (${json.code})`);
+  const message = `${json.detail} (${json.code})`;
+  throw status >= 500 ? new Failure(NO, message) : new Refused(status === 400 ? USAGE : NO, message);
 }
 
 /** Prints one page of a list, and how to get the next. */

@@ -17,6 +17,9 @@ export class Failure extends Error {
   }
 }
 
+/** The server has said no, and so has done nothing. After any other failure of a call, it may have. */
+export class Refused extends Failure {}
+
 /** Undefined for an error that was not expected. */
 export function asFailure(error: unknown): Failure | undefined {
   if (error instanceof SettingsError) {

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander";
+import { ROLES } from "../access/rights.js";
 import { VERSION } from "../base/version.js";
 
 // Only declarations here. Each command's code is imported when it runs, which keeps `--help` quick.
@@ -15,15 +16,22 @@ export function createProgram(): Command {
   addOperationCommands(program);
   addWebhookCommands(program);
   addOrderCommands(program);
+  addRefundCommands(program);
+  addEffectCommands(program);
+  addMemberCommands(program, "keys", "API keys, for programs");
+  addMemberCommands(program, "users", "users, for people");
   addInboxCommands(program);
   addReconcileCommand(program);
   return program;
 }
 
 function addLocalCommands(program: Command): void {
-  printing(program, "demo", "show a forgery, a repeat and a failing shop against a real receiver")
-    .option("--journal <file>", "where to append the five journal lines", "journal.jsonl")
+  const demo = printing(program, "demo", "show a forgery, a repeat and a failing shop against a real receiver")
+    .option("--journal <file>", "where to append the journal lines (default: journal.jsonl; for refunds, nowhere)")
     .action(run(async () => (await import("./commands/demo.js")).demo));
+  printing(demo, "refunds", "show late events, a lost reply, a revoked right and a points failure").action(
+    run(async () => (await import("./commands/demo.js")).demoRefunds),
+  );
   program
     .command("init")
     .description("write a .env with fresh secrets; never overwrites one")
@@ -108,6 +116,65 @@ function addOrderCommands(program: Command): void {
     .action(run(async () => (await code()).sync));
 }
 
+function addRefundCommands(program: Command): void {
+  printing(program, "refund <order>", "send money back; shows the amount and asks first")
+    .addOption(amountOption().makeOptionMandatory())
+    .option("--payment <id>", "which payment, when the order has several")
+    .option("--source <name>", "whose payment, when two sources use one id")
+    .option("--currency <code>", "refuse unless the payment is in this currency")
+    .option("--reason <text>", "why; the provider never sees it")
+    .option(
+      "--key <key>",
+      "the idempotency key; give an earlier one to repeat that request safely (default: a new one)",
+    )
+    .option("-y, --yes", "do not ask")
+    .addHelpText("after", "\nTo list, show, approve, cancel or abandon refunds, see `tillbook refunds`.")
+    .action(run(async () => (await import("./commands/refund.js")).refund));
+
+  const code = () => import("./commands/refunds.js");
+  const refunds = program.command("refunds").description("list, show, approve, cancel and abandon refunds");
+  listing(refunds, "list", "list refunds, newest first", true)
+    .option("--status <status>", "only those with this status, such as awaiting_approval or unknown")
+    .option("--order <id>", "only this order's")
+    .action(run(async () => (await code()).list));
+  for (const [name, description] of [
+    ["show", "show a refund, and what its status means"],
+    ["approve", "approve somebody else's refund, which sends it"],
+    ["cancel", "cancel a refund that has not been sent"],
+    ["abandon", "release an unknown refund that the provider can no longer make"],
+  ] as const) {
+    printing(refunds, `${name} <id>`, description).action(run(async () => (await code())[name]));
+  }
+}
+
+function addEffectCommands(program: Command): void {
+  const code = () => import("./commands/effects.js");
+  const effects = program.command("effects").description("follow each notice through each channel");
+  listing(effects, "list", "list effects, oldest first", true)
+    .option("--state <state>", "only those in this state, such as queued or failed")
+    .option("--channel <channel>", "only this channel's, such as callback or points")
+    .option("--order <id>", "only this order's")
+    .action(run(async () => (await code()).list));
+  printing(effects, "retry <id>", "try a waiting or failed effect now").action(run(async () => (await code()).retry));
+  printing(effects, "acknowledge <id>", "say that a person has dealt with it; it is not tried again").action(
+    run(async () => (await code()).acknowledge),
+  );
+}
+
+function addMemberCommands(program: Command, kind: "keys" | "users", what: string): void {
+  const code = async () => (await import("./commands/members.js")).commandsFor(kind);
+  const members = program.command(kind).description(`list, create and revoke ${what}`);
+  listing(members, "list", `list ${kind}, oldest first`, true).action(run(async () => (await code()).list));
+  const create = printing(members, "create <name>", "create one, and show its secret key once")
+    .addOption(new Option("--role <role>", "what it may do").choices(ROLES).makeOptionMandatory())
+    .option("--limit <CUR=minor units>", "what it may refund of one order unaided: USD=5000,EUR=4000", addLimits)
+    .action(run(async () => (await code()).create));
+  if (kind === "users") create.option("--email <address>", "the person's email address");
+  printing(members, "revoke <id>", "revoke one at once; its unsent refunds are never sent").action(
+    run(async () => (await code()).revoke),
+  );
+}
+
 function addInboxCommands(program: Command): void {
   listing(program, "journal", "list deliveries and their verdicts, newest first")
     .option("--source <name>", "only this source's")
@@ -150,10 +217,22 @@ function listing(parent: Command, usage: string, description: string, isDefault 
 }
 
 function amountOption(): Option {
-  return new Option("--amount <minor units>", "4900 for 49.00 USD").argParser((text: string): number => {
-    if (/^\d+$/.test(text) && Number.isSafeInteger(Number(text))) return Number(text);
-    throw new InvalidArgumentError("Give a whole number of minor units: 4900 for 49.00 USD.");
-  });
+  return new Option("--amount <minor units>", "4900 for 49.00 USD").argParser(minorUnits);
+}
+
+function minorUnits(text: string): number {
+  if (/^\d+$/.test(text) && Number.isSafeInteger(Number(text))) return Number(text);
+  throw new InvalidArgumentError("Give a whole number of minor units: 4900 for 49.00 USD.");
+}
+
+function addLimits(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const limits = { ...earlier };
+  for (const pair of text.toUpperCase().split(",")) {
+    const [, currency, amount = ""] = /^([A-Z]{3})=(.*)$/.exec(pair.trim()) ?? [];
+    if (!currency || currency in limits) throw new InvalidArgumentError("Name each currency once: USD=5000,EUR=4000.");
+    limits[currency] = minorUnits(amount);
+  }
+  return limits;
 }
 
 function collect(value: string, earlier: string[] = []): string[] {

@@ -1,13 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { createTillbook, type Tillbook } from "../index.js";
+import type { Tillbook } from "../index.js";
 import { signed } from "../providers/signed/index.js";
 import { journalFile } from "../runtime/node/index.js";
-import { listen } from "../runtime/node/server.js";
-import { sqlite } from "../store/sqlite.js";
 import { type SampleEvent, sampleEvent, signPlain } from "./demo-events.js";
+import { differences } from "./demo-promises.js";
+import { withReceiver } from "./demo-receiver.js";
 
 /** The answer to one delivery, and what was read back after it. */
 interface Seen {
@@ -57,62 +54,43 @@ export async function runDemo(journalPath: string): Promise<DemoRow[]> {
   const journal = journalFile(journalPath);
   const secret = randomUUID();
   const shop = new FlakyShop(SECOND.orderId);
-  const folder = await mkdtemp(join(tmpdir(), "tillbook-demo-"));
-  let till: Tillbook | undefined;
-  try {
-    till = await createTillbook({
-      mode: "test",
-      shop: "demo",
-      store: sqlite(join(folder, "demo.db")),
+  return withReceiver(
+    {
       sources: { signed: signed({ webhookSecret: secret }) },
       on: { "order.paid": (notice) => shop.ship(notice.orderId) },
-      // Otherwise tillbook's own retry could get there before the provider's.
-      background: false,
       journal,
-    });
-    return await play(till, shop, secret);
-  } finally {
-    await till?.close();
-    await rm(folder, { recursive: true, force: true });
-  }
+    },
+    (till, url) => play(till, url, shop, secret),
+  );
 }
 
 /** Each difference between what was seen and what is promised. */
 export function brokenPromises(rows: readonly DemoRow[]): string[] {
-  return STEPS.flatMap(({ delivery, promised }, index) =>
-    (Object.keys(promised) as (keyof Seen)[])
-      .filter((key) => rows[index]?.[key] !== promised[key])
-      .map((key) => `after "${delivery}", ${key} was ${rows[index]?.[key]} instead of ${promised[key]}`),
-  );
+  return STEPS.flatMap(({ delivery, promised }, index) => differences(delivery, promised, rows[index]));
 }
 
-async function play(till: Tillbook, shop: FlakyShop, secret: string): Promise<DemoRow[]> {
+async function play(till: Tillbook, url: string, shop: FlakyShop, secret: string): Promise<DemoRow[]> {
   for (const { orderId: id, amount, currency } of [FIRST, SECOND]) await till.orders.create({ id, amount, currency });
-  const server = await listen(till, { host: "127.0.0.1", port: 0 });
-  try {
-    const rows: DemoRow[] = [];
-    for (const { delivery, event, forged } of STEPS) {
-      const { orderId } = event;
-      const body = JSON.stringify(event);
-      const headers = { "content-type": "application/json", ...signPlain(forged ? "a guess" : secret, body) };
-      const response = await fetch(`${server.url}/webhooks/signed`, { method: "POST", headers, body });
-      const { verdict } = (await response.json()) as { verdict: string };
-      const stored = await till.events.get("signed", event.id);
-      rows.push({
-        delivery,
-        status: response.status,
-        verdict,
-        order: orderId,
-        state: (await till.orders.get(orderId))?.status ?? null,
-        booked: (await till.ledger.list({ orderId })).data.length,
-        shipped: shop.shipped.filter((id) => id === orderId).length,
-        event: stored ? (stored.done ? "done" : "not done") : "not stored",
-      });
-    }
-    return rows;
-  } finally {
-    await server.stop();
+  const rows: DemoRow[] = [];
+  for (const { delivery, event, forged } of STEPS) {
+    const { orderId } = event;
+    const body = JSON.stringify(event);
+    const headers = { "content-type": "application/json", ...signPlain(forged ? "a guess" : secret, body) };
+    const response = await fetch(`${url}/webhooks/signed`, { method: "POST", headers, body });
+    const { verdict } = (await response.json()) as { verdict: string };
+    const stored = await till.events.get("signed", event.id);
+    rows.push({
+      delivery,
+      status: response.status,
+      verdict,
+      order: orderId,
+      state: (await till.orders.get(orderId))?.status ?? null,
+      booked: (await till.ledger.list({ orderId })).data.length,
+      shipped: shop.shipped.filter((id) => id === orderId).length,
+      event: stored ? (stored.done ? "done" : "not done") : "not stored",
+    });
   }
+  return rows;
 }
 
 /** A shop whose handler throws exactly once: the first time that it is asked to ship one order. */

@@ -1,13 +1,13 @@
 import { SettingsError } from "../../base/errors.js";
+import { toDecimal } from "../../money/money.js";
 import { brokenPromises, runDemo } from "../../sandbox/demo.js";
 import { Failure, NO, USAGE } from "../failure.js";
 import { type JsonFlag, printData, table } from "../output.js";
 
-export async function demo(flags: JsonFlag & { journal: string }): Promise<void> {
-  const rows = await runDemo(flags.journal).catch((error: unknown) => {
-    const ofJournal = error instanceof SettingsError && error.option === "journal";
-    throw ofJournal ? new Failure(USAGE, `--journal ${error.problem}`) : error;
-  });
+type DemoFlags = JsonFlag & { journal?: string };
+
+export async function demo(flags: DemoFlags): Promise<void> {
+  const rows = await runDemo(flags.journal ?? "journal.jsonl").catch(blameJournal);
   printData(flags, rows, () => [
     ...table([
       ["DELIVERY", "HTTP", "VERDICT", "ORDER", "STATE", "BOOKED", "SHIPPED", "EVENT"],
@@ -25,6 +25,40 @@ export async function demo(flags: JsonFlag & { journal: string }): Promise<void>
     "",
     "BOOKED counts the order's ledger entries, and SHIPPED the completed runs of the shop's handler.",
   ]);
-  const broken = brokenPromises(rows);
+  requireKept(brokenPromises(rows));
+}
+
+export async function demoRefunds(flags: DemoFlags): Promise<void> {
+  // The first demo has no use for Stripe's SDK, which is slow to load.
+  const { brokenRefundPromises, runRefundDemo } = await import("../../sandbox/demo-refunds.js");
+  const rows = await runRefundDemo(flags.journal).catch(blameJournal);
+  const dollars = (amount: number): string => toDecimal({ amount, currency: "USD" });
+  printData(flags, rows, () => [
+    ...table([
+      ["STEP", "HTTP", "REFUND", "BOOKED", "STRIPE", "POINTS", "POINTS CALL"],
+      ...rows.map((row) => [
+        row.step,
+        row.status,
+        row.code ? `${row.refund}: ${row.code}` : row.refund,
+        dollars(row.booked),
+        `${dollars(row.providerRefunded)} (${row.providerRefunds})`,
+        row.points,
+        row.pointsCase ? `${row.pointsEffect}, case` : row.pointsEffect,
+      ]),
+    ]),
+    "",
+    "REFUND is the newest refund's state, and BOOKED what tillbook counts as refunded, in USD.",
+    "STRIPE is what the fake Stripe has paid back, and how many refunds it holds.",
+    "POINTS is the balance in the shop's loyalty system, at one point a dollar.",
+  ]);
+  requireKept(brokenRefundPromises(rows));
+}
+
+function blameJournal(error: unknown): never {
+  const ofJournal = error instanceof SettingsError && error.option === "journal";
+  throw ofJournal ? new Failure(USAGE, `--journal ${error.problem}`) : error;
+}
+
+function requireKept(broken: string[]): void {
   if (broken.length > 0) throw new Failure(NO, `The demo did not go as promised: ${broken.join("; ")}.`);
 }

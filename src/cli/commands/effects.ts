@@ -1,0 +1,30 @@
+import type { EffectView } from "../../effects/effect-view.js";
+import { type ApiFlags, callApi, columns, type PageFlags, printList } from "../api.js";
+import { printData } from "../output.js";
+
+const describe = columns<EffectView>({
+  ID: (effect) => effect.id,
+  ORDER: (effect) => effect.orderId,
+  NOTICE: (effect) => effect.noticeType,
+  CHANNEL: (effect) => effect.channel,
+  STATE: (effect) => effect.state,
+  TRIES: (effect) => effect.attempts,
+  ERROR: (effect) => effect.error,
+});
+
+export function list(flags: PageFlags & { state?: string; channel?: string; order?: string }): Promise<void> {
+  return printList(flags, "effects", { state: flags.state, channel: flags.channel, orderId: flags.order }, describe);
+}
+
+export function retry(flags: ApiFlags, id: string): Promise<void> {
+  return act(flags, id, "retry");
+}
+
+export function acknowledge(flags: ApiFlags, id: string): Promise<void> {
+  return act(flags, id, "acknowledge");
+}
+
+async function act(flags: ApiFlags, id: string, action: string): Promise<void> {
+  const effect = await callApi<EffectView>(flags, { method: "POST", path: ["effects", id, action] });
+  printData(flags, effect, () => describe([effect]));
+}

@@ -1,0 +1,37 @@
+import { formatMoney } from "../../money/money.js";
+import type { RefundView } from "../../refunds/view.js";
+import { type ApiFlags, callApi, columns, type PageFlags, printList } from "../api.js";
+import { printOutcome, printRefund, statusOf } from "../refund-outcome.js";
+
+const describeRefunds = columns<RefundView>({
+  ID: (refund) => refund.id,
+  ORDER: (refund) => refund.orderId,
+  STATUS: statusOf,
+  AMOUNT: formatMoney,
+  AT: (refund) => refund.at,
+  REASON: (refund) => refund.reason,
+});
+
+export function list(flags: PageFlags & { status?: string; order?: string }): Promise<void> {
+  return printList(flags, "refunds", { status: flags.status, orderId: flags.order }, describeRefunds);
+}
+
+export async function show(flags: ApiFlags, id: string): Promise<void> {
+  printRefund(flags, await callApi<RefundView>(flags, { method: "GET", path: ["refunds", id] }));
+}
+
+export async function approve(flags: ApiFlags, id: string): Promise<void> {
+  printOutcome(flags, await act(flags, id, "approve"));
+}
+
+export async function cancel(flags: ApiFlags, id: string): Promise<void> {
+  printRefund(flags, await act(flags, id, "cancel"));
+}
+
+export async function abandon(flags: ApiFlags, id: string): Promise<void> {
+  printRefund(flags, await act(flags, id, "abandon"));
+}
+
+function act(flags: ApiFlags, id: string, action: string): Promise<RefundView> {
+  return callApi(flags, { method: "POST", path: ["refunds", id, action] });
+}

@@ -1,0 +1,47 @@
+import { formatMoney } from "../money/money.js";
+import type { RefundView } from "../refunds/view.js";
+import { NO } from "./failure.js";
+import { type JsonFlag, printData, table } from "./output.js";
+
+const MEANINGS: Record<RefundView["status"], (id: string) => string> = {
+  awaiting_approval: (id) => `Not sent yet. Somebody else must run: tillbook refunds approve ${id}`,
+  queued: (id) =>
+    `Not sent yet, and tillbook keeps trying. Do not refund again. Follow it: tillbook refunds show ${id}`,
+  refused: () => "It was never sent, because a check failed. No money has moved.",
+  canceled: () => "It is cancelled, and its amount can be refunded anew.",
+  unknown: (id) =>
+    `The money may have left. Do not refund again: tillbook keeps asking the provider. Follow it: tillbook refunds show ${id}`,
+  pending: () => "The provider has taken it, and the money is on its way.",
+  succeeded: () => "The provider has refunded it.",
+  failed: () => "The provider refused it or could not pay it. The customer has not got the money.",
+};
+
+export function printRefund(flags: JsonFlag, refund: RefundView): void {
+  printData(flags, refund, describe);
+}
+
+/** For a command that wants the money sent: a refund that will not happen is a no. */
+export function printOutcome(flags: JsonFlag, refund: RefundView): void {
+  printRefund(flags, refund);
+  if (["refused", "failed", "canceled"].includes(refund.status)) process.exitCode = NO;
+}
+
+export function statusOf({ status, code }: RefundView): string {
+  return code === null ? status : `${status} (${code})`;
+}
+
+function describe(refund: RefundView): string[] {
+  const rows = [
+    ["refund", refund.id],
+    ["status", statusOf(refund)],
+    ["amount", formatMoney(refund)],
+    ["order", refund.orderId],
+    ["payment", `${refund.source} ${refund.paymentId}`],
+    ["provider's id", refund.providerId],
+    ["reason", refund.reason],
+    ["requested by", refund.requestedBy],
+    ["approved by", refund.approvedBy],
+    refund.sentAt === null ? ["expires", refund.expiresAt] : ["sent", refund.sentAt],
+  ];
+  return [...table(rows.filter(([, value]) => value !== null)), "", MEANINGS[refund.status](refund.id)];
+}
