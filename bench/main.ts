@@ -1,7 +1,5 @@
 import { constants } from "node:os";
 import { describeMachine } from "./harness/machine.js";
-import { formatRound, formatSummary } from "./harness/report.js";
-import { runRounds } from "./harness/rounds.js";
 import { createScratch } from "./harness/scratch.js";
 import { type Options, readOptions, usage } from "./options.js";
 
@@ -14,13 +12,9 @@ async function run(options: Options): Promise<void> {
   console.log(describeMachine(scratch));
 
   for (const scenario of options.scenarios) {
-    console.log(
-      `\n${scenario.name}: ${load.events} events after ${load.warmup} to warm up, ${load.connections} connections\n`,
-    );
-    const measurements = await runRounds({ scenario, contenders, load, rounds, scratch }, (round, measurement) =>
-      console.log(formatRound(round, measurement)),
-    );
-    console.log(`\nMedians. Every answer and every stored row passed the check.\n\n${formatSummary(measurements)}`);
+    const suited = contenders.filter(scenario.suits);
+    if (suited.length === 0) leftOut.push(`LEFT OUT: ${scenario.name}. It runs on none of these contenders.`);
+    else await scenario.run({ contenders: suited, load, rounds, scratch });
   }
   if (leftOut.length > 0) console.error(`\n${leftOut.join("\n")}`);
 }

@@ -3,13 +3,14 @@ import { parseArgs } from "node:util";
 import { contenders } from "./contenders/index.js";
 import { scenarios } from "./scenarios/index.js";
 
-const defaults = { events: 20_000, warmup: 3_000, connections: 64, rounds: 3 };
+const defaults = { events: 20_000, warmup: 3_000, connections: 64, backlog: 10_000, rounds: 3 };
 
 export const usage = `Usage: npm run bench -- [options]
 
   --events N         timed events per contender and round (${defaults.events})
   --warmup N         untimed events sent before those (${defaults.warmup})
   --connections N    connections, each with one request in flight (${defaults.connections})
+  --backlog N        effects that wait for a dead callback (${defaults.backlog})
   --rounds N         rounds, each on fresh databases (${defaults.rounds})
   --contenders A,B   some of: ${names(contenders)}
   --scenarios A,B    some of: ${names(scenarios)}
@@ -25,6 +26,7 @@ export function readOptions(args: string[]) {
       events: text,
       warmup: text,
       connections: text,
+      backlog: text,
       rounds: text,
       contenders: text,
       scenarios: text,
@@ -42,7 +44,12 @@ export function readOptions(args: string[]) {
 
   return {
     help: values.help === true,
-    load: { events: count("events", 1), warmup: count("warmup", 0), connections: count("connections", 1) },
+    load: {
+      events: count("events", 1),
+      warmup: count("warmup", 0),
+      connections: count("connections", 1),
+      backlog: count("backlog", 1),
+    },
     rounds: count("rounds", 1),
     contenders: choose(contenders, values.contenders),
     scenarios: choose(scenarios, values.scenarios),

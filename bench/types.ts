@@ -10,8 +10,10 @@ export interface Contender {
   missing?: string;
   /** For a slow one: the part of the events, and of the warm-up, that it gets. */
   share?: number;
+  /** Whether `start` takes further settings of tillbook's. */
+  configurable?: boolean;
   /** Starts on a fresh database. `folder` is empty, and is removed after the round. */
-  start(folder: string): Promise<Receiver>;
+  start(folder: string, settings?: Record<string, string>): Promise<Receiver>;
 }
 
 export interface Receiver {
@@ -37,12 +39,21 @@ export interface Load {
   events: number;
   warmup: number;
   connections: number;
+  backlog: number;
+}
+
+export interface Plan {
+  contenders: Contender[];
+  load: Load;
+  rounds: number;
+  scratch: string;
 }
 
 export interface Scenario {
   name: string;
-  /** Called once a round, so that the contenders with a full share get the same data. */
-  prepare(load: Load): Workload;
+  suits(contender: Contender): boolean;
+  /** Prints its figures as it goes. Throws when a check fails. */
+  run(plan: Plan): Promise<void>;
 }
 
 export interface Workload {

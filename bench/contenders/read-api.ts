@@ -19,7 +19,7 @@ export async function readApi(server: URL): Promise<Stored> {
   };
 }
 
-async function listAll<Item>(server: URL, name: string): Promise<Item[]> {
+export async function listAll<Item>(server: URL, name: string): Promise<Item[]> {
   const items: Item[] = [];
   const url = new URL(`/v1/${name}?limit=500`, server);
   for (;;) {
@@ -27,7 +27,8 @@ async function listAll<Item>(server: URL, name: string): Promise<Item[]> {
     if (!response.ok) throw new Error(`${url.pathname} was answered ${response.status}: ${await response.text()}`);
     const { data, next } = (await response.json()) as { data: Item[]; next: string | null };
     items.push(...data);
-    if (next === null) return items;
+    // The feed of notices has no last page.
+    if (next === null || data.length === 0) return items;
     url.searchParams.set("after", next);
   }
 }

@@ -38,10 +38,11 @@ export function tillbook(engine: Engine): Contender {
     name: `tillbook-${engine.name}`,
     baseline: express(engine).name,
     missing: engine.missing,
-    async start(folder) {
+    configurable: true,
+    async start(folder, more) {
       const database = await engine.create(folder);
       const stripe = await startStripeStub();
-      const settings = { ...requiredSettings(stripe.url), TILLBOOK_DATABASE: database.location };
+      const settings = { ...requiredSettings(stripe.url), ...more, TILLBOOK_DATABASE: database.location };
       const server = await startServer(folder, [command, "serve"], settings);
       return {
         server,

@@ -22,10 +22,13 @@ export interface Burst {
   warmup?: number;
   connections: number;
   expectStatus: number;
+  /** Told when each request leaves, by `performance.now()`. */
+  onSent?(index: number, at: number): void;
 }
 
 /** Sends each request once, one in flight per keep-alive connection. Rejects at the first unexpected answer. */
-export async function send(url: URL, { requests, warmup = 0, connections, expectStatus }: Burst): Promise<Timing> {
+export async function send(url: URL, burst: Burst): Promise<Timing> {
+  const { requests, warmup = 0, connections, expectStatus, onSent } = burst;
   const latenciesMs = new Float64Array(requests.length);
   let next = 0;
   let start = readClocks();
@@ -43,6 +46,7 @@ export async function send(url: URL, { requests, warmup = 0, connections, expect
         if (request) {
           received = "";
           sentAt = performance.now();
+          onSent?.(index, sentAt);
           socket.write(request);
         } else resolve();
       }

@@ -1,7 +1,7 @@
 import type { Measurement } from "../types.js";
 import { median } from "./statistics.js";
 
-const whole = (value: number) => Math.round(value).toLocaleString("en-US");
+export const whole = (value: number) => Math.round(value).toLocaleString("en-US");
 const megabytes = (bytes: number | null) => (bytes === null ? "unknown" : `${whole(bytes / 1e6)} MB`);
 
 export function formatRound(round: number, measurement: Measurement): string {
@@ -37,7 +37,7 @@ export function formatSummary(measurements: Measurement[]): string {
   return table(["contender", "events/s", "range", "p99", "peak RSS", "ratio"], rows);
 }
 
-function table(header: string[], rows: string[][]): string {
+export function table(header: string[], rows: string[][]): string {
   const widths = header.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]?.length ?? 0)));
   return [header, widths.map((width) => "-".repeat(width)), ...rows]
     .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`)

@@ -1,26 +1,22 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Contender, Load, Measurement, Scenario, Workload } from "../types.js";
+import type { Contender, Load, Measurement, Plan, Workload } from "../types.js";
 
-interface Plan {
-  scenario: Scenario;
-  contenders: Contender[];
-  load: Load;
-  rounds: number;
-  scratch: string;
-}
-
-/** Interleaves the contenders, so that a slow spell of the machine falls on all of them alike. */
+/**
+ * Interleaves the contenders, so that a slow spell of the machine falls on all of them alike.
+ * `prepare` is called once a round, so that those with a full share get the same data.
+ */
 export async function runRounds(
   plan: Plan,
+  prepare: (load: Load) => Workload,
   onMeasured: (round: number, measurement: Measurement) => void,
 ): Promise<Measurement[]> {
   const measurements: Measurement[] = [];
   for (let round = 1; round <= plan.rounds; round++) {
-    const whole = plan.scenario.prepare(plan.load);
+    const whole = prepare(plan.load);
     // Every other round runs backwards, so that nobody always inherits the same rival's dirty pages.
     for (const contender of round % 2 === 1 ? plan.contenders : plan.contenders.toReversed()) {
-      const workload = contender.share ? plan.scenario.prepare(partOf(plan.load, contender.share)) : whole;
+      const workload = contender.share ? prepare(partOf(plan.load, contender.share)) : whole;
       const measurement = await measure(contender, workload, plan.scratch).catch((cause: unknown) => {
         throw new Error(`${contender.name}, round ${round}: ${cause instanceof Error ? cause.message : cause}`);
       });
@@ -31,7 +27,7 @@ export async function runRounds(
   return measurements;
 }
 
-function partOf(load: Load, share: number): Load {
+export function partOf(load: Load, share: number): Load {
   return { ...load, events: Math.ceil(load.events * share), warmup: Math.ceil(load.warmup * share) };
 }
 

@@ -1,29 +1,39 @@
 import { account } from "../account.js";
 import { expectOnce } from "../harness/expect-once.js";
 import { send } from "../harness/load.js";
+import { formatRound, formatSummary } from "../harness/report.js";
+import { runRounds } from "../harness/rounds.js";
 import { encodePost } from "../harness/wire.js";
 import { createSale, type Sale, succeededDelivery } from "../stripe/events.js";
-import type { Scenario, Stored } from "../types.js";
+import type { Load, Scenario, Stored, Workload } from "../types.js";
 
 /** A burst of distinct Stripe events, each of which pays in full an order that already exists. */
 export const intake: Scenario = {
   name: "intake",
-  prepare({ events, warmup, connections }) {
-    const sales = Array.from({ length: warmup + events }, (_, index) => createSale(index));
-    return {
-      async run(url) {
-        await send(url, { requests: sales.map((sale) => newOrder(url, sale)), connections, expectStatus: 201 });
-        // Signed only now, because creating many orders can take longer than a signature stays fresh.
-        const requests = sales.map((sale) => succeededDelivery(url, sale));
-        return send(url, { requests, warmup, connections, expectStatus: 200 });
-      },
-      check: (stored) => expectBookedOnce(sales, stored),
-    };
+  suits: () => true,
+  async run(plan) {
+    const { events, warmup, connections } = plan.load;
+    console.log(`\nintake: ${events} events after ${warmup} to warm up, ${connections} connections\n`);
+    const measurements = await runRounds(plan, prepare, (round, measured) => console.log(formatRound(round, measured)));
+    console.log(`\nMedians. Every answer and every stored row passed the check.\n\n${formatSummary(measurements)}`);
   },
 };
 
-function newOrder(server: URL, sale: Sale): Buffer {
-  const body = JSON.stringify({ id: sale.orderId, amount: sale.amount, currency: "USD" });
+function prepare({ events, warmup, connections }: Load): Workload {
+  const sales = Array.from({ length: warmup + events }, (_, index) => createSale(index));
+  return {
+    async run(url) {
+      await send(url, { requests: sales.map((sale) => newOrder(url, sale)), connections, expectStatus: 201 });
+      // Signed only now, because creating many orders can take longer than a signature stays fresh.
+      const requests = sales.map((sale) => succeededDelivery(url, sale));
+      return send(url, { requests, warmup, connections, expectStatus: 200 });
+    },
+    check: (stored) => expectBookedOnce(sales, stored),
+  };
+}
+
+export function newOrder(server: URL, sale: Sale, customer?: string): Buffer {
+  const body = JSON.stringify({ id: sale.orderId, amount: sale.amount, currency: "USD", customer });
   return encodePost(new URL("/v1/orders", server), { Authorization: `Bearer ${account.apiKey}` }, body);
 }
 
