@@ -10,7 +10,8 @@ interface Operation {
   path: string;
   operationId: string;
   security?: unknown[];
-  parameters: { name: string; in: string }[];
+  "x-roles"?: string[];
+  parameters: { name: string; in: string; required: boolean }[];
   requestBody?: Content;
   responses: Record<string, Content>;
 }

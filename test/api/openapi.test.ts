@@ -1,11 +1,14 @@
 import { expect, inject, onTestFinished, test } from "vitest";
 import * as z from "zod";
+import type { Effect } from "../../src/index.js";
 import { FakeStripe } from "../../src/sandbox/testing.js";
-import { ORDER, payment, refund } from "../support/events.js";
-import { STRIPE_SECRET } from "../support/settings.js";
+import { type Fields, ORDER, payment, refund } from "../support/events.js";
+import { CALLBACK_SECRET, STRIPE_SECRET } from "../support/settings.js";
 import { openShop } from "../support/shop.js";
 import { plainHeaders } from "../support/signers.js";
+import { DAY } from "../support/time.js";
 import { type OpenApi, readDocument } from "./document.js";
+import { bearer } from "./members.js";
 import { WITH_KEY } from "./problem.js";
 
 /** Follows references, and closes objects so that a field which the document leaves out is caught too. */
@@ -35,11 +38,22 @@ test("the document names the bearer scheme, each operation once, and every path 
   }
 });
 
+test("the document asks for the Idempotency-Key of a refund", async () => {
+  const { paths } = await readDocument(await openShop());
+  expect(paths["/v1/refunds"]?.post?.parameters).toMatchObject([
+    { name: "Idempotency-Key", in: "header", required: true },
+  ]);
+});
+
 test("every operation's real answers, and the bodies that it accepts, are as documented", async () => {
   const fake = new FakeStripe({ webhookSecret: STRIPE_SECRET });
   const api = await fake.listen();
   onTestFinished(() => api.close());
-  const shop = await openShop({ sources: { stripe: { apiUrl: api.url } } });
+  const shop = await openShop({
+    sources: { stripe: { apiUrl: api.url } },
+    callbackUrl: "http://127.0.0.1:9/refused",
+    callbackSecret: CALLBACK_SECRET,
+  });
   const document = await readDocument(shop);
   const succeeded = new Set<string>();
 
@@ -56,9 +70,10 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
     expect(schema, `${name} ${status} ${type}`).toBeDefined();
     expect(validator(document, schema).safeParse(body).error, name).toBeUndefined();
     expect(body, "an empty list fits any schema").not.toMatchObject({ data: [] });
-    if (status >= 300) return;
+    if (status >= 300) return body as Fields;
     succeeded.add(name);
     if (sent) validator(document, operation.requestBody?.content["application/json"]?.schema).parse(sent);
+    return body as Fields;
   }
 
   await check("orders.create", 201, [], { ...ORDER, amount: 1, customer: "c-17", description: null });
@@ -78,6 +93,40 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   const [session = ""] = fake.checkout.all();
   const paid = { source: "stripe", paymentId: fake.checkout.complete(session).id };
   await check("orders.sync", 200, ["B"], paid);
+
+  const support = await check("keys.create", 201, [], { name: "desk", role: "support", refundLimit: { USD: 0 } });
+  const anna = { name: "Anna", role: "viewer", email: "anna@shop.example" };
+  const viewer = await check("users.create", 201, [], anna);
+  await check("users.create", 409, [], anna);
+  const wish = { orderId: "B", amount: 100, reason: "Scratched" };
+  const keyed = (key: string, holder = support) => ({ ...bearer(String(holder.key)), "idempotency-key": key });
+  const ask = async (key: string) => [String((await check("refunds.create", 201, [], wish, keyed(key))).id)];
+  const [approved, dropped, lost] = [await ask("approved"), await ask("dropped"), await ask("lost")];
+  await check("refunds.create", 200, [], wish, keyed("approved"));
+  await check("refunds.create", 400, [], wish);
+  await check("refunds.create", 403, [], wish, keyed("other", viewer));
+  await check("refunds.create", 404, [], { ...wish, orderId: "absent" }, keyed("other"));
+  await check("refunds.create", 409, [], { ...wish, amount: 101 }, keyed("approved"));
+  await check("refunds.create", 422, [], { ...wish, amount: ORDER.amount }, keyed("other"));
+  await check("refunds.approve", 403, approved, undefined, keyed("other"));
+  await check("refunds.approve", 200, approved);
+  await check("refunds.get", 200, approved);
+  await check("refunds.cancel", 200, dropped);
+  await check("refunds.cancel", 409, approved);
+  fake.faults.fail({ method: "POST", path: "/v1/refunds", times: Number.POSITIVE_INFINITY });
+  await check("refunds.approve", 200, lost);
+  await check("refunds.abandon", 409, lost);
+  await shop.advance(2 * DAY);
+  await check("refunds.abandon", 200, lost);
+  await check("keys.revoke", 200, [String(support.id)]);
+  await check("users.revoke", 200, [String(viewer.id)]);
+
+  const effect = [String((await shop.list<Effect>("/v1/effects", { state: "queued" })).at(-1)?.id)];
+  await check("effects.retry", 200, effect);
+  await check("effects.acknowledge", 200, effect);
+  await check("effects.retry", 409, effect);
+  await check("customers.points", 200, ["c-17"]);
+
   await check("reconcile.start", 202, [], { since: "2026-01-31" });
   // PostgreSQL is backed up with its own tools.
   await check("backup", inject("backend") === "postgres" ? 422 : 200);

@@ -35,7 +35,7 @@ test("an event whose body was dropped is still shown, and cannot be replayed", a
   expect(await shop.api("POST", "/v1/events/signed/evt/replay")).toEqual(problem(410, "body_dropped"));
 });
 
-test("a case is resolved once, with a note and the caller's name", async () => {
+test("a case is resolved once, with a note and the caller's id", async () => {
   const shop = await openShop();
   await shop.createOrder();
   await shop.send(payment({ amount: 1 }));
@@ -43,10 +43,11 @@ test("a case is resolved once, with a note and the caller's name", async () => {
   expect(await shop.api("POST", path, { note: " " })).toEqual(problem(400, "invalid_request", /^note/));
   expect(await shop.api("POST", "/v1/cases/other/resolve", { note: "x" })).toEqual(problem(404, "not_found", /case/));
 
+  const [admin] = await shop.list<{ id: string }>("/v1/keys");
   const resolved = await shop.api("POST", path, { note: "Written off" });
   expect(resolved).toMatchObject({
     status: 200,
-    body: { kind: "underpaid", state: "resolved", note: "Written off", resolvedBy: "admin" },
+    body: { kind: "underpaid", state: "resolved", note: "Written off", resolvedBy: admin?.id },
   });
   expect(await shop.api("POST", path, { note: "Something else" })).toEqual(resolved);
   expect(await shop.openCases()).toEqual([]);
