@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { brokenPromises, type DemoRow } from "../../src/sandbox/demo.js";
+import { brokenRefundPromises, type RefundDemoRow } from "../../src/sandbox/demo-refunds.js";
 import { workspace } from "./support.js";
 
 test("the demo prints one table, alone or beside another, and leaves only five journal lines", async (context) => {
@@ -31,6 +32,25 @@ test("the demo notices a row that is not as promised", async (context) => {
   expect(readdirSync(space.folder)).toEqual(["mine.jsonl"]);
   const doubled = rows.map((row) => (row.verdict === "duplicate" ? { ...row, booked: 2 } : row));
   expect(brokenPromises(doubled)).toEqual(['after "the same again", booked was 2 instead of 1']);
+});
+
+test("the refund demo prints one table, even beside another, and leaves nothing behind", async (context) => {
+  const space = workspace(context);
+  const run = () => space.run(["demo", "refunds"], { TMPDIR: space.folder });
+  const [first, second] = await Promise.all([run(), run()]);
+  expect(first).toMatchObject({ status: 0, stderr: "" });
+  expect(first.stdout).toMatch(/reply lost +201 +unknown +10\.00 +30\.00 \(2\) +90 /);
+  expect(second).toEqual(first);
+  expect(readdirSync(space.folder)).toEqual([]);
+});
+
+test("the refund demo notices a refund too many at the provider", async (context) => {
+  const space = workspace(context);
+  const { stdout } = await space.run(["demo", "refunds", "--json", "--journal", "mine.jsonl"]);
+  expect(readFileSync(space.path("mine.jsonl"), "utf8")).toContain('"source":"stripe"');
+  const rows: RefundDemoRow[] = JSON.parse(stdout);
+  const doubled = rows.map((row) => (row.step.includes("again") ? { ...row, providerRefunds: 3 } : row));
+  expect(brokenRefundPromises(doubled)).toEqual(['after "the same request again", providerRefunds was 3 instead of 2']);
 });
 
 test("a journal that cannot be written is wrong usage", async (context) => {

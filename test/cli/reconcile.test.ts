@@ -1,30 +1,10 @@
-import { expect, type TestContext, test } from "vitest";
-import { FakeStripe } from "../../src/sandbox/testing.js";
-import { ANY_SECRET, type Outcome, SETTINGS, STRIPE_KEY, STRIPE_SECRET, workspace } from "./support.js";
+import { expect, test } from "vitest";
+import { PAYMENT, stripeShop } from "./stripe-shop.js";
 
-const PAYMENT = { amount: 4900, currency: "usd", metadata: { tillbook_shop: "acme", tillbook_order: "A-1" } };
 const ALWAYS = Number.POSITIVE_INFINITY;
 
-/** A server with one unpaid order, and a Stripe that delivers no webhooks. */
-async function setUp(context: TestContext, now = Date.now) {
-  const space = workspace(context);
-  const fake = new FakeStripe({ webhookSecret: STRIPE_SECRET, now });
-  const api = await fake.listen();
-  context.onTestFinished(() => api.close());
-  const stripe = { STRIPE_WEBHOOK_SECRET: STRIPE_SECRET, STRIPE_SECRET_KEY: STRIPE_KEY, STRIPE_API_URL: api.url };
-  const { url } = await space.serve({ ...SETTINGS, ...stripe });
-  async function run(line: string): Promise<Outcome> {
-    const outcome = await space.run(line.split(" "), { ...SETTINGS, TILLBOOK_URL: url });
-    expect(outcome.stdout + outcome.stderr).not.toMatch(ANY_SECRET);
-    return outcome;
-  }
-  const json = async (line: string) => JSON.parse((await run(`${line} --json`)).stdout);
-  await run("orders create A-1 --amount 4900 --currency USD");
-  return { fake, run, json };
-}
-
 test("reconcile outlasts a passing failure, and ends once the missed payment is booked", async (context) => {
-  const { fake, run, json } = await setUp(context);
+  const { fake, run, json } = await stripeShop(context);
   fake.payments.pay(PAYMENT);
   fake.faults.fail({ path: /^\/v1\/payment_intents\/./, times: 2 });
   expect(await run("reconcile")).toEqual({
@@ -36,7 +16,7 @@ test("reconcile outlasts a passing failure, and ends once the missed payment is 
 });
 
 test("--since reaches a payment from before the installation", async (context) => {
-  const { fake, json } = await setUp(context, () => Date.UTC(2025, 5, 1));
+  const { fake, json } = await stripeShop(context, () => Date.UTC(2025, 5, 1));
   fake.payments.pay(PAYMENT);
   expect(await json("reconcile")).toMatchObject({ data: [{ state: "idle", seen: 0 }] });
   expect(await json("reconcile --since 2025-05-31")).toMatchObject({ data: [{ state: "idle", waiting: 0 }] });
@@ -47,16 +27,19 @@ test.for([
   ["the sweep", /^\/v1\/events/],
   ["a re-read", /^\/v1\/payment_intents\/./],
 ] as const)("reconcile gives up, with the cause, when %s keeps failing", async ([, path], context) => {
-  const { fake, run } = await setUp(context);
+  const { fake, run } = await stripeShop(context);
   fake.payments.pay(PAYMENT);
   fake.faults.fail({ path, status: 401, times: ALWAYS });
   const { status, stdout, stderr } = await run("reconcile --patience 1s --json");
-  expect([status, stderr]).toEqual([1, expect.stringMatching(/^tillbook: .*stripe keeps failing.*401: Invalid API Key provided\.\n$/)]);
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringMatching(/^tillbook: .*stripe keeps failing.*401: Invalid API Key provided\.\n$/),
+  ]);
   expect(JSON.parse(stdout).data[0].error).toContain("401");
 });
 
 test("--no-wait only asks, and bad flags are wrong usage", async (context) => {
-  const { fake, run } = await setUp(context);
+  const { fake, run } = await stripeShop(context);
   fake.faults.fail({ times: ALWAYS });
   expect(await run("reconcile --no-wait")).toEqual({ status: 0, stdout: "Asked for a sweep of stripe.\n", stderr: "" });
   expect(await run("reconcile --since yesterday")).toMatchObject({ status: 2, stderr: expect.stringMatching("since") });
@@ -64,7 +47,7 @@ test("--no-wait only asks, and bad flags are wrong usage", async (context) => {
 });
 
 test("an order is paid through `orders checkout` and `orders sync`", async (context) => {
-  const { fake, run } = await setUp(context);
+  const { fake, run } = await stripeShop(context);
   const checkout = "orders checkout A-1 --success-url https://shop.example/ok --cancel-url https://shop.example/no";
   const { stdout } = await run(checkout);
   const [session] = fake.checkout.all();
