@@ -2,6 +2,7 @@ import { SettingsError } from "./base/errors.js";
 import type { Host } from "./base/host.js";
 import { isId, type Mode, modeSchema } from "./base/input.js";
 import { DAY, MINUTE, parseDuration, SECOND } from "./base/time.js";
+import { type Language, type Locale, readLocale } from "./cases/locale.js";
 import { checkHandlers, type Handlers } from "./effects/handlers.js";
 import { type ChannelOptions, type ChannelSetup, setUpChannels } from "./effects/setup.js";
 import type { JournalLine } from "./inbox/journal.js";
@@ -38,6 +39,10 @@ export interface TillbookOptions extends ChannelOptions {
   refundExpiry?: Duration;
   /** How long raw event bodies are kept. Default 90 days. */
   bodyRetention?: Duration;
+  /** The language of staff messages. Default `en`. */
+  lang?: Language;
+  /** The IANA time zone of staff messages. Default `UTC`. */
+  timezone?: string;
   /** Called with every journal line; `journalFile` in `tillbook/node` makes one that appends to a file. */
   journal?: (line: JournalLine) => void;
   /** Replaces the clock, the random ids, the timers or `fetch`. */
@@ -49,6 +54,7 @@ export interface Settings extends ChannelSetup {
   mode: Mode;
   shop: string;
   sources: ReadonlyMap<string, Source>;
+  locale: Locale;
   handlers: Handlers;
   apiKey: string | undefined;
   basePath: string;
@@ -69,6 +75,7 @@ export function readOptions(options: Omit<TillbookOptions, "store">, host: Host)
   }
   const basePath = (options.basePath ?? "").replace(/\/$/, "");
   if (!/^(\/[\w.~-]+)*$/.test(basePath)) throw new SettingsError("basePath", "must be a plain path such as /payments");
+  const locale = readLocale(options);
   const handlers = options.on ?? {};
   checkHandlers(handlers);
   const sources = Object.entries(options.sources ?? {}).map(([name, provider]): [string, Source] => {
@@ -86,12 +93,13 @@ export function readOptions(options: Omit<TillbookOptions, "store">, host: Host)
     mode,
     shop,
     sources: new Map(sources),
+    locale,
     handlers,
     apiKey,
     basePath,
     handlerTimeout: readDuration("handlerTimeout", options.handlerTimeout ?? 15 * SECOND, DAY),
     sweepEvery: readDuration("sweepEvery", options.sweepEvery ?? 15 * MINUTE, 7 * DAY),
-    ...setUpChannels(options, host),
+    ...setUpChannels(options, host, { mode, shop, ...locale }),
     refundExpiry: readDuration("refundExpiry", options.refundExpiry ?? DAY, 365 * DAY),
     bodyRetention: readDuration("bodyRetention", options.bodyRetention ?? 90 * DAY),
   };

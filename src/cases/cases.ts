@@ -56,6 +56,7 @@ export async function openCase(tx: Tx, { subject, trouble }: Concern, orderSeq: 
     kind: trouble.kind,
     summary: describeTrouble(trouble).summary,
     channel: "channel" in trouble ? trouble.channel : undefined,
+    facts: trouble,
   };
   return {
     id: tx.newId("ntc"),

@@ -52,3 +52,8 @@ export interface Concern {
   subject: string;
   trouble: Trouble;
 }
+
+export interface CaseText {
+  summary: string;
+  advice: string;
+}

@@ -1,12 +1,16 @@
 import { SettingsError } from "../base/errors.js";
-import type { Host } from "../base/host.js";
+import { type Host, newId } from "../base/host.js";
+import { rfc3339 } from "../base/time.js";
 import { POINTS_RATE, type PointsRates } from "../books/points.js";
 import { currencySchema } from "../money/money.js";
+import type { Notice } from "../outbox/notice.js";
 import type { Routes } from "../outbox/routes.js";
 import type { Channel } from "./channel.js";
 import { callbackChannel, pointsChannel } from "./posts.js";
+import { type StaffOptions, staffChannels } from "./staff/channel.js";
+import type { Audience } from "./staff/messages.js";
 
-export interface ChannelOptions {
+export interface ChannelOptions extends StaffOptions {
   /** Where every notice is posted. */
   callbackUrl?: string;
   /** Signs the callback and the points calls, as Standard Webhooks: `whsec_` and base64. */
@@ -24,23 +28,41 @@ export interface ChannelSetup {
   channels: Channel[];
   routes: Routes;
   pointsRates: PointsRates;
+  /** By channel: sends a test message, which is stored nowhere. Points have none, since every call adjusts a balance. */
+  trials: Record<string, () => Promise<void>>;
 }
 
-export function setUpChannels(options: ChannelOptions, host: Host): ChannelSetup {
+export function setUpChannels(options: ChannelOptions, host: Host, audience: Audience): ChannelSetup {
   const { callbackUrl, callbackFetch, pointsUrl, pointsRate } = options;
   const secret = options.callbackSecret?.trim();
   const channels: Channel[] = [];
-  if (callbackUrl !== undefined)
-    channels.push(callbackChannel(host, { url: callbackUrl, fetch: callbackFetch }, secret));
+  const trials: ChannelSetup["trials"] = {};
+  if (callbackUrl !== undefined) {
+    const callback = callbackChannel(host, { url: callbackUrl, fetch: callbackFetch }, secret);
+    channels.push(callback);
+    trials.callback = () => postTrial(callback, host);
+  }
   if (pointsUrl !== undefined) channels.push(pointsChannel(host, { url: pointsUrl }, secret));
   if (secret !== undefined && channels.length === 0) throw new SettingsError("callbackUrl", "is missing");
+  for (const channel of staffChannels(options, host, audience)) {
+    channels.push(channel);
+    trials[channel.name] = () => channel.sendTrial();
+  }
 
   const routes: Routes = Object.fromEntries(channels.map(({ name }) => [name, "queued"]));
   // An order's rate outlives the setting, so a process that knows nothing of points leaves them to one that does.
   routes.points ??= pointsRate === undefined ? "queued" : "accepted";
   if (routes.points === "accepted")
     channels.push({ name: "points", concurrency: 64, attempt: () => ({ send: async () => {} }) });
-  return { channels, routes, pointsRates: readRates(pointsRate ?? {}) };
+  return { channels, routes, trials, pointsRates: readRates(pointsRate ?? {}) };
+}
+
+/** Shaped and signed like a notice, but with a type and an id that no notice has. */
+async function postTrial(callback: Channel, host: Host): Promise<void> {
+  const data = { amount: null, currency: null };
+  const trial = { id: newId(host, "test"), type: "tillbook.test", orderId: null, at: rfc3339(host.now()), data };
+  const attempt = callback.attempt([trial as Notice]);
+  if ("send" in attempt) await attempt.send();
 }
 
 function readRates(given: NonNullable<ChannelOptions["pointsRate"]>): PointsRates {

@@ -32,6 +32,7 @@ const noticeDataSchema = z.object({
   caseId: z.string().optional(),
   kind: z.string().optional(),
   summary: z.string().optional(),
+  facts: z.record(z.string(), z.unknown()).optional().describe("What a case is about; its fields depend on `kind`"),
   channel: z.string().optional(),
   points: z.int().optional(),
 });

@@ -1,90 +1,17 @@
-import { SettingsError } from "../base/errors.js";
-import { systemHost } from "../base/host.js";
-import { readOptions, type TillbookOptions } from "../options.js";
-import type { Provider } from "../providers/provider.js";
-import { signed } from "../providers/signed/index.js";
-import { stripe } from "../providers/stripe/index.js";
-import { type Address, type Env, optional, portVariable, readAddress, required } from "./variables.js";
+import { smtp } from "./node/smtp.js";
+import { namingVariable, OPENED, readSettingsWith, type ServiceSettings } from "./portable-settings.js";
+import { type Env, optional } from "./variables.js";
 
-/** From the name of a library option to the variable that sets it. */
-type Variables = Readonly<Record<string, string>>;
+// The settings as Node reads them. A Worker must not import this file, or its bundle would take in nodemailer.
 
-const REQUIRED = { mode: "TILLBOOK_MODE", shop: "TILLBOOK_SHOP", apiKey: "TILLBOOK_API_KEY" } as const;
-const OPTIONAL = {
-  refundExpiry: "TILLBOOK_REFUND_EXPIRY",
-  callbackUrl: "TILLBOOK_CALLBACK_URL",
-  callbackSecret: "TILLBOOK_CALLBACK_SECRET",
-  pointsRate: "TILLBOOK_POINTS_RATE",
-  pointsUrl: "TILLBOOK_POINTS_URL",
-  sweepEvery: "TILLBOOK_SWEEP_EVERY",
-  bodyRetention: "TILLBOOK_BODY_RETENTION",
-} as const;
-/** What the runtime opens itself, by the option that its errors name. */
-const OPENED = { store: "TILLBOOK_DATABASE", journal: "TILLBOOK_JOURNAL", host: "TILLBOOK_HOST" } as const;
-
-export const SOURCES = {
-  signed: source(signed, { webhookSecret: "SIGNED_WEBHOOK_SECRET" }),
-  stripe: source(stripe, {
-    webhookSecret: "STRIPE_WEBHOOK_SECRET",
-    secretKey: "STRIPE_SECRET_KEY",
-    apiUrl: "STRIPE_API_URL",
-    orderKey: "STRIPE_ORDER_KEY",
-    readsPerSecond: "STRIPE_READS_PER_SECOND",
-  }),
-};
-
-export interface ServiceSettings {
-  /** Checked already, so that nothing is opened or created for a start that would be refused. */
-  options: Omit<TillbookOptions, "store" | "journal">;
-  database: string;
-  /** The path of the journal's copy. */
-  journal: string | undefined;
-  address: Address;
-}
+export { namingVariable, readDatabase, type ServiceSettings, SOURCES } from "./portable-settings.js";
 
 /** Throws a `SettingsError` that names the variable, and never quotes its value. */
 export function readSettings(env: Env): ServiceSettings {
-  const given = { ...readAll(env, REQUIRED, required), ...readAll(env, OPTIONAL, optional) };
-  const sources = Object.entries(SOURCES)
-    .filter(([, { variables }]) => Object.values(variables).some((name) => env[name] !== undefined))
-    .map(([name, { provider }]) => [name, provider(env)]);
-  // Still only text: it is the library's own check that makes the type true.
-  const options = { ...given, sources: Object.fromEntries(sources) } as ServiceSettings["options"];
+  const url = optional(env, OPENED.mailer);
   try {
-    readOptions(options, systemHost);
+    return readSettingsWith(env, url === undefined ? {} : { mailer: smtp(url) });
   } catch (error) {
     throw namingVariable(error, env);
   }
-  return { options, database: readDatabase(env), journal: optional(env, OPENED.journal), address: readAddress(env) };
-}
-
-export function readDatabase(env: Env): string {
-  return optional(env, OPENED.store) ?? "tillbook.db";
-}
-
-/** Rewords the library's complaint about an option as one about its variable. Other errors pass unchanged. */
-export function namingVariable(error: unknown, env: Env): unknown {
-  if (!(error instanceof SettingsError)) return error;
-  const [group, name, option = ""] = error.option.split(".");
-  const sources: Record<string, { variables: Variables }> = SOURCES;
-  const own: Variables = { ...REQUIRED, ...OPTIONAL, ...OPENED, port: portVariable(env) };
-  const variable = group === "sources" ? sources[name ?? ""]?.variables[option] : own[error.option];
-  return variable ? new SettingsError(variable, error.problem) : error;
-}
-
-interface SourceSettings<Options> {
-  variables: Readonly<Record<keyof Options, string>>;
-  provider(env: Env): Provider;
-}
-
-function source<Options>(
-  make: (options: Options) => Provider,
-  variables: Record<keyof Options, string>,
-): SourceSettings<Options> {
-  // The provider knows which of its options it needs, and says which is missing.
-  return { variables, provider: (env) => make(readAll(env, variables, optional) as Options) };
-}
-
-function readAll(env: Env, variables: Variables, read: typeof optional): Record<string, string | undefined> {
-  return Object.fromEntries(Object.entries(variables).map(([option, name]) => [option, read(env, name)]));
 }

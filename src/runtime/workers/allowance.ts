@@ -1,5 +1,6 @@
 import type { Host } from "../../base/host.js";
-import type { Handlers, PlainHandler } from "../../effects/handlers.js";
+import type { PlainHandler } from "../../effects/handlers.js";
+import type { TillbookOptions } from "../../options.js";
 import type { NoticeType } from "../../outbox/notice.js";
 
 /** Of the Free plan's 50 subrequests an invocation. The rest is for handlers that make more than one. */
@@ -37,8 +38,10 @@ export class Allowance {
   }
 }
 
-/** Counts every provider call, and every run of a plain handler, as one subrequest. */
-export function rationed(allowance: Allowance, host: Host, on: Handlers = {}): { host: Host; on: Handlers } {
+type Callers = Pick<TillbookOptions, "host" | "on" | "mailer" | "callbackFetch">;
+
+/** Counts every outbound call, every email and every run of a plain handler, as one subrequest. */
+export function rationed(allowance: Allowance, host: Host, { on = {}, mailer, callbackFetch }: Callers): Callers {
   const counted =
     <Args extends unknown[], Result>(call: (...args: Args) => Result) =>
     async (...args: Args): Promise<Awaited<Result>> => {
@@ -49,5 +52,10 @@ export function rationed(allowance: Allowance, host: Host, on: Handlers = {}): {
     type,
     typeof handler === "function" ? counted(handler as PlainHandler<NoticeType>) : handler,
   ]);
-  return { host: { ...host, fetch: counted(host.fetch) }, on: Object.fromEntries(handlers) };
+  return {
+    host: { ...host, fetch: counted(host.fetch) },
+    on: Object.fromEntries(handlers),
+    mailer: mailer && { secrets: mailer.secrets, send: counted(mailer.send.bind(mailer)) },
+    callbackFetch: callbackFetch && counted(callbackFetch),
+  };
 }

@@ -5,11 +5,11 @@ import { createTillbook, type Tillbook } from "../../index.js";
 import type { TillbookOptions } from "../../options.js";
 import { durable } from "../../store/durable.js";
 import type { Store } from "../../store/store.js";
-import { namingVariable, readSettings } from "../settings.js";
-import type { Env } from "../variables.js";
+import { namingVariable } from "../portable-settings.js";
 import { Alarm } from "./alarm.js";
 import { Allowance, rationed } from "./allowance.js";
 import { misconfigured, unavailable } from "./answers.js";
+import { readBindings, variablesOf } from "./bindings.js";
 import { logToConsole } from "./logging.js";
 import type { ObjectState } from "./platform.js";
 import { Timers } from "./timers.js";
@@ -76,12 +76,12 @@ export class TillbookObject<Bindings extends object = object> {
   async #open(): Promise<Tillbook> {
     logToConsole();
     const background = (dueAt: number): void => this.#alarm.expect(this.#realTime(dueAt));
-    const options = this.configure({ ...readSettings(variablesOf(this.env)).options, store: this.#store, background });
+    const options = this.configure({ ...readBindings(this.env), store: this.#store, background });
     const { after, soon } = this.#timers;
     const host = { ...systemHost, after, soon, ...options.host };
     this.#driven = options.background === background;
     this.#now = host.now;
-    const till = await createTillbook({ ...options, ...rationed(this.#allowance, host, options.on) });
+    const till = await createTillbook({ ...options, ...rationed(this.#allowance, host, options) });
     // New code or settings may bring work that the stored alarm knows nothing of.
     if (this.#driven) this.#alarm.expect(Date.now());
     return till;
@@ -98,8 +98,4 @@ export class TillbookObject<Bindings extends object = object> {
   #realTime(at: number): number {
     return at - this.#now() + Date.now();
   }
-}
-
-function variablesOf(bindings: object): Env {
-  return Object.fromEntries(Object.entries(bindings).filter(([, value]) => typeof value === "string"));
 }

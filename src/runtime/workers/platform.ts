@@ -17,3 +17,16 @@ export interface ObjectStub {
 export interface ObjectNamespace {
   getByName(name: string): ObjectStub;
 }
+
+export interface EmailBinding {
+  send(mail: {
+    from: string | { email: string; name: string };
+    to: string[];
+    subject: string;
+    text: string;
+  }): Promise<unknown>;
+}
+
+export interface ServiceBinding {
+  fetch(url: string, init: RequestInit): Promise<Response>;
+}

@@ -1,0 +1,113 @@
+import { formatMoney as money } from "../money/money.js";
+import type { CaseText, Trouble } from "./trouble.js";
+
+export function inEnglish(trouble: Trouble): CaseText {
+  switch (trouble.kind) {
+    case "underpaid":
+      return trouble.due
+        ? {
+            summary: `Received ${money(trouble.money)} for an order of ${money(trouble.due)}.`,
+            advice:
+              "The order has not been fulfilled. Ask the customer for the rest, refund what was paid, or lower the " +
+              'amount of the order to accept it. If coupons lower your totals, create orders with amountFrom: "checkout".',
+          }
+        : {
+            summary: `Received ${money(trouble.money)}, but no completed checkout says how much was due.`,
+            advice:
+              "The order has not been fulfilled. Sync it with its checkout's id, or set its amount yourself if it " +
+              "was paid some other way.",
+          };
+    case "overpaid":
+      return {
+        summary: `Received ${money(trouble.money)} for an order of ${money(trouble.due)}.`,
+        advice: "The customer has probably paid twice. Refund the excess; this case then closes by itself.",
+      };
+    case "currency_mismatch":
+      return {
+        summary: `Received ${money(trouble.money)} for an order of ${money(trouble.due)}.`,
+        advice:
+          "Money in another currency does not count towards the order. Refund it and ask the customer to pay in " +
+          `${trouble.due.currency}, and check the currency that your checkout sends.`,
+      };
+    case "paid_after_cancel":
+      return {
+        summary: `Holding ${money(trouble.money)} for a cancelled order.`,
+        advice: "Refund the customer, or deliver the order by hand and resolve this case with a note.",
+      };
+    case "unmatched_payment":
+      return {
+        summary: `Payment ${trouble.paymentId} of ${money(trouble.money)} names an order that the shop has not created.`,
+        advice:
+          "Create the order, and the payment counts at once. If there is no such order, find the payment in the " +
+          `dashboard of ${trouble.source} and refund it.`,
+      };
+    case "wrong_mode":
+      return {
+        summary: `Source ${trouble.source} is sending ${trouble.seen} events to a receiver of the other mode.`,
+        advice: `Nothing was booked. Point the provider's ${trouble.seen} webhook at a ${trouble.seen} receiver.`,
+      };
+    case "refund_unknown":
+      return {
+        summary: `Refund ${trouble.refundId} of ${money(trouble.money)} was sent, and ${trouble.source} has not confirmed it.`,
+        advice:
+          "Do not refund again: the money may have left. tillbook keeps checking. If the provider's dashboard still " +
+          "shows no such refund once its idempotency key has lapsed, abandon the refund and request a new one.",
+      };
+    case "refund_failed":
+      return {
+        summary: `Refund ${trouble.refundId} of ${money(trouble.money)} did not reach the customer (${trouble.code ?? "no reason given"}).`,
+        advice:
+          "The amount is refundable again. Check that no later refund has made up for it; if none has, tell the customer and refund again.",
+      };
+    case "provider_mismatch": {
+      const { field, stored, seen } = trouble.difference;
+      return {
+        summary: `Payment ${trouble.paymentId}: ${trouble.source} gives ${field} as ${seen ?? "nothing"}, but the books have ${stored ?? "nothing"}.`,
+        advice:
+          "Compare the payment in the provider's dashboard with the order. If its " +
+          "metadata was edited, change it back and sync the order. Refund nothing until the two agree.",
+      };
+    }
+    case "dispute": {
+      const dashboard = `the dashboard of ${trouble.source}`;
+      const advice: Record<string, string> = {
+        inquiry: `No money has moved yet. Answer in ${dashboard}, or refund, before it becomes a chargeback.`,
+        open: `The bank has taken the money back. Submit evidence or accept it in ${dashboard} before its deadline. Do not refund as well.`,
+      };
+      return {
+        summary: `${trouble.status === "inquiry" ? "Inquiry" : "Chargeback"} ${trouble.disputeId} over ${money(trouble.money)} (${trouble.reason ?? "no reason given"}).`,
+        advice:
+          advice[trouble.status] ??
+          "The bank has taken the money back for good. Stop the delivery if you can, or ask the customer to pay again.",
+      };
+    }
+    case "effect_failed":
+      return {
+        summary: `Notices are not getting through channel ${trouble.channel}: ${trouble.error}`,
+        advice:
+          "The money is booked and no notice is lost. Repair the receiving side: tillbook retries for three days. " +
+          "After that, retry the failed effects, or acknowledge those that you have dealt with by hand.",
+      };
+    case "event_failed":
+      return {
+        summary: `${trouble.reference} from ${trouble.source} could not be booked: ${trouble.error}`,
+        advice:
+          "Money may be missing from the books. Look it up at the provider, correct the cause, and have the event " +
+          "sent again or sync the order.",
+      };
+    case "missed_webhooks":
+      return {
+        summary: `A sweep found changes at ${trouble.source} that no webhook had announced (${trouble.count}).`,
+        advice:
+          "They are being booked now, but late. In the provider's dashboard, check that the webhook endpoint is " +
+          "enabled, has the right address and secret, and is subscribed to the events in tillbook's manual.",
+      };
+    case "source_unreachable":
+      return {
+        summary: `The API of ${trouble.source} cannot be read: ${trouble.error}`,
+        advice:
+          "Webhooks are still accepted and tillbook keeps trying. Check the provider's status page, and that the API " +
+          "key is valid and has its permissions. This case closes when a read succeeds.",
+      };
+  }
+}

@@ -1,0 +1,119 @@
+import type { Money } from "../money/money.js";
+import { moneyIn } from "./locale.js";
+import type { CaseText, Trouble } from "./trouble.js";
+
+const NO_REASON = "причина не указана";
+const money = (sum: Money): string => moneyIn("ru", sum);
+const received = (paid: Money, due: Money): string => `Получено ${money(paid)} за заказ на ${money(due)}.`;
+
+export function inRussian(trouble: Trouble): CaseText {
+  switch (trouble.kind) {
+    case "underpaid":
+      return trouble.due
+        ? {
+            summary: received(trouble.money, trouble.due),
+            advice:
+              "Заказ не выполнен. Попросите покупателя доплатить, верните оплату или уменьшите сумму заказа, чтобы " +
+              'её принять. Если итог снижают купоны, создавайте заказы с amountFrom: "checkout".',
+          }
+        : {
+            summary: `Получено ${money(trouble.money)}, но сумма к оплате неизвестна: завершённой платёжной сессии нет.`,
+            advice:
+              "Заказ не выполнен. Синхронизируйте его по идентификатору платёжной сессии или, если он оплачен " +
+              "другим способом, укажите сумму вручную.",
+          };
+    case "overpaid":
+      return {
+        summary: received(trouble.money, trouble.due),
+        advice: "Вероятно, покупатель заплатил дважды. Верните излишек, и инцидент закроется сам.",
+      };
+    case "currency_mismatch":
+      return {
+        summary: received(trouble.money, trouble.due),
+        advice:
+          "Деньги в другой валюте не идут в счёт заказа. Верните их, попросите покупателя заплатить в " +
+          `${trouble.due.currency} и проверьте, какую валюту передаёт ваша страница оплаты.`,
+      };
+    case "paid_after_cancel":
+      return {
+        summary: `За отменённый заказ получено ${money(trouble.money)}.`,
+        advice: "Верните деньги покупателю или выполните заказ вручную и закройте инцидент с комментарием.",
+      };
+    case "unmatched_payment":
+      return {
+        summary: `В платеже ${trouble.paymentId} на ${money(trouble.money)} указан заказ, которого магазин не создавал.`,
+        advice:
+          "Создайте заказ, и платёж будет сразу зачтён. Если такого заказа нет, найдите платёж в личном кабинете " +
+          `${trouble.source} и верните его.`,
+      };
+    case "wrong_mode":
+      return {
+        summary: `Источник ${trouble.source} присылает события режима ${trouble.seen}, а приёмник работает в другом режиме.`,
+        advice: `Ничего не учтено. Направьте вебхук режима ${trouble.seen} на приёмник того же режима.`,
+      };
+    case "refund_unknown":
+      return {
+        summary: `Возврат ${trouble.refundId} на ${money(trouble.money)} отправлен, но подтверждения от ${trouble.source} нет.`,
+        advice:
+          "Не повторяйте возврат: деньги могли уйти. tillbook продолжает проверку. Если срок ключа идемпотентности " +
+          "истёк, а в личном кабинете провайдера возврата так и нет, откажитесь от него (abandon) и запросите новый.",
+      };
+    case "refund_failed":
+      return {
+        summary: `Возврат ${trouble.refundId} на ${money(trouble.money)} не дошёл до покупателя (${trouble.code ?? NO_REASON}).`,
+        advice:
+          "Сумма снова доступна для возврата. Проверьте, не вернули ли её позже; если нет, сообщите покупателю и " +
+          "повторите возврат.",
+      };
+    case "provider_mismatch": {
+      const { field, stored, seen } = trouble.difference;
+      return {
+        summary: `Платёж ${trouble.paymentId}: поле ${field} у ${trouble.source} — ${seen ?? "пусто"}, а в учёте — ${stored ?? "пусто"}.`,
+        advice:
+          "Сравните платёж в личном кабинете провайдера с заказом. Если его метаданные меняли, восстановите их и " +
+          "синхронизируйте заказ. Не делайте возвратов, пока данные не совпадут.",
+      };
+    }
+    case "dispute": {
+      const dashboard = `в личном кабинете ${trouble.source}`;
+      const advice: Record<string, string> = {
+        inquiry: `Деньги пока не списаны. Ответьте ${dashboard} или сделайте возврат, пока запрос не стал чарджбэком.`,
+        open: `Банк списал деньги. До истечения срока представьте доказательства или согласитесь со списанием ${dashboard}. Возврат делать не нужно.`,
+      };
+      return {
+        summary: `${trouble.status === "inquiry" ? "Запрос банка" : "Чарджбэк"} ${trouble.disputeId} на ${money(trouble.money)} (${trouble.reason ?? NO_REASON}).`,
+        advice:
+          advice[trouble.status] ??
+          "Банк списал деньги окончательно. По возможности остановите доставку или попросите покупателя заплатить снова.",
+      };
+    }
+    case "effect_failed":
+      return {
+        summary: `Уведомления не доходят по каналу ${trouble.channel}: ${trouble.error}`,
+        advice:
+          "Деньги учтены, уведомления не потеряны. Восстановите принимающую сторону: tillbook повторяет попытки три " +
+          "дня. После этого повторите неудавшиеся отправки или подтвердите те, что обработали вручную.",
+      };
+    case "event_failed":
+      return {
+        summary: `Не удалось учесть ${trouble.reference} от ${trouble.source}: ${trouble.error}`,
+        advice:
+          "В учёте может не хватать денег. Найдите операцию у провайдера, устраните причину, затем отправьте " +
+          "событие повторно или синхронизируйте заказ.",
+      };
+    case "missed_webhooks":
+      return {
+        summary: `Сверка нашла у ${trouble.source} изменения, о которых не было вебхуков (${trouble.count}).`,
+        advice:
+          "Они учитываются сейчас, с опозданием. Проверьте в личном кабинете провайдера, что вебхук включён, его " +
+          "адрес и секрет верны и он подписан на события из руководства tillbook.",
+      };
+    case "source_unreachable":
+      return {
+        summary: `API ${trouble.source} недоступен для чтения: ${trouble.error}`,
+        advice:
+          "Вебхуки по-прежнему принимаются, tillbook повторяет попытки. Проверьте страницу статуса провайдера, а " +
+          "также действителен ли ключ API и хватает ли ему прав. Инцидент закроется после первого удачного чтения.",
+      };
+  }
+}

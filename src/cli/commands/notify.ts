@@ -1,0 +1,43 @@
+import { systemHost } from "../../base/host.js";
+import { readOptions } from "../../options.js";
+import { readSettings } from "../../runtime/settings.js";
+import { explainFor } from "../../tillbook.js";
+import { type ConfigFlag, loadEnv } from "../environment.js";
+import { NO } from "../failure.js";
+import { type JsonFlag, printData, table } from "../output.js";
+
+const WORDS = {
+  not_configured: "not configured",
+  accepted: "accepted by the other side",
+  failed: "failed",
+  not_tested: "configured, not tested: a call would adjust a balance",
+};
+
+interface Outcome {
+  channel: string;
+  state: keyof typeof WORDS;
+  error: string | null;
+}
+
+/** Sends from this process, with its settings. It needs no server, and opens no database. */
+export async function notify(flags: ConfigFlag & JsonFlag): Promise<void> {
+  const { options } = readSettings(loadEnv(flags));
+  const settings = readOptions(options, systemHost);
+  const tryOut = async (channel: string): Promise<Outcome> => {
+    const send = settings.trials[channel];
+    try {
+      await send?.();
+      return { channel, state: send ? "accepted" : "not_configured", error: null };
+    } catch (error) {
+      return { channel, state: "failed", error: explainFor(settings)(error) };
+    }
+  };
+  const channels = await Promise.all(["email", "telegram", "callback"].map(tryOut));
+  channels.push({ channel: "points", state: options.pointsUrl ? "not_tested" : "not_configured", error: null });
+
+  const ok = channels.every(({ state }) => state !== "failed");
+  printData(flags, { ok, channels }, () =>
+    table(channels.map(({ channel, state, error }) => [channel, error ? `${WORDS[state]}: ${error}` : WORDS[state]])),
+  );
+  if (!ok) process.exitCode = NO;
+}

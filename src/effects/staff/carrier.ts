@@ -1,0 +1,21 @@
+import type { Message } from "./messages.js";
+
+/** One way of getting a message to staff. */
+export interface Carrier {
+  readonly name: "email" | "telegram";
+  readonly secrets: readonly string[];
+  /** Throws unless the other side has taken the message. */
+  deliver(message: Message): Promise<void>;
+}
+
+/** The other side has refused the message, and said how long to leave it alone. */
+export class SlowDown extends Error {
+  override readonly name = "SlowDown";
+
+  constructor(
+    message: string,
+    readonly ms: number,
+  ) {
+    super(message);
+  }
+}

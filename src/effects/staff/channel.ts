@@ -1,0 +1,77 @@
+import { type Host, sleep } from "../../base/host.js";
+import { SECOND } from "../../base/time.js";
+import type { Notice } from "../../outbox/notice.js";
+import type { Attempt, Channel } from "../channel.js";
+import { type Carrier, SlowDown } from "./carrier.js";
+import { type EmailOptions, emailCarrier } from "./email.js";
+import { type Audience, compose, composeTrial } from "./messages.js";
+import { type TelegramOptions, telegramCarrier } from "./telegram.js";
+
+const GATHER_MS = 250;
+/** Messages that may go at once after a quiet time. One more is earned in each interval. */
+const BURST = 10;
+const INTERVAL = 10 * SECOND;
+
+export type StaffOptions = EmailOptions & TelegramOptions;
+
+export function staffChannels(options: StaffOptions, host: Host, audience: Audience): StaffChannel[] {
+  return [emailCarrier(options, host), telegramCarrier(options, host)].flatMap((carrier) =>
+    carrier ? new StaffChannel(carrier, host, audience) : [],
+  );
+}
+
+/**
+ * Tries that arrive together share one message, and its outcome. Past the burst the channel pauses, so notices wait
+ * in the database under no lease, and arrive together when the pause ends.
+ */
+export class StaffChannel implements Channel {
+  readonly name: string;
+  readonly secrets: readonly string[];
+  readonly concurrency = 500;
+  readonly batch = 50;
+  private gathering: { notices: [Notice, ...Notice[]]; sent: Promise<void> } | undefined;
+  /** When the whole burst will have been earned back. */
+  private restedAt = 0;
+  private refusedUntil = 0;
+
+  constructor(
+    private readonly carrier: Carrier,
+    private readonly host: Host,
+    private readonly audience: Audience,
+  ) {
+    this.name = carrier.name;
+    this.secrets = carrier.secrets;
+  }
+
+  get pausedUntil(): number {
+    return Math.max(this.restedAt - (BURST - 1) * INTERVAL, this.refusedUntil);
+  }
+
+  attempt(notices: readonly [Notice, ...Notice[]]): Attempt {
+    return { send: () => this.join([...notices]) };
+  }
+
+  sendTrial(): Promise<void> {
+    return this.carrier.deliver(composeTrial(this.audience));
+  }
+
+  private join(notices: [Notice, ...Notice[]]): Promise<void> {
+    if (this.gathering) this.gathering.notices.push(...notices);
+    else this.gathering = { notices, sent: this.sendSoon(notices) };
+    return this.gathering.sent;
+  }
+
+  private async sendSoon(notices: [Notice, ...Notice[]]): Promise<void> {
+    await sleep(this.host, GATHER_MS);
+    this.gathering = undefined;
+    // A failure counts too: it may have reached some of the recipients.
+    this.restedAt = Math.max(this.restedAt, this.host.now()) + INTERVAL;
+    notices.sort((one, other) => Date.parse(one.at) - Date.parse(other.at));
+    try {
+      await this.carrier.deliver(compose(notices, this.audience));
+    } catch (error) {
+      if (error instanceof SlowDown) this.refusedUntil = this.host.now() + error.ms;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,98 @@
+import { groupBy } from "../../base/collections.js";
+import type { Mode } from "../../base/input.js";
+import { type Language, type Locale, moneyIn, timeIn } from "../../cases/locale.js";
+import type { Trouble } from "../../cases/trouble.js";
+import { describeTrouble } from "../../cases/wording.js";
+import type { Notice } from "../../outbox/notice.js";
+import { PHRASES, type Topic } from "./phrases.js";
+
+/** Telegram's limit, for the subject, a blank line and the text together. Email gets the same words. */
+const MAX_LENGTH = 4096;
+const MOST_IN_FULL = 5;
+// With these, one notice in full and the longest digest both fit.
+const DIGEST_LINES = 15;
+const DIGEST_LINE_LENGTH = 160;
+const SUMMARY_LENGTH = 1500;
+const FIELD_LENGTH = 450;
+const SHOP_LENGTH = 60;
+
+export interface Audience extends Locale {
+  mode: Mode;
+  shop: string;
+}
+
+/** Plain text. The subject is one line, and holds nothing that an order or a provider wrote. */
+export interface Message {
+  subject: string;
+  text: string;
+}
+
+export function asOneText({ subject, text }: Message): string {
+  return `${subject}\n\n${text}`;
+}
+
+/** A few notices are told in full; more become counts by kind and a line for each of the first. */
+export function compose(notices: readonly [Notice, ...Notice[]], audience: Audience): Message {
+  const { lang } = audience;
+  const phrases = PHRASES[lang];
+  const [first] = notices;
+  if (notices.length === 1)
+    return { subject: subjectOf(headline(first, lang), audience), text: details(first, audience) };
+
+  const subject = subjectOf(phrases.digest(notices.length), audience);
+  if (notices.length <= MOST_IN_FULL) {
+    const text = notices.map((notice) => `${headline(notice, lang)}\n${details(notice, audience)}`).join("\n\n");
+    if (asOneText({ subject, text }).length <= MAX_LENGTH) return { subject, text };
+  }
+  const counts = [...groupBy(notices, topicOf)].map(([topic, { length }]) => `${phrases.titles[topic]}: ${length}`);
+  const lines = notices.slice(0, DIGEST_LINES).map((notice) => {
+    const about = notice.orderId === null ? notice.data.caseId : `${phrases.labels.order} ${notice.orderId}`;
+    return oneLine(`- ${headline(notice, lang)} · ${about}`, DIGEST_LINE_LENGTH);
+  });
+  if (notices.length > DIGEST_LINES) lines.push(phrases.more(notices.length - DIGEST_LINES));
+  const since = `${phrases.labels.time}: ${timeIn(audience, first.at)}`;
+  return { subject, text: [...counts, "", ...lines, "", since, phrases.whereToLook].join("\n") };
+}
+
+export function composeTrial(audience: Audience): Message {
+  const { title, text } = PHRASES[audience.lang].trial;
+  return { subject: subjectOf(title, audience), text };
+}
+
+function subjectOf(title: string, { mode, shop, lang }: Audience): string {
+  return `${mode === "test" ? `${PHRASES[lang].testMode} ` : ""}${oneLine(shop, SHOP_LENGTH)}: ${title}`;
+}
+
+function topicOf({ type, data }: Notice): Topic {
+  return (type === "case.opened" ? data.kind : type) as Topic;
+}
+
+function headline(notice: Notice, lang: Language): string {
+  const { amount, currency } = notice.data;
+  const title = PHRASES[lang].titles[topicOf(notice)];
+  return amount === null || currency === null ? title : `${title}, ${moneyIn(lang, { amount, currency })}`;
+}
+
+function details(notice: Notice, audience: Audience): string {
+  const { labels, reasons, advice } = PHRASES[audience.lang];
+  const { facts, code, refundId, caseId } = notice.data;
+  const worded = facts && describeTrouble(facts as Trouble, audience.lang);
+  const fields = [
+    [labels.order, notice.orderId],
+    [labels.refund, refundId],
+    [labels.reason, code && (reasons.get(code) ?? code)],
+    [labels.case, caseId],
+    [labels.time, timeIn(audience, notice.at)],
+    [labels.advice, worded?.advice ?? advice[topicOf(notice)]],
+  ];
+  return [
+    ...(worded ? [oneLine(worded.summary, SUMMARY_LENGTH)] : []),
+    ...fields.flatMap(([label, value]) => (value ? `${label}: ${oneLine(value, FIELD_LENGTH)}` : [])),
+  ].join("\n");
+}
+
+/** Text from outside can neither start a line of its own, nor reverse or crowd out what follows. */
+function oneLine(text: string, most: number): string {
+  const line = text.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]+/gu, " ");
+  return (line.length > most ? `${line.slice(0, most - 1)}…` : line).toWellFormed();
+}
