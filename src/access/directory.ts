@@ -15,7 +15,12 @@ export const newKeySchema = z.strictObject({
   name: idSchema,
   role: z.enum(ROLES),
   refundLimit: z
-    .record(currencySchema, amountSchema)
+    .record(z.string(), amountSchema)
+    .refine(
+      (limits) => new Set(Object.keys(limits).map((code) => code.toUpperCase())).size === Object.keys(limits).length,
+      "must name each currency once",
+    )
+    .pipe(z.record(currencySchema, amountSchema))
     .nullish()
     .describe("The most that one order may have refunded without a second person. A currency left out has limit 0"),
 });
