@@ -2,6 +2,7 @@ import { inject, onTestFinished } from "vitest";
 import type {
   Balance,
   Case,
+  Effect,
   Handlers,
   JournalLine,
   LedgerEntry,
@@ -110,6 +111,15 @@ export class Shop {
     return (await this.openCases(orderId)).map(({ kind }) => kind).sort();
   }
 
+  effects(filters: Partial<Record<"orderId" | "state" | "channel" | "limit", string>> = {}): Promise<Effect[]> {
+    return this.list("/v1/effects", filters);
+  }
+
+  async points(customer: string): Promise<number> {
+    return (await this.must<{ balance: number }>("GET", `/v1/customers/${encodeURIComponent(customer)}/points`))
+      .balance;
+  }
+
   ledger(orderId?: string): Promise<LedgerEntry[]> {
     return this.list("/v1/ledger", { orderId });
   }
@@ -134,7 +144,8 @@ export class Shop {
     for (;;) {
       const { data, next } = await this.must<Page<Item>>("GET", `${path}?${query}`);
       items.push(...data);
-      if (next === null || data.length === 0) return items;
+      // A filtered page can be empty and still lead on. The end of the notices' feed leads back to itself.
+      if (next === null || (data.length === 0 && next === query.get("after"))) return items;
       query.set("after", next);
     }
   }
