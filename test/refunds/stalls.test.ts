@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { sqlite } from "../../src/store/sqlite.js";
-import { READING, SENDING, sendsTo } from "../behaviour/refunding/client.js";
+import { ALL_READS, READING, SENDING, sendsTo } from "../behaviour/refunding/client.js";
 import { fakeStripe, follow } from "../library/following.js";
 import { closedGate } from "../support/gate.js";
 import { databaseFile } from "../support/library.js";
@@ -70,4 +70,22 @@ test("a worker that stalls between its last check and the call does not send onc
   await asked;
   expect(sendsTo(fake)).toHaveLength(1);
   expect(fake.refunds.of(payment)).toHaveLength(1);
+});
+
+test("a worker that stalls past its lease after its read does not send on the strength of that read", async () => {
+  const { fake, clock, hooks, other, admin, stalling, payment } = await twoTills();
+  const gate = closedGate();
+  const seen = fake.refunds.create(payment, { amount: 1 });
+  hooks.afterCommit = async () => {
+    if ((await admin.order()).refunds.some(({ providerId }) => providerId === seen.id)) await gate.pass();
+  };
+  const asked = stalling.refund();
+  await gate.reached;
+  clock.ahead += MINUTE;
+  fake.faults.fail(ALL_READS);
+  await other.runJobs();
+
+  gate.open();
+  expect(await asked).toMatchObject({ status: "queued" });
+  expect(sendsTo(fake)).toEqual([]);
 });
