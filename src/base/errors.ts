@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { MAX_TEXT_LENGTH } from "./limits.js";
 
 /** A setting or option that tillbook cannot start with. */
@@ -47,11 +48,28 @@ export function messageOf(error: unknown): string {
 /** Turns whatever was thrown into one line that is safe to store and to log. */
 export type Explain = (error: unknown) => string;
 
+/** Stored keys are kept only as hashes, so they can be known only by their shape. */
+const STORED_KEY = /tbk_[0-9a-f]{64}/g;
+/** Less base64 than this turns up in ordinary words. */
+const MIN_BASE64_LENGTH = 8;
+
+/** A secret as a peer may quote it: as it is, from a URL, or from anywhere within a text in base64. */
+function formsOf(secret: string): string[] {
+  const inBase64 = [0, 1, 2].map((offset) => {
+    const bytes = Buffer.from(" ".repeat(offset) + secret);
+    // The characters at either end depend on the secret's neighbours too.
+    return bytes.toString("base64").slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3));
+  });
+  const encoded = inBase64.filter((form) => form.length >= MIN_BASE64_LENGTH);
+  return [secret, encodeURIComponent(secret.toWellFormed()), ...encoded];
+}
+
 export function explainWithout(secrets: readonly string[]): Explain {
-  const longestFirst = secrets.filter(Boolean).sort((a, b) => b.length - a.length);
+  const longestFirst = [...new Set(secrets.filter(Boolean).flatMap(formsOf))].sort((a, b) => b.length - a.length);
   return (error) =>
     longestFirst
       .reduce((text, secret) => text.replaceAll(secret, "[secret]"), messageOf(error))
+      .replace(STORED_KEY, "[secret]")
       .replace(/\p{Cc}+/gu, " ")
       .slice(0, MAX_TEXT_LENGTH)
       .toWellFormed();
