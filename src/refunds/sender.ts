@@ -138,7 +138,7 @@ export class RefundSender implements Queue {
     if (answer.kind === "declined") {
       // The refusal of a second try says nothing about the first.
       if (request.sends > 1) return this.doubt(tx, lease, held, this.parts.explain(answer.message));
-      await held.move("failed", answer.code);
+      await held.move("failed", this.parts.explain(answer.code));
     } else {
       const booked = open.apply(orderId, { kind: "refundAnswer", id: refund.id, source, refund: answer.refund });
       if (!booked.ok) {
