@@ -38,6 +38,7 @@ import { reviewQueue } from "./reconcile/reviews.js";
 import { Sweeps } from "./reconcile/sweeps.js";
 import { RefundDesk, type RefundSource } from "./refunds/desk.js";
 import { RefundSender } from "./refunds/sender.js";
+import { audit } from "./reports/audit/audit.js";
 import { type Backup, streamBackup } from "./reports/backup/stream.js";
 import { examine } from "./reports/doctor/doctor.js";
 import type { Report } from "./reports/findings.js";
@@ -83,6 +84,8 @@ export interface Till {
   ready(): Promise<Readiness>;
   /** Checks the installation and its providers, and only reads. */
   doctor(): Promise<Report>;
+  /** Recomputes the invariants from the stored rows, and only reads. Sound books have no findings. */
+  audit(): Promise<Report>;
   /** A consistent copy of tillbook's tables, in the form that `tillbook backup` turns into a SQLite file. */
   backup(): Promise<Backup | Refusal<"unsupported">>;
   /** In Prometheus's text format. */
@@ -248,6 +251,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
     ledger: new Ledger(database),
     ready: () => readReadiness(database, explain),
     doctor: () => examine({ settings, host, explain, open: async () => database }),
+    audit: () => audit(database),
     backup: () => streamBackup(database, explain),
     metrics: () => metrics.render(),
     async runJobs({ limitMs = 50 * SECOND } = {}) {

@@ -51,6 +51,9 @@ function addOperationCommands(program: Command): void {
   printing(program, "doctor", "check the settings, the database and each provider; only reads").action(
     run(async () => (await import("./commands/doctor.js")).doctor),
   );
+  printing(program, "audit", "recompute the invariants from the stored rows; only reads").action(
+    run(async () => (await import("./commands/audit.js")).audit),
+  );
   printing(program, "notify", "send a test message by email, by Telegram and to the callback").action(
     run(async () => (await import("./commands/notify.js")).notify),
   );

@@ -8,8 +8,8 @@ import { notTillbook, serverUrl } from "./http.js";
 import { printData, table } from "./output.js";
 import { isRemote } from "./target.js";
 
-/** The server may be waiting out a provider's time limits. */
-const TIME_LIMIT = 2 * MINUTE;
+/** The server may be waiting out a provider's time limits, or reading every row. */
+const TIME_LIMIT = 5 * MINUTE;
 
 /** Prints the report of `GET /v1/{name}`, or else the one made here. An error in it is exit status 1. */
 export async function runReport(flags: ApiFlags, name: string, local: (env: Env) => Promise<Report>): Promise<void> {
@@ -26,6 +26,7 @@ async function fetchReport(flags: ApiFlags, env: Env, name: string): Promise<Rep
 }
 
 function describe({ findings }: Report): string[] {
+  if (findings.length === 0) return ["No findings."];
   const rows = findings.flatMap(({ level, check, source, summary, advice }) => [
     [level, source ? `${check} (${source})` : check, summary],
     ...(advice ? [["", "", `-> ${advice}`]] : []),

@@ -40,6 +40,7 @@ const WHO_MAY: Record<string, Role[] | "anyone"> = {
   "GET /v1/balances": VIEWER_UP,
   "GET /v1/actions": VIEWER_UP,
   "GET /v1/doctor": VIEWER_UP,
+  "GET /v1/audit": VIEWER_UP,
   "GET /metrics": VIEWER_UP,
   "POST /v1/refunds": SUPPORT_UP,
   "POST /v1/refunds/{id}/approve": SUPPORT_UP,

@@ -19,6 +19,16 @@ export const operationRoutes: Route[] = [
     call: async ({ till }) => reply(await till.doctor()),
   }),
   route({
+    name: "audit",
+    method: "GET",
+    path: "/v1/audit",
+    summary: "Recompute the invariants from the stored rows; only reads",
+    access: "read",
+    result: report,
+    statuses: { 200: "The audit has run; sound books have no findings" },
+    call: async ({ till }) => reply(await till.audit()),
+  }),
+  route({
     name: "backup",
     method: "GET",
     path: "/v1/backup",

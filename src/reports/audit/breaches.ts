@@ -1,0 +1,47 @@
+import { type Finding, fault, finding, type Report, reportOf } from "../findings.js";
+
+const MAX_FINDINGS = 100;
+
+const RESTORE = "Compare it with a backup and with the provider. If nobody edited the database, report a bug.";
+
+/** Every check, with what to do when it fails. */
+const ADVICE = {
+  append_only: "Put the trigger back as the first migration makes it, and find out who removed it.",
+  value: RESTORE,
+  unknown: RESTORE,
+  orphan: RESTORE,
+  ledger: RESTORE,
+  order_state: RESTORE,
+  order_paid: `See whether the order has been fulfilled, and how often. ${RESTORE}`,
+  points: RESTORE,
+  refund_balance: `Refund nothing more of this payment for now. ${RESTORE}`,
+  refund_request: RESTORE,
+  job: `Nothing will move it on. ${RESTORE}`,
+  effect_case: "Retry or acknowledge the effect.",
+  event: `Run \`tillbook reconcile --since\` with a time before it. ${RESTORE}`,
+} as const;
+
+/** A row that breaks an invariant. */
+export interface Breach {
+  check: keyof typeof ADVICE;
+  /** Begins with the row's name. */
+  summary: string;
+}
+
+/** Keeps the first breaches and counts the rest, so that a wrecked database takes no more memory than a sound one. */
+export class Breaches {
+  private readonly kept: Finding[] = [];
+  private rest = 0;
+
+  add(breaches: Iterable<Breach>): void {
+    for (const { check, summary } of breaches) {
+      if (this.kept.length < MAX_FINDINGS) this.kept.push(finding(check, fault(summary, ADVICE[check])));
+      else this.rest += 1;
+    }
+  }
+
+  report(): Report {
+    const more = fault(`Findings not shown: ${this.rest}.`, "Mend those above, and audit again.");
+    return reportOf(this.rest > 0 ? [...this.kept, finding("more", more)] : this.kept);
+  }
+}

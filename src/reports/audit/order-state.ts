@@ -1,0 +1,53 @@
+import { type Book, findPayment } from "../../books/book.js";
+import { pointsOf } from "../../books/points.js";
+import { isCovered, statusOf, totalsOf } from "../../books/totals.js";
+import { sumOf } from "../../money/money.js";
+import type { Row } from "../../store/schema.js";
+import type { Breach } from "./breaches.js";
+import type { OrderRows } from "./order-rows.js";
+
+/** The columns that only repeat what the other rows say. */
+export function* checkState(order: Row<"tillbook_orders">, book: Book): Generator<Breach> {
+  const derived = {
+    status: book.terms && statusOf(book),
+    touched: book.payments.length + book.refunds.length > 0 ? 1 : 0,
+  };
+  for (const column of ["status", "touched"] as const) {
+    if (order[column] === derived[column]) continue;
+    const summary = `Order ${book.id} has ${column} ${order[column]}, and its rows make that ${derived[column]}.`;
+    yield { check: "order_state", summary };
+  }
+  for (const { id, source, paymentId } of book.disputes) {
+    if (findPayment(book, source, paymentId)) continue;
+    yield { check: "orphan", summary: `Dispute ${id} of order ${book.id} has no payment ${paymentId}.` };
+  }
+}
+
+export function* checkPaidNotice(book: Book, notices: OrderRows["notices"]): Generator<Breach> {
+  const breach = (what: string): Breach => ({ check: "order_paid", summary: `Order ${book.id} ${what}.` });
+  const paid = notices.filter(({ type }) => type === "order.paid");
+  const [first] = paid;
+  const totals = totalsOf(book);
+  const toFulfil = book.terms?.fulfilled === false;
+  if (paid.length > 1) yield breach(`has order.paid ${paid.length} times: ${first?.id}, and last ${paid.at(-1)?.id}`);
+  if (first) {
+    if (!book.paidNoticed) yield breach(`has order.paid ${first.id} but not paid_noticed, so it could get another`);
+    if (!toFulfil) yield breach(`has order.paid ${first.id}, though it is history or was never created`);
+    else if (totals.paid < Number(first.data?.amount))
+      yield breach(`has order.paid ${first.id} for ${first.data?.amount}, and only ${totals.paid} was paid`);
+  } else if (book.paidNoticed) {
+    yield breach("has paid_noticed and no order.paid");
+  } else if (toFulfil && book.paidAtCancel === null && totals.disputed === 0 && isCovered(book, totals)) {
+    yield breach("is covered and has no order.paid");
+  }
+}
+
+export function* checkPoints(book: Book, notices: OrderRows["notices"]): Generator<Breach> {
+  const told = sumOf(notices, ({ data }) => Number(data?.points ?? 0));
+  const earned = pointsOf(book);
+  if (told !== earned)
+    yield {
+      check: "points",
+      summary: `Order ${book.id} has earned ${earned} points, and its notices come to ${told}.`,
+    };
+}

@@ -1,0 +1,103 @@
+import { LIBRARY } from "../../access/rights.js";
+import { type Book, belongsTo, findPayment, type Refund } from "../../books/book.js";
+import { isUnsent, obstacleTo } from "../../books/refund-facts.js";
+import { paymentTotals } from "../../books/totals.js";
+import { sumOf } from "../../money/money.js";
+import { jobOf } from "../../refunds/stored.js";
+import type { Breach } from "./breaches.js";
+import type { AuditedRequest, OrderRows } from "./order-rows.js";
+
+/** Reserved, and not yet seen at the provider. */
+const isUnderWay = (refund: Refund): boolean => isUnsent(refund) || refund.status === "unknown";
+
+/**
+ * tillbook must not ask for more than a payment took. The provider's own word is booked whatever it says, but then a
+ * case must tell of it, unless it is history from before the installation.
+ */
+export function* checkBalances(book: Book, rows: OrderRows, installedAt: number): Generator<Breach> {
+  if (rows.cases.some(({ kind }) => kind === "provider_mismatch")) return;
+  const requested = new Set(rows.requests.map(({ refund_id }) => refund_id));
+  for (const payment of book.payments) {
+    const refunds = book.refunds.filter((refund) => belongsTo(payment, refund));
+    const sent = sumOf(refunds, ({ id, status, amount }) =>
+      requested.has(id) && ["unknown", "pending", "succeeded"].includes(status) ? amount : 0,
+    );
+    const isNews = book.terms?.fulfilled === false || refunds.every(({ at }) => at >= installedAt);
+    // A refund that came before its payment waits for it.
+    const made = isNews && payment.captured > 0 ? paymentTotals(book, payment).refunded : 0;
+    const total = Math.max(sent, made);
+    if (total <= payment.captured) continue;
+    const summary = `Payment ${payment.id} of order ${book.id} took ${payment.captured}, and its refunds come to ${total}.`;
+    yield { check: "refund_balance", summary };
+  }
+}
+
+export function* checkRefunds(book: Book, { requests, jobs, cases }: OrderRows): Generator<Breach> {
+  for (const refund of book.refunds) {
+    const breach = (check: Breach["check"], what: string): Breach => ({
+      check,
+      summary: `Refund ${refund.id} of order ${book.id} ${what}.`,
+    });
+    const request = requests.find(({ refund_id }) => refund_id === refund.id);
+    const hasCase = cases.some(({ kind, subject }) => kind === "provider_mismatch" && subject === refund.id);
+    for (const what of contradictions(book, refund, request, hasCase)) yield breach("refund_request", what);
+    if (!request || !isUnderWay(refund)) continue;
+    const { queue, key } = jobOf(refund);
+    if (!jobs.some((job) => job.queue === queue && job.key === key))
+      yield breach("job", `is ${refund.status}, and has no job`);
+    const obstacle = isUnsent(refund) && findPayment(book, refund.source, refund.paymentId) && obstacleTo(book, refund);
+    if (obstacle)
+      yield breach("refund_balance", `is still ${refund.status}, and should have been refused: ${obstacle}`);
+  }
+}
+
+function* contradictions(
+  book: Book,
+  refund: Refund,
+  request: AuditedRequest | undefined,
+  hasCase: boolean,
+): Generator<string> {
+  const { status, providerId } = refund;
+  const neverMade = isUnderWay(refund) || status === "refused";
+  if (providerId === null && (status === "pending" || status === "succeeded"))
+    yield `is ${status} with no provider's id`;
+  if (providerId !== null && neverMade) yield `is ${status}, though the provider has it as ${providerId}`;
+  if (!request) {
+    if (providerId === null) yield "has neither a request nor a provider's id";
+    return;
+  }
+  if (request.order_id !== book.id) yield `was requested for order ${request.order_id}`;
+  if (refund.amount === 0) yield "was requested for 0, which to a provider means everything";
+  if (findPayment(book, refund.source, refund.paymentId)?.currency !== refund.currency)
+    yield `has no payment ${refund.paymentId} in ${refund.currency}`;
+  yield* ofPeople(refund, request);
+  yield* ofSends(refund, request, hasCase);
+}
+
+function* ofPeople({ status }: Refund, request: AuditedRequest): Generator<string> {
+  const { requested_by, requester, approved_by, approver } = request;
+  if (requester === null && requested_by !== LIBRARY.id) yield `was requested by ${requested_by}, who does not exist`;
+  if (approved_by === null) return;
+  if (approver === null && approved_by !== LIBRARY.id) yield `was approved by ${approved_by}, who does not exist`;
+  if (approved_by === requested_by) yield "was approved by its own requester";
+  if (status === "awaiting_approval") yield "awaits approval, and has an approver";
+}
+
+function* ofSends(refund: Refund, request: AuditedRequest, hasCase: boolean): Generator<string> {
+  const { status, providerId, code } = refund;
+  const { sends, first_sent_at, last_sent_at, expires_at } = request;
+  const sent = sends > 0;
+  if (!Number.isInteger(sends) || sends < 0 || sent !== (first_sent_at !== null) || sent !== (last_sent_at !== null))
+    yield `has ${sends} sends, which its times of sending contradict`;
+  if (last_sent_at !== null && last_sent_at >= expires_at) yield "was sent after it had expired";
+  if (providerId !== null) {
+    // After a restore the provider can have a refund that the books never sent. That opens a case.
+    if (!sent && !hasCase) yield "is at the provider, and was never cleared for sending";
+    return;
+  }
+  const shouldBeSent = status === "unknown" || status === "failed" || code === "abandoned";
+  if (sent && !shouldBeSent) yield `is ${status}, though it has been sent`;
+  if (!sent && shouldBeSent) yield `is ${status}, and was never sent`;
+  if (status === "failed" && sends > 1)
+    yield "was released on the refusal of a second try, and the first may have worked";
+}
