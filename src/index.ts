@@ -1,4 +1,5 @@
 import { createApi } from "./api/app.js";
+import { systemHost } from "./base/host.js";
 import type { TillbookOptions } from "./options.js";
 import { openTill, type Till } from "./tillbook.js";
 
@@ -30,12 +31,19 @@ export type { Store } from "./store/store.js";
 export interface Tillbook extends Till {
   /** The path under which `fetch` answers; empty for the root. */
   readonly basePath: string;
-  /** Serves the webhooks and the whole API. */
-  fetch(request: Request): Promise<Response>;
+  /**
+   * Serves the webhooks and the whole API.
+   * @param peer the socket's address as text, by which wrong keys are counted. Anything else is ignored.
+   */
+  fetch(request: Request, peer?: unknown): Promise<Response>;
 }
 
 /** Checks the options, migrates the store and starts the background work. Bad options throw `SettingsError`. */
 export async function createTillbook(options: TillbookOptions): Promise<Tillbook> {
   const opened = await openTill(options);
-  return { ...opened.till, basePath: opened.settings.basePath, fetch: createApi(opened) };
+  return {
+    ...opened.till,
+    basePath: opened.settings.basePath,
+    fetch: createApi(opened, options.host?.now ?? systemHost.now),
+  };
 }

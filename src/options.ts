@@ -5,6 +5,7 @@ import { DAY, MINUTE, parseDuration, SECOND } from "./base/time.js";
 import { type Language, type Locale, readLocale } from "./cases/locale.js";
 import { checkHandlers, type Handlers } from "./effects/handlers.js";
 import { type ChannelOptions, type ChannelSetup, setUpChannels } from "./effects/setup.js";
+import { type AddressRange, readRanges } from "./http/addresses.js";
 import type { JournalLine } from "./inbox/journal.js";
 import type { Background } from "./outbox/worker.js";
 import type { Provider, Source } from "./providers/provider.js";
@@ -27,6 +28,8 @@ export interface TillbookOptions extends ChannelOptions {
   apiKey?: string;
   /** The path under which `fetch` is mounted, such as `/payments`. */
   basePath?: string;
+  /** The addresses and CIDR ranges whose `X-Forwarded-For` is believed. Default none. */
+  trustedProxies?: string | readonly string[];
   /** Default true. Without a long-lived process pass false, and call `runJobs` from a cron. */
   background?: Background;
   /** Default true. With false, a database of an older schema is refused instead of migrated. */
@@ -58,6 +61,7 @@ export interface Settings extends ChannelSetup {
   handlers: Handlers;
   apiKey: string | undefined;
   basePath: string;
+  trustedProxies: readonly AddressRange[];
   handlerTimeout: number;
   bodyRetention: number;
   sweepEvery: number;
@@ -97,6 +101,7 @@ export function readOptions(options: Omit<TillbookOptions, "store">, host: Host)
     handlers,
     apiKey,
     basePath,
+    trustedProxies: readRanges("trustedProxies", options.trustedProxies ?? []),
     handlerTimeout: readDuration("handlerTimeout", options.handlerTimeout ?? 15 * SECOND, DAY),
     sweepEvery: readDuration("sweepEvery", options.sweepEvery ?? 15 * MINUTE, 7 * DAY),
     ...setUpChannels(options, host, { mode, shop, ...locale }),

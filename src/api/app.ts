@@ -1,38 +1,46 @@
 import { type Context, Hono } from "hono";
 import { groupBy } from "../base/collections.js";
 import type { OpenTill } from "../tillbook.js";
-import { admit } from "./auth.js";
+import { createGate, type Gate } from "./auth.js";
 import { readJson, readQuery } from "./input.js";
 import { withOpenApi } from "./openapi.js";
 import { renderProblem, renderThrown } from "./problems.js";
 import { PATH_PARAMETER, type Route } from "./route.js";
 import { ROUTES } from "./routes/index.js";
 
-export function createApi(opened: OpenTill): (request: Request) => Promise<Response> {
+type Env = { Bindings: { peer: unknown } };
+
+export function createApi(
+  opened: OpenTill,
+  now: () => number,
+): (request: Request, peer?: unknown) => Promise<Response> {
   const { basePath } = opened.settings;
-  const app = new Hono();
+  const admit = createGate(opened, now);
+  const app = new Hono<Env>();
   for (const [path, routes] of groupBy(withOpenApi(ROUTES, basePath), (route) => route.path)) {
     app.all(basePath + path.replace(PATH_PARAMETER, ":$1"), (context) => {
       // Hono drops the body of the answer to a HEAD.
       const method = context.req.method === "HEAD" ? "GET" : context.req.method;
       const route = routes.find((one) => one.method === method);
       if (!route) return wrongMethod(routes);
-      return serve(route, context, opened).catch((error: unknown) => renderThrown(error, route.name, opened.explain));
+      return serve(route, context, admit, opened).catch((error: unknown) =>
+        renderThrown(error, route.name, opened.explain),
+      );
     });
   }
   app.notFound(() =>
     renderProblem({ code: "not_found", detail: `There is no such route. ${basePath}/openapi.json lists them all.` }),
   );
-  return async (request) => {
-    const response = await app.fetch(request);
+  return async (request, peer) => {
+    const response = await app.fetch(request, { peer });
     response.headers.set("cache-control", "no-store");
     return response;
   };
 }
 
-async function serve(route: Route, { req }: Context, opened: OpenTill): Promise<Response> {
+async function serve(route: Route, { req, env }: Context<Env>, admit: Gate, opened: OpenTill): Promise<Response> {
   // First, so that the body of a caller without the right is never read.
-  const caller = await admit(req.raw, route.access, opened);
+  const caller = await admit(req.raw, env.peer, route.access);
   if (!caller.ok) return renderProblem(caller);
   const body = typeof route.body === "object" ? await readJson(req.raw, route.optionalBody) : undefined;
   if (body && !body.ok) return renderProblem(body);

@@ -1,6 +1,8 @@
 import { may, type Right, ROLES, type Role } from "../access/rights.js";
 import { type Refusal, refuse } from "../base/errors.js";
 import type { OpenTill } from "../tillbook.js";
+import { KeyGuard } from "./key-guard.js";
+import { senderOf } from "./sender.js";
 
 /** Who may call a route: anyone, or the holders of a right. */
 export type Access = "anyone" | Right;
@@ -24,21 +26,30 @@ export function rolesFor(access: Access = "admin"): Role[] | null {
   return ROLES.filter((role) => may({ id: "", name: "", role, refundLimit: null, revoked: false }, access));
 }
 
-/** The one gate in front of every route. */
-export async function admit(
+export type Gate = (
   request: Request,
+  peer: unknown,
   access: Access | undefined,
-  { authenticate, settings }: OpenTill,
-): Promise<Caller | Refusal<"unauthorized" | "forbidden">> {
-  const roles = rolesFor(access);
-  if (!roles) return STRANGER;
-  const [, key] = /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "") ?? [];
-  const principal = key ? await authenticate(key) : null;
-  if (!principal) {
-    const why = key ? "The API key is not valid." : "Send the API key in the header `Authorization: Bearer <key>`.";
-    return refuse("unauthorized", settings.apiKey === undefined ? why + NO_ADMIN_KEY : why);
-  }
-  return roles.includes(principal.role)
-    ? { ok: true, id: principal.id }
-    : refuse("forbidden", `The role ${principal.role} may not do this. It is open to: ${roles.join(", ")}.`);
+) => Promise<Caller | Refusal<"unauthorized" | "forbidden"> | (Refusal<"too_many_attempts"> & { retryAfter: number })>;
+
+/** The one gate in front of every route. */
+export function createGate({ authenticate, settings }: OpenTill, now: () => number): Gate {
+  const guard = new KeyGuard(authenticate, now, settings.apiKey);
+  return async (request, peer, access) => {
+    const roles = rolesFor(access);
+    if (!roles) return STRANGER;
+    const [, key] = /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "") ?? [];
+    const found = key ? await guard.check(key, () => senderOf(request, peer, settings.trustedProxies)) : null;
+    if (!found) {
+      const why = key ? "The API key is not valid." : "Send the API key in the header `Authorization: Bearer <key>`.";
+      return refuse("unauthorized", settings.apiKey === undefined ? why + NO_ADMIN_KEY : why);
+    }
+    if ("retryAfter" in found) {
+      const why = `Too many wrong keys came from this address. Try again in ${found.retryAfter} s.`;
+      return { ...refuse("too_many_attempts", why), ...found };
+    }
+    return roles.includes(found.role)
+      ? { ok: true, id: found.id }
+      : refuse("forbidden", `The role ${found.role} may not do this. It is open to: ${roles.join(", ")}.`);
+  };
 }

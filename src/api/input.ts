@@ -1,5 +1,6 @@
 import { messageOf, type Refusal, refuse } from "../base/errors.js";
 import { decodeText, parseJson, readLimited } from "../http/body.js";
+import { isTooDeep, TOO_DEEP } from "../http/json-depth.js";
 
 const MAX_API_BODY_KIB = 64;
 
@@ -32,8 +33,10 @@ async function readBytes(request: Request): Promise<Uint8Array | null> {
 
 function whyNotJson(bytes: Uint8Array): string {
   if (bytes.byteLength === 0) return "The body is empty, and this route needs a JSON object.";
+  const text = decodeText(bytes);
+  if (isTooDeep(text)) return `The body is ${TOO_DEEP}.`;
   try {
-    JSON.parse(decodeText(bytes));
+    JSON.parse(text);
     return "The body is not valid UTF-8.";
   } catch (error) {
     return `The body is not valid JSON: ${messageOf(error).toWellFormed()}`;

@@ -123,7 +123,7 @@ function describeParameters({ path, query, headers = {} }: Route): Json[] {
 function problemsOf({ access, query, body, refusals = [] }: Route): Set<ProblemCode> {
   const codes: ProblemCode[] = [...refusals, "internal_error"];
   const roles = rolesFor(access);
-  if (roles) codes.push("unauthorized", "store_unavailable");
+  if (roles) codes.push("unauthorized", "too_many_attempts", "store_unavailable");
   if (roles && roles.length < ROLES.length) codes.push("forbidden");
   if (query) codes.push("invalid_request");
   if (typeof body === "object") codes.push(...BODY_PROBLEMS);

@@ -24,6 +24,7 @@ export const PROBLEM_STATUS = {
   currency_mismatch: 422,
   disputed: 422,
   provider_declined: 422,
+  too_many_attempts: 429,
   body_consumed: 500,
   internal_error: 500,
   source_unreachable: 502,
@@ -37,10 +38,12 @@ const HEADERS: Partial<Record<ProblemCode, Record<string, string>>> = {
 };
 
 export function renderProblem(
-  problem: { code: ProblemCode; detail: string },
+  problem: { code: ProblemCode; detail: string; retryAfter?: number },
   headers: Record<string, string> = {},
 ): Response {
-  return problemResponse(PROBLEM_STATUS[problem.code], problem, { ...HEADERS[problem.code], ...headers });
+  const { code, retryAfter } = problem;
+  const wait: Record<string, string> = retryAfter === undefined ? {} : { "retry-after": String(retryAfter) };
+  return problemResponse(PROBLEM_STATUS[code], problem, { ...HEADERS[code], ...wait, ...headers });
 }
 
 /** The caller's own mistake is told to the caller. The cause of anything else goes to the log alone. */

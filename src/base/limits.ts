@@ -7,3 +7,16 @@ export const MAX_WAITING_DELIVERIES = 10_000;
 export const MAX_WAITING_BYTES = 64 * 1024 * 1024;
 /** Journal lines kept of rejected deliveries. Lines of accepted ones are all kept. */
 export const MAX_REJECTED_LINES = 10_000;
+/** The bodies of rejected deliveries that wait for their journal lines. Past it, lines are skipped. */
+export const MAX_WAITING_REJECTED_BYTES = 16 * 1024 * 1024;
+/** Objects and arrays inside one another; the outermost counts as 1. */
+export const MAX_JSON_DEPTH = 64;
+/** Memory for unfinished uploads. Small ones have their own, so that large ones cannot push them out. */
+export const SMALL_UPLOAD_BYTES = 64 * 1024;
+export const MAX_SMALL_UPLOADS_BYTES = 16 * 1024 * 1024;
+export const MAX_LARGE_UPLOADS_BYTES = 64 * 1024 * 1024;
+export const MAX_CONNECTIONS = 10_000;
+/** Wrong keys from one sender, in the window that starts with its first. */
+export const MAX_FAILED_KEYS = 100;
+export const FAILED_KEYS_WINDOW_MS = 60_000;
+export const MAX_WATCHED_SENDERS = 10_000;

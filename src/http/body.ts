@@ -1,4 +1,5 @@
 import { Buffer, isUtf8 } from "node:buffer";
+import { isTooDeep } from "./json-depth.js";
 
 /** Reads a body whole, or gives up as soon as it passes `maxBytes` and answers null. */
 export async function readLimited(message: Request | Response, maxBytes: number): Promise<Uint8Array | null> {
@@ -20,10 +21,13 @@ export function decodeText(bytes: Uint8Array): string {
   return utf8.decode(bytes);
 }
 
-/** Undefined when the bytes are not JSON in UTF-8. Lenient decoding could turn two different ids into one. */
+/** Undefined when the bytes are not JSON in UTF-8, or are nested too deep. */
 export function parseJson(bytes: Uint8Array): unknown {
   try {
-    return isUtf8(bytes) ? JSON.parse(decodeText(bytes)) : undefined;
+    // Lenient decoding could turn two different ids into one.
+    if (!isUtf8(bytes)) return undefined;
+    const text = decodeText(bytes);
+    return isTooDeep(text) ? undefined : JSON.parse(text);
   } catch {
     return undefined;
   }

@@ -2,12 +2,18 @@ import { getLogger } from "@logtape/logtape";
 import { scoped } from "../base/collections.js";
 import { type Explain, StoreUnavailable } from "../base/errors.js";
 import { isId, type Mode } from "../base/input.js";
-import { MAX_BODY_BYTES, MAX_WAITING_BYTES, MAX_WAITING_DELIVERIES } from "../base/limits.js";
+import {
+  MAX_BODY_BYTES,
+  MAX_WAITING_BYTES,
+  MAX_WAITING_DELIVERIES,
+  MAX_WAITING_REJECTED_BYTES,
+} from "../base/limits.js";
 import type { Books } from "../books/books.js";
 import { raiseCase } from "../cases/cases.js";
 import type { Concern } from "../cases/trouble.js";
 import type { HandlerOutcome, HandlerWait } from "../effects/handler-wait.js";
-import { parseJson } from "../http/body.js";
+import { decodeText, parseJson } from "../http/body.js";
+import { isTooDeep, TOO_DEEP } from "../http/json-depth.js";
 import type { Outbox } from "../outbox/outbox.js";
 import type { Delivery, Source } from "../providers/provider.js";
 import type { Database } from "../store/database.js";
@@ -26,7 +32,7 @@ const PRUNE_EVERY = 500;
 
 /** A request as an adapter hands it over: with its bytes, or with the reason that they could not be had. */
 export interface Incoming extends Pick<Delivery, "header"> {
-  body: Uint8Array | "too_large" | "body_consumed" | "broken_off";
+  body: Uint8Array | "too_large" | "busy" | "body_consumed" | "broken_off";
 }
 
 export interface InboxParts {
@@ -47,7 +53,7 @@ type Entry = { arrival: Arrival; at: number } | { line: Line; concern?: Concern 
 export class Inbox {
   private readonly commits: GroupCommit<Entry, Intake | undefined>;
   private readonly handling = new Map<string, Promise<HandlerOutcome>>();
-  private readonly waiting = { events: 0, bytes: 0, rejections: 0 };
+  private readonly waiting = { events: 0, bytes: 0, rejections: 0, rejectedBytes: 0 };
   private rejectionsSincePrune = PRUNE_EVERY;
 
   constructor(private readonly parts: InboxParts) {
@@ -78,15 +84,15 @@ export class Inbox {
       return this.note(line, { verdict: body, detail: BODY_CONSUMED });
     }
     if (body === "broken_off") return this.note(line, { verdict: "malformed", detail: "the body broke off" });
-    if (body === "too_large" || body.byteLength > MAX_BODY_BYTES) return this.note(line, { verdict: "too_large" });
+    if (typeof body === "string") return this.note(line, { verdict: body });
+    if (body.byteLength > MAX_BODY_BYTES) return this.reject(line, { verdict: "too_large" }, body);
     const signature = await source.verify({ header, body }, line.at);
     const event = signature === "valid" ? source.parse(body, line.at) : null;
     if (!event || "problem" in event) {
       line.eventId = claimedId(body);
-      return this.note(
-        line,
-        signature === "valid" ? { verdict: "malformed", detail: event?.problem } : { verdict: signature },
-      );
+      if (signature !== "valid") return this.reject(line, { verdict: signature }, body);
+      const detail = isTooDeep(decodeText(body)) ? `the body is ${TOO_DEEP}` : event?.problem;
+      return this.reject(line, { verdict: "malformed", detail }, body);
     }
     line.eventId = event.id;
     if (event.mode !== null && event.mode !== this.parts.mode) {
@@ -104,7 +110,7 @@ export class Inbox {
     const { waiting } = this;
     const size = arrival.body.byteLength;
     if (waiting.events >= MAX_WAITING_DELIVERIES || waiting.bytes + size > MAX_WAITING_BYTES) {
-      return this.note(line, { verdict: "busy" });
+      return this.reject(line, { verdict: "busy" }, arrival.body);
     }
     waiting.events += 1;
     waiting.bytes += size;
@@ -134,6 +140,15 @@ export class Inbox {
       elsewhere: verdict === "applied" ? "queued" : verdict,
     };
     return { verdict: verdicts[await outcome], detail };
+  }
+
+  /** The caller holds the body until it is answered, so only so many bytes may wait for a line. */
+  private async reject(line: Line, ruling: Ruling, { byteLength }: Uint8Array): Promise<Ruling> {
+    if (this.waiting.rejectedBytes >= MAX_WAITING_REJECTED_BYTES) return ruling;
+    this.waiting.rejectedBytes += byteLength;
+    await this.note(line, ruling);
+    this.waiting.rejectedBytes -= byteLength;
+    return ruling;
   }
 
   /** Journals a ruling that stands whether or not its line can be stored. */

@@ -24,6 +24,7 @@ export const OPTIONAL = {
   lang: "TILLBOOK_LANG",
   timezone: "TILLBOOK_TIMEZONE",
   sweepEvery: "TILLBOOK_SWEEP_EVERY",
+  trustedProxies: "TILLBOOK_TRUSTED_PROXIES",
   bodyRetention: "TILLBOOK_BODY_RETENTION",
 } as const;
 /** What the runtime opens itself, by the option that its errors name. */

@@ -3,13 +3,14 @@ import type { IncomingMessage } from "node:http";
 import { stringify } from "node:querystring";
 import { MAX_BODY_BYTES } from "../../base/limits.js";
 import type { Incoming } from "../../inbox/inbox.js";
+import { Upload } from "./uploads.js";
 
 /** What body parsers leave on a request. NestJS and Cloud Functions keep the bytes as `rawBody`. */
 type Parsed = IncomingMessage & { body?: unknown; rawBody?: unknown };
 
 /**
  * Calls `done` with the bytes as they were sent, or with the reason that they cannot be had. An upload that is
- * broken off never calls it: there is nobody to answer, and only the request refers to what was read.
+ * broken off never calls it: there is nobody to answer.
  */
 export function readRawBody(request: Parsed, done: (body: Incoming["body"]) => void): void {
   // With an encoding set, the stream yields text, from which odd bytes cannot be recovered.
@@ -20,19 +21,26 @@ export function readRawBody(request: Parsed, done: (body: Incoming["body"]) => v
 }
 
 function collect(request: IncomingMessage, done: (body: Incoming["body"]) => void): void {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  const onEnd = (): void => done(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, size));
-  const onData = (chunk: Buffer): void => {
-    size += chunk.length;
-    if (size <= MAX_BODY_BYTES) {
-      chunks.push(chunk);
-    } else {
-      request.off("data", onData).off("end", onEnd).pause();
-      done("too_large");
-    }
+  const finish = (body: Incoming["body"]): void => {
+    request.off("data", onData).off("end", onEnd);
+    upload.release();
+    done(body);
   };
-  request.on("data", onData).on("end", onEnd).resume();
+  const onEnd = (): void => finish(upload.bytes);
+  const onData = (chunk: Buffer): void => {
+    if (upload.size + chunk.length > MAX_BODY_BYTES) refuse("too_large");
+    else upload.add(chunk);
+  };
+  const refuse = (why: "too_large" | "busy"): void => {
+    request.pause();
+    finish(why);
+  };
+  const upload = new Upload(Number(request.headers["content-length"] ?? MAX_BODY_BYTES), () => refuse("busy"));
+  request
+    .on("data", onData)
+    .on("end", onEnd)
+    .on("close", () => upload.release())
+    .resume();
 }
 
 function keptBytes({ rawBody, body }: Parsed): Buffer | undefined {

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as decodeSegment } from "node:querystring";
 import { getRequestListener } from "@hono/node-server";
+import { withPeer } from "../../api/sender.js";
 import type { Tillbook } from "../../index.js";
 import { restoreParsedBody } from "./body.js";
 import { serveWebhook } from "./webhook.js";
@@ -27,16 +28,19 @@ export function createHandler(till: Served, ownProcess: boolean): NodeHandler {
   const base = till.basePath.replaceAll(".", "\\.");
   const ours = new RegExp(`^${base}(?:[/?]|$)`);
   const webhook = new RegExp(`^${base}/webhooks/([^/?]+)(?:\\?|$)`);
-  const serveApi = getRequestListener((request) => till.fetch(request), {
-    overrideGlobalObjects: ownProcess,
-    // For HTTP/1.0 health checks, which send no Host.
-    hostname: "localhost",
-  });
+  const serveApi = getRequestListener(
+    (request, { incoming }) => till.fetch(withPeer(request, incoming.socket.remoteAddress)),
+    {
+      overrideGlobalObjects: ownProcess,
+      // For HTTP/1.0 health checks, which send no Host.
+      hostname: "localhost",
+    },
+  );
   return (request, response, next) => {
     // Express takes its mount path off `url`, and the routes expect the base path.
     const { url: inner = "/", originalUrl } = request;
     const url = base && originalUrl && ours.test(originalUrl) ? originalUrl : inner;
-    const source = request.method === "POST" ? webhook.exec(url)?.[1] : undefined;
+    const source = request.method === "POST" ? (webhook.exec(url) ?? webhook.exec(plainPath(url)))?.[1] : undefined;
     if (source) {
       serveWebhook(till, decodeSegment(source), request, response);
     } else if (next && !ours.test(url)) {
@@ -47,4 +51,13 @@ export function createHandler(till: Served, ownProcess: boolean): NodeHandler {
       void serveApi(request, response);
     }
   };
+}
+
+/** The path as the router reads it, so that no other spelling of a webhook's path gets round the limit on uploads. */
+function plainPath(target: string): string {
+  try {
+    return decodeURI(new URL(target.startsWith("/") ? `http://localhost${target}` : target).pathname);
+  } catch {
+    return target;
+  }
 }

@@ -3,6 +3,7 @@ import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { getLogger } from "@logtape/logtape";
 import { messageOf, SettingsError } from "../../base/errors.js";
+import { MAX_CONNECTIONS } from "../../base/limits.js";
 import { SECOND } from "../../base/time.js";
 
 import { createHandler, type Served } from "./handler.js";
@@ -23,6 +24,7 @@ export interface ListenOptions {
   requestLimitMs?: number;
   /** How long `stop` waits. The default outlasts a handler's usual time limit. */
   stopLimitMs?: number;
+  maxConnections?: number;
   /** Nothing but tillbook runs in this process. */
   ownProcess?: boolean;
 }
@@ -45,8 +47,7 @@ export async function listen(till: Served, options: ListenOptions): Promise<List
     },
     createHandler(till, options.ownProcess ?? false),
   );
-  const sockets = new Set<Socket>();
-  server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
+  const sockets = trackConnections(server, options.maxConnections ?? MAX_CONNECTIONS);
   await bind(server, host, port);
   server.on("error", (error) => log.error("Cannot accept a connection: {error}", { error: error.message }));
 
@@ -55,6 +56,22 @@ export async function listen(till: Served, options: ListenOptions): Promise<List
     url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     stop: () => (stopped ??= drain(server, sockets, stopLimitMs)),
   };
+}
+
+/** Past `most`, closes the one that has gone longest without a request, so that idle ones cannot keep a provider out. */
+function trackConnections(server: Server, most: number): ReadonlySet<Socket> {
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => {
+    for (const stalest of sockets) {
+      if (sockets.size < most) break;
+      sockets.delete(stalest.destroy());
+    }
+    sockets.add(socket.once("close", () => sockets.delete(socket)));
+  });
+  server.on("request", ({ socket }) => {
+    if (sockets.delete(socket)) sockets.add(socket);
+  });
+  return sockets;
 }
 
 async function bind(server: Server, host: string, port: number): Promise<void> {

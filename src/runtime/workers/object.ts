@@ -66,7 +66,7 @@ export class TillbookObject<Bindings extends object = object> {
     }
     // Any request mends a lost alarm, so the watchdog needs no private route.
     if (this.#driven) void this.#alarm.check();
-    return till.fetch(request);
+    return till.fetch(request, request.headers.get("cf-connecting-ip"));
   }
 
   alarm(): Promise<void> {

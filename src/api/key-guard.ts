@@ -1,0 +1,72 @@
+import { hashKey } from "../access/principals.js";
+import type { Principal } from "../access/rights.js";
+import { FAILED_KEYS_WINDOW_MS, MAX_FAILED_KEYS, MAX_WATCHED_SENDERS } from "../base/limits.js";
+import { createMutex, type Mutex } from "../base/mutex.js";
+import { SECOND } from "../base/time.js";
+
+/** The key's holder; null for a wrong key; or the seconds until this sender's keys are looked up again. */
+export type KeyOutcome = Principal | null | { retryAfter: number };
+
+interface Watch {
+  failures: number;
+  until: number;
+  inTurn: Mutex;
+}
+
+/** Keeps a sender of wrong keys away from the database. It never lets a key in by itself, so revocation is not delayed. */
+export class KeyGuard {
+  /** Hashes. Only stored keys get in here, so no stranger can make it grow. */
+  private readonly seenValid = new Set<string>();
+  private readonly watches = new Map<string, Watch>();
+  private readonly settingsHash: string | undefined;
+
+  constructor(
+    private readonly authenticate: (key: string) => Promise<Principal | null>,
+    private readonly now: () => number,
+    settingsKey: string | undefined,
+  ) {
+    this.settingsHash = settingsKey && hashKey(settingsKey);
+  }
+
+  async check(key: string, findSender: () => string | null): Promise<KeyOutcome> {
+    const hash = hashKey(key);
+    // Unknown senders share no count: one of them could then shut out all the others' new keys.
+    const sender = this.isKnown(hash) ? null : findSender();
+    if (sender === null) return this.lookUp(key, hash);
+    const watch = this.watch(sender);
+    // One at a time, or a burst would all be looked up before its first failure was counted.
+    return watch.inTurn(async () => {
+      const now = this.now();
+      if (now >= watch.until) watch.failures = 0;
+      if (watch.failures >= MAX_FAILED_KEYS && !this.isKnown(hash)) {
+        return { retryAfter: Math.ceil((watch.until - now) / SECOND) };
+      }
+      const principal = await this.lookUp(key, hash);
+      if (principal) return principal;
+      if (watch.failures === 0) watch.until = now + FAILED_KEYS_WINDOW_MS;
+      watch.failures += 1;
+      return null;
+    });
+  }
+
+  private isKnown(hash: string): boolean {
+    return hash === this.settingsHash || this.seenValid.has(hash);
+  }
+
+  private async lookUp(key: string, hash: string): Promise<Principal | null> {
+    const principal = await this.authenticate(key);
+    if (principal) this.seenValid.add(hash);
+    else this.seenValid.delete(hash);
+    return principal;
+  }
+
+  /** Makes room by forgetting the sender that has been quiet longest. */
+  private watch(sender: string): Watch {
+    const { watches } = this;
+    const watch = watches.get(sender) ?? { failures: 0, until: 0, inTurn: createMutex() };
+    watches.delete(sender);
+    watches.set(sender, watch);
+    if (watches.size > MAX_WATCHED_SENDERS) watches.delete(watches.keys().next().value as string);
+    return watch;
+  }
+}
