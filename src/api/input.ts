@@ -39,7 +39,9 @@ function whyNotJson(bytes: Uint8Array): string {
     JSON.parse(text);
     return "The body is not valid UTF-8.";
   } catch (error) {
-    return `The body is not valid JSON: ${messageOf(error).toWellFormed()}`;
+    return `The body is not valid JSON: ${messageOf(error)
+      .replace(/, (\.\.\.)?".*/s, "")
+      .toWellFormed()}`;
   }
 }
 

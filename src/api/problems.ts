@@ -48,7 +48,7 @@ export function renderProblem(
 
 /** The caller's own mistake is told to the caller. The cause of anything else goes to the log alone. */
 export function renderThrown(error: unknown, operation: string, explain: Explain): Response {
-  if (error instanceof InvalidRequest) return renderProblem({ code: error.code, detail: error.message });
+  if (error instanceof InvalidRequest) return renderProblem({ code: error.code, detail: explain(error) });
   log.error("{operation} failed: {error}", { operation, error: explain(error) });
   return renderProblem(
     error instanceof StoreUnavailable

@@ -1,19 +1,11 @@
 import { type AddressRange, type IpAddress, isWithin, parseAddress } from "../http/addresses.js";
 
-const peers = new WeakMap<Request, string | undefined>();
-
-/** Ties the socket's address to its request, so that it outlasts a wrapper of `fetch` that passes only the request. */
-export function withPeer(request: Request, address: string | undefined): Request {
-  peers.set(request, address);
-  return request;
-}
-
 /**
  * Names who sent a request, or null when that is not known.
  * @param peer the socket's address; runtimes that call `fetch` themselves put other things here
  */
 export function senderOf(request: Request, peer: unknown, proxies: readonly AddressRange[]): string | null {
-  let sender = parseAddress(typeof peer === "string" ? peer : (peers.get(request) ?? ""));
+  let sender = parseAddress(typeof peer === "string" ? peer : "");
   if (!sender) return null;
   // Each proxy appends its own peer. Whatever stands left of the first stranger, that stranger wrote.
   const hops = request.headers.get("x-forwarded-for")?.split(",") ?? [];

@@ -28,11 +28,8 @@ function parse(text: string): Env {
   const lines = text.split("\n").map((line) => line.trim());
   const values = parseEnv(lines.join("\n"));
   const glued = Object.keys(values).find((name) => name.includes("\n"));
-  if (glued) {
-    const stray = glued.slice(0, glued.indexOf("\n"));
-    throw new Error(
-      `line ${lines.findIndex((line) => line.endsWith(stray)) + 1} is neither NAME=value nor a # comment`,
-    );
-  }
+  const stray = glued?.slice(0, glued.indexOf("\n"));
+  const bad = lines.findIndex((line) => line.startsWith("=") || (stray !== undefined && line.endsWith(stray)));
+  if (bad >= 0 || glued) throw new Error(`line ${bad + 1} is neither NAME=value nor a # comment`);
   return values;
 }

@@ -89,7 +89,9 @@ export class Inbox {
     const signature = await source.verify({ header, body }, line.at);
     const event = signature === "valid" ? source.parse(body, line.at) : null;
     if (!event || "problem" in event) {
-      line.eventId = claimedId(body);
+      const claimed = claimedId(body);
+      // A sender may have put a secret there by mistake.
+      line.eventId = claimed && this.parts.explain(claimed) === claimed ? claimed : "";
       if (signature !== "valid") return this.reject(line, { verdict: signature }, body);
       const detail = isTooDeep(decodeText(body)) ? `the body is ${TOO_DEEP}` : event?.problem;
       return this.reject(line, { verdict: "malformed", detail }, body);

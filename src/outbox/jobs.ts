@@ -170,7 +170,8 @@ export async function settleJobs(tx: Tx, runs: readonly { lease: Lease; next: Ne
     const marked = marks[index] !== lease.marks;
     const released = { queue, key, lease: null, attempts: 0, failing_since: null, error: null, state };
     if (next.kind === "retry") {
-      const run_at = next.at ?? tx.now + backoff(attempts);
+      // PostgreSQL refuses a fraction of a millisecond, which SQLite would store.
+      const run_at = Math.ceil(next.at ?? tx.now + backoff(attempts));
       const failing_since = lease.failingSince ?? tx.now;
       tx.write(releasing, { ...released, run_at, attempts, failing_since, error: next.error });
     } else if (next.kind === "again") {

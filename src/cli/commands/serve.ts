@@ -46,7 +46,7 @@ async function start(settings: ServiceSettings): Promise<Service> {
   const front: Served = {
     basePath: "",
     deliver: (source, incoming) => opening.then((till) => till.deliver(source, incoming)),
-    fetch: (request) => opening.then((till) => till.fetch(request)),
+    fetch: (request, peer) => opening.then((till) => till.fetch(request, peer)),
   };
   const server = await listen(front, { ...settings.address, ownProcess: true });
   const opening = open(settings, openStore);

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as decodeSegment } from "node:querystring";
 import { getRequestListener } from "@hono/node-server";
-import { withPeer } from "../../api/sender.js";
+
 import type { Tillbook } from "../../index.js";
 import { restoreParsedBody } from "./body.js";
 import { serveWebhook } from "./webhook.js";
@@ -28,14 +28,11 @@ export function createHandler(till: Served, ownProcess: boolean): NodeHandler {
   const base = till.basePath.replaceAll(".", "\\.");
   const ours = new RegExp(`^${base}(?:[/?]|$)`);
   const webhook = new RegExp(`^${base}/webhooks/([^/?]+)(?:\\?|$)`);
-  const serveApi = getRequestListener(
-    (request, { incoming }) => till.fetch(withPeer(request, incoming.socket.remoteAddress)),
-    {
-      overrideGlobalObjects: ownProcess,
-      // For HTTP/1.0 health checks, which send no Host.
-      hostname: "localhost",
-    },
-  );
+  const serveApi = getRequestListener((request, { incoming }) => till.fetch(request, incoming.socket.remoteAddress), {
+    overrideGlobalObjects: ownProcess,
+    // For HTTP/1.0 health checks, which send no Host.
+    hostname: "localhost",
+  });
   return (request, response, next) => {
     // Express takes its mount path off `url`, and the routes expect the base path.
     const { url: inner = "/", originalUrl } = request;
