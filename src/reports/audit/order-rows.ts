@@ -25,6 +25,8 @@ export interface AuditedRequest extends Row<"tillbook_refund_requests"> {
   /** The key or user of that id, or null if there is none. */
   requester: string | null;
   approver: string | null;
+  requesterRevokedAt: number | null;
+  approverRevokedAt: number | null;
 }
 
 /** All that is stored under one `order_seq`. */
@@ -66,6 +68,7 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
       .leftJoin("tillbook_principals as second", "second.id", "q.approved_by")
       .selectAll("q")
       .select(["r.order_seq", "asker.id as requester", "second.id as approver"])
+      .select(["asker.revoked_at as requesterRevokedAt", "second.revoked_at as approverRevokedAt"])
       .where(inPage)
       .execute(),
   ]);

@@ -1,4 +1,5 @@
 import { LIBRARY } from "../../access/rights.js";
+import { MINUTE } from "../../base/time.js";
 import { type Book, belongsTo, findPayment, type Refund } from "../../books/book.js";
 import { isUnsent, obstacleTo } from "../../books/refund-facts.js";
 import { paymentTotals } from "../../books/totals.js";
@@ -6,6 +7,9 @@ import { sumOf } from "../../money/money.js";
 import { jobOf } from "../../refunds/stored.js";
 import type { Breach } from "./breaches.js";
 import type { AuditedRequest, OrderRows } from "./order-rows.js";
+
+/** A revocation is dated before it waits for its lock, and perhaps by another node's clock. */
+const REVOCATION_SLACK = MINUTE;
 
 /** Reserved, and not yet seen at the provider. */
 const isUnderWay = (refund: Refund): boolean => isUnsent(refund) || refund.status === "unknown";
@@ -77,6 +81,9 @@ function* contradictions(
 function* ofPeople({ status }: Refund, request: AuditedRequest): Generator<string> {
   const { requested_by, requester, approved_by, approver } = request;
   if (requester === null && requested_by !== LIBRARY.id) yield `was requested by ${requested_by}, who does not exist`;
+  const revokedAt = Math.min(request.requesterRevokedAt ?? Infinity, request.approverRevokedAt ?? Infinity);
+  if ((request.last_sent_at ?? 0) > revokedAt + REVOCATION_SLACK)
+    yield "was sent after its requester or approver had been revoked";
   if (approved_by === null) return;
   if (approver === null && approved_by !== LIBRARY.id) yield `was approved by ${approved_by}, who does not exist`;
   if (approved_by === requested_by) yield "was approved by its own requester";

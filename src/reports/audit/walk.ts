@@ -4,7 +4,7 @@ import { WRITE_PLANS } from "../../store/postgres-dialect.js";
 import type { Schema } from "../../store/schema.js";
 import type { Tx } from "../../store/tx.js";
 
-/** The rows of one table that one read takes: a few milliseconds of work. */
+/** About this many rows of each table are read at once. An order is never split. */
 const PAGE_ROWS = 250;
 
 /** The keys above `after`, up to and including `upTo`. */
