@@ -1,0 +1,34 @@
+import type { History } from "../world/history.js";
+import { isCharged, type Rows } from "./rows.js";
+
+const PROVIDER = "provider:stripe";
+
+/** Invariant 9, after every commit. */
+export function checkLedger(history: History, before: Rows, rows: Rows): void {
+  const kept = rows.transfers.slice(0, before.transfers.length);
+  if (rows.transfers !== before.transfers && JSON.stringify(kept) !== JSON.stringify(before.transfers)) {
+    history.fail(9, "a transfer was changed or removed");
+  }
+  // What the rows call for is added and what the ledger has is taken away, so everything must come to 0.
+  const gaps = new Map<string, number>();
+  const move = (order: number, debit: string, credit: string, amount: number, currency: string | null): void => {
+    for (const [account, change] of [[debit, amount] as const, [credit, -amount] as const]) {
+      const key = `${account} in ${currency} of order ${rows.orders.find(({ seq }) => seq === order)?.id}`;
+      gaps.set(key, (gaps.get(key) ?? 0) + change);
+    }
+  };
+  const succeeded = rows.refunds.filter(({ status }) => status === "succeeded");
+  for (const row of rows.payments) move(row.order_seq, PROVIDER, "sales", row.captured, row.currency);
+  for (const row of succeeded) move(row.order_seq, "refunds", PROVIDER, row.amount, row.currency);
+  for (const row of rows.disputes.filter(isCharged))
+    move(row.order_seq, "disputes", PROVIDER, row.amount, row.currency);
+  for (const row of [...rows.payments, ...succeeded, ...rows.disputes]) {
+    move(row.order_seq, "fees", PROVIDER, row.fee ?? 0, row.fee_currency);
+  }
+  for (const row of rows.transfers) move(row.order_seq, row.debit, row.credit, -row.amount, row.currency);
+  for (const [key, gap] of gaps) if (gap !== 0) history.fail(9, `the ledger's ${key} is off by ${-gap}`);
+
+  const sales = rows.transfers.filter(({ kind }) => kind === "payment").map(({ reference }) => reference);
+  const twice = sales.find((reference, index) => sales.indexOf(reference) !== index);
+  if (twice) history.fail(3, `the money of ${twice} is in the ledger more than once`);
+}

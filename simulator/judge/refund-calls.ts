@@ -1,0 +1,137 @@
+import { DAY } from "../world/clock.js";
+import type { World } from "../world/world.js";
+import { type Commit, isLive, leftOf, NO_ROWS, type Rows, total } from "./rows.js";
+import type { Truth } from "./truth.js";
+
+export interface Member {
+  id: string;
+  name: string;
+  limit: number;
+}
+
+/** A refund as its requester asked for it. */
+interface Wish {
+  paymentId: string;
+  amount: number;
+  requester: Member;
+  /** Those who have tried to approve it. */
+  approvers: Set<Member>;
+}
+
+interface Request {
+  wish: Wish;
+  storedAt: number;
+  /** The step of the commit that stored it, or that last cleared a call. The next call needs a read after that. */
+  since: number;
+  firstCall?: { at: number; text: string };
+}
+
+/** How long Stripe remembers an idempotency key. */
+const KEY_LIFETIME = DAY;
+
+/** Judges each call for a refund as it leaves its node: invariant 7, and the sender's half of 6. */
+export class RefundCallsJudge {
+  readonly team: Member[] = [];
+  /** By the client's idempotency key. */
+  readonly wishes = new Map<string, Wish>();
+  private readonly requests = new Map<string, Request>();
+  private readonly revokedIn = new Map<Member, number>();
+  private readonly lastRead = new Map<string | null, number>();
+  private rows = NO_ROWS;
+
+  constructor(
+    private readonly world: World,
+    private readonly truth: Truth,
+  ) {}
+
+  check({ rows, at, step }: Commit): void {
+    this.rows = rows;
+    for (const { refund_id, idempotency_key } of rows.refund_requests) {
+      if (this.requests.has(refund_id)) continue;
+      const wish = this.wishes.get(idempotency_key);
+      if (!wish || [...this.requests.values()].some((request) => request.wish === wish)) {
+        this.world.history.fail(6, `${refund_id} is not the one refund of a request (${idempotency_key})`);
+      } else {
+        this.requests.set(refund_id, { wish, storedAt: at, since: step });
+      }
+    }
+  }
+
+  acknowledged(key: string, refundId: string): void {
+    if (this.requests.get(refundId)?.wish === this.wishes.get(key)) return;
+    this.world.history.fail(6, `${key} was answered with ${refundId}, which is not stored as its refund`);
+  }
+
+  revoked(member: Member): void {
+    if (!this.revokedIn.has(member)) this.revokedIn.set(member, this.world.clock.step);
+  }
+
+  refundsRead(paymentId: string | null): void {
+    this.lastRead.set(paymentId, this.world.clock.step);
+  }
+
+  /** Refunds that are still unknown, though Stripe has forgotten their key. */
+  countLapsedKeys(): void {
+    const { clock, history } = this.world;
+    for (const { id, status } of this.rows.refunds) {
+      const sentAt = this.requests.get(id)?.firstCall?.at ?? clock.now;
+      if (status === "unknown" && clock.now - sentAt >= KEY_LIFETIME)
+        history.tell("stripe", "idempotency key lapsed", id);
+    }
+  }
+
+  /** Answers with the refund's id. */
+  refundLeaves(node: string, commit: Commit | undefined, init: RequestInit): string {
+    const { clock, history } = this.world;
+    const form = new URLSearchParams(String(init.body));
+    const id = form.get("metadata[tillbook_refund]") ?? "";
+    const request = this.requests.get(id);
+    history.tell(node, request?.firstCall ? "refund sent again" : "refund sent", id);
+    if (form.get("payment_intent") !== request?.wish.paymentId || Number(form.get("amount")) !== request.wish.amount) {
+      history.fail(6, `nobody asked for this refund: ${form}`);
+      return id;
+    }
+    const call = { at: clock.now, text: `${new Headers(init.headers).get("idempotency-key")} ${form}` };
+    request.firstCall ??= call;
+    if (call.text !== request.firstCall.text) history.fail(6, `${id} was sent again with another key or parameters`);
+    if (call.at - request.firstCall.at >= KEY_LIFETIME) history.fail(6, `${id} was sent again after its key lapsed`);
+
+    const objection = commit ? this.objectionTo(id, request, commit) : "no commit came directly before the call";
+    if (objection) history.fail(7, `${id} was sent, though ${objection}`);
+    request.since = Math.max(request.since, commit?.step ?? 0);
+    return id;
+  }
+
+  private objectionTo(id: string, { wish, storedAt, since }: Request, commit: Commit): string | undefined {
+    const { rows, at, step } = commit;
+    const { paymentId } = wish;
+    const refund = rows.refunds.find((row) => row.id === id);
+    if (refund?.status !== "unknown") return `the commit before the call left it ${refund?.status}`;
+    if (at >= storedAt + this.world.plan.refundExpiry) return "it had expired";
+
+    const approverId = rows.refund_requests.find(({ refund_id }) => refund_id === id)?.approved_by;
+    const approver = [...wish.approvers].find((member) => member.id === approverId && member !== wish.requester);
+    if (approverId && !approver) return "no second person had approved it";
+    const decider = approver ?? wish.requester;
+    const revoked = [wish.requester, decider].find((member) => this.isRevoked(member, rows, step));
+    if (revoked) return `${revoked.name}'s rights had been revoked`;
+    const { order_seq, currency } = refund;
+    const sent = total(rows.refunds, (row) => row.order_seq === order_seq && row.currency === currency && isLive(row));
+    if (sent > decider.limit) return `the order's refunds of ${sent} pass ${decider.name}'s limit`;
+
+    // A node that stalled on its way here may have been overtaken by another's try.
+    if (since < step) {
+      if ((this.lastRead.get(paymentId) ?? 0) < since) return "its payment had not been read first";
+      const missed = this.truth.missingFrom(rows, paymentId, ({ bornStep }) => bornStep < since);
+      if (missed) return `the books lacked ${missed}, which a fresh read would have shown`;
+    }
+    if (rows.disputes.some((row) => row.payment_id === paymentId && row.status === "open"))
+      return "a chargeback was open";
+    return leftOf(rows, paymentId) < 0 ? "its payment had too little left" : undefined;
+  }
+
+  private isRevoked(member: Member, { principals }: Rows, step: number): boolean {
+    const acknowledged = (this.revokedIn.get(member) ?? step) < step;
+    return acknowledged || principals.some(({ id, revoked_at }) => id === member.id && revoked_at !== null);
+  }
+}

@@ -1,0 +1,47 @@
+import type { Row } from "../../src/store/schema.js";
+import type { World } from "../world/world.js";
+import { moneyOf, paidNotices } from "./orders.js";
+import type { Rows } from "./rows.js";
+import { statesIn, type Truth } from "./truth.js";
+
+/** Invariant 4. A payment booked from a snapshot may wait for a sweep to learn its fee. */
+export function checkAgreement({ history, stripe }: World, truth: Truth, rows: Rows, swept: boolean): void {
+  const booked = new Map(statesIn(rows));
+  const when = swept ? "after a sweep" : "with no event lost";
+  for (const [id, { states }] of truth.things) {
+    if (booked.get(id) === states.at(-1)) continue;
+    history.fail(4, `${when}, ${id} is "${states.at(-1)}" at the provider, and "${booked.get(id) ?? "absent"}" here`);
+  }
+  for (const { id, fee } of swept ? rows.payments : []) {
+    if (fee === null && stripe.totals(id).fee) history.fail(4, `${when}, the fee of ${id} is still not booked`);
+  }
+}
+
+export type OpenCase = Pick<Row<"tillbook_cases">, "kind" | "subject" | "order_seq">;
+
+/** Their causes are all gone once faults have stopped. The provider here never contradicts itself. */
+const PASSING_CASES = ["provider_mismatch", "effect_failed", "event_failed", "source_unreachable"];
+
+/** Once faults have stopped, whatever has not come to its end must be in front of a person. */
+export function checkProgress({ history, clock }: World, rows: Rows, cases: OpenCase[]): void {
+  const stuck = (detail: string): void => history.fail("progress", detail);
+  for (const order of rows.orders) {
+    if (paidNotices(rows, order).length > 0) continue;
+    const { paid, refunded, pending, disputed, mayShip } = moneyOf(rows, order);
+    if (mayShip) stuck(`${order.id} is paid, and order.paid was never noticed`);
+    const idle = paid > refunded && pending === 0 && disputed === 0;
+    if (idle && !cases.some(({ order_seq }) => order_seq === order.seq)) {
+      stuck(`${order.id} keeps money, with neither order.paid nor a case`);
+    }
+  }
+  for (const { id, status } of rows.refunds) {
+    const expiry = rows.refund_requests.find(({ refund_id }) => refund_id === id)?.expires_at ?? 0;
+    if (status === "queued" || (status === "awaiting_approval" && expiry < clock.now))
+      stuck(`${id} is still ${status}`);
+    const hasCase = cases.some(({ kind, subject }) => kind === "refund_unknown" && subject === id);
+    if ((status === "unknown") !== hasCase)
+      stuck(`${id} is ${status}, with ${hasCase ? "a" : "no"} refund_unknown case`);
+  }
+  for (const { kind, subject } of cases)
+    if (PASSING_CASES.includes(kind)) stuck(`${kind} is still open for ${subject}`);
+}

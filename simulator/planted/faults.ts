@@ -1,0 +1,57 @@
+import type { Edit } from "../run/bundle.js";
+
+const INBOX = "src/inbox/inbox.ts";
+const JOBS = "src/outbox/jobs.ts";
+const SENDER = "src/refunds/sender.ts";
+const EVENTS = "src/providers/stripe/events.ts";
+
+/** Mistakes that a payment system could plausibly have, each as edits to a copy of the source. */
+export const PLANTED: Record<string, Edit[]> = {
+  "no signature check": [[INBOX, "await source.verify({ header, body }, line.at)", '"valid"']],
+  "an old signature accepted": [["src/providers/stripe/signature.ts", "checkSignedTime(time, now)", '"valid"']],
+  "no mode check": [[INBOX, "event.mode !== this.parts.mode", "false"]],
+  "200 before the commit": [
+    [
+      INBOX,
+      "(await this.commits.submit({ arrival, at: line.at })) as Intake",
+      '(this.commits.submit({ arrival, at: line.at }).catch(() => {}), { verdict: "queued" })',
+    ],
+  ],
+  "200 after a failed handler": [[INBOX, 'failed: "handler_failed"', "failed: verdict"]],
+  "no dedupe": [["src/inbox/intake.ts", "if (repeat) return { outcome: earlier, repeat };", ""]],
+  "a job marked during its run forgotten": [[JOBS, "} else if (marked) {", "} else if (false) {"]],
+  "a sweep that re-reads nothing": [["src/reconcile/compare.ts", "if (!marked.has(reference))", "if (false)"]],
+  "no fencing": [[JOBS, "if (row?.lease !== token) throw", "if (!row) return 0; if (false) throw"]],
+  "a snapshot trusted though not final": [
+    [EVENTS, "!FINAL_TYPES.has(type)", '!type.startsWith("payment_intent.")'],
+    [EVENTS, "!intent || type !==", "!intent || false && type !=="],
+  ],
+  "a snapshot trusted though old": [[EVENTS, "FRESH_FOR = 5 * MINUTE", "FRESH_FOR = Infinity"]],
+  "a new key on retry": [
+    ["src/providers/stripe/writes.ts", "idempotencyKey: id", "idempotencyKey: crypto.randomUUID()"],
+  ],
+  "a reservation released on time-out": [
+    [
+      SENDER,
+      'if (answer.kind === "unknown") return this.doubt(tx, lease, held, answer.error);',
+      'if (answer.kind === "unknown") return held.move("failed").then(() => this.end(tx, lease, { kind: "done" }));',
+    ],
+  ],
+  "a resend after the key lapsed": [[SENDER, "unread || objection || !keyIsFresh", "unread || objection"]],
+  "reservations left out of the balance": [
+    ["src/books/totals.ts", '"awaiting_approval", "queued", "unknown", ', ""],
+    ["src/books/refund-facts.ts", "? index <= position", "? index === position"],
+  ],
+  "no second rights check": [[SENDER, 'if (!may(requester, "refund") || !may(decider, "refund"))', "if (false)"]],
+  "no second expiry check": [
+    [
+      SENDER,
+      "if (tx.now >= request.expires_at)",
+      'if (tx.now >= request.expires_at && refund.status === "awaiting_approval")',
+    ],
+  ],
+  "no read before a refund": [[SENDER, "await this.rereads.readNow(refund.paymentId)", '{ kind: "booked" }']],
+  "order.paid twice": [["src/books/notices.ts", "after.paidNoticed && !before.paidNoticed", "after.paidNoticed"]],
+  "no reversing transfer": [["src/books/transfers.ts", "if (change < 0)", "if (false)"]],
+  "an unknown fee as 0": [["src/providers/stripe/states.ts", "fee: null,", "fee: { amount: 0, currency },"]],
+};

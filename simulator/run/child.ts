@@ -1,0 +1,11 @@
+import { simulate } from "../simulate.js";
+import type { Outcome, Task } from "./protocol.js";
+
+async function play({ seed, trace }: Task): Promise<void> {
+  const history = await simulate(seed);
+  const { counts, violation } = history;
+  const outcome: Outcome = { seed, counts, violation, trace: trace || violation ? history.trace() : undefined };
+  process.send?.(outcome);
+}
+
+process.on("message", (task: Task) => void play(task));

@@ -1,0 +1,44 @@
+import { type ChildProcess, fork } from "node:child_process";
+import type { Outcome, Task } from "./protocol.js";
+
+export interface Batch {
+  seed: number;
+  runs: number;
+  processes: number;
+  trace?: boolean;
+}
+
+/** Plays seeds in child processes, and starts none after a failure. In seed order, up to the first that fails. */
+export async function playSeeds(bundle: string, { seed, runs, processes, trace = false }: Batch): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  let next = 0;
+  let end = runs;
+  const work = async (): Promise<void> => {
+    // A history's objects die together, and a larger nursery lets them die young.
+    const child = fork(bundle, { execArgv: ["--max-semi-space-size=64"], env: {} });
+    try {
+      while (next < end) {
+        const index = next++;
+        const outcome = await ask(child, { seed: seed + index, trace });
+        outcomes[index] = outcome;
+        if (outcome.violation) end = Math.min(end, index + 1);
+      }
+    } finally {
+      end = Math.min(end, next);
+      child.kill();
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(processes, runs) }, work));
+  return outcomes.slice(0, end);
+}
+
+function ask(child: ChildProcess, task: Task): Promise<Outcome> {
+  return new Promise((resolve, reject) => {
+    const onExit = (): void => reject(new Error(`the simulator died during seed ${task.seed}`));
+    child.once("exit", onExit).once("message", (outcome: Outcome) => {
+      child.off("exit", onExit);
+      resolve(outcome);
+    });
+    child.send(task);
+  });
+}

@@ -1,0 +1,16 @@
+import type { Counts } from "../world/happenings.js";
+import type { Violation } from "../world/history.js";
+
+/** What a child process is asked to do. */
+export interface Task {
+  seed: number;
+  trace: boolean;
+}
+
+export interface Outcome {
+  seed: number;
+  counts: Counts;
+  violation?: Violation;
+  /** When it was asked for, and with every violation. */
+  trace?: string;
+}

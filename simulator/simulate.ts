@@ -1,0 +1,46 @@
+import { sqlite } from "../src/store/sqlite.js";
+import { followRefund } from "./actors/banks.js";
+import { Judge } from "./judge/judge.js";
+import { tellStory } from "./story.js";
+import { Cluster } from "./world/cluster.js";
+import type { History } from "./world/history.js";
+import { ProviderCalls } from "./world/provider-calls.js";
+import { Webhooks } from "./world/webhooks.js";
+import { World } from "./world/world.js";
+
+/** Many times what the longest sound history takes. */
+const MAX_STEPS = 100_000;
+
+/** Plays one seed's history, up to its end or its first violation. */
+export async function simulate(seed: number): Promise<History> {
+  const world = new World(seed);
+  const { clock, history, stripe } = world;
+  const store = sqlite(":memory:");
+  const judge = new Judge(world);
+  const calls = new ProviderCalls(world, judge, () => cluster.blackOut());
+  const cluster: Cluster = new Cluster(world, store, judge, (node, url, init) => calls.call(node, url, init));
+  const webhooks = new Webhooks(world, cluster, judge.deliveries);
+
+  // In a real process, a rejection that nobody handles would be the end.
+  const onException = (error: unknown): void =>
+    history.fail("exception", error instanceof Error ? (error.stack ?? error.message) : String(error));
+  process.on("unhandledRejection", onException);
+  let ended = false;
+  clock.after(0, () => {
+    void tellStory({ world, cluster, webhooks, judge }, store).then(() => {
+      ended = true;
+    });
+  });
+  let events = 0;
+  while (!ended && !history.violation) {
+    if (!(await clock.tick()) || clock.step > MAX_STEPS) history.fail("progress", "the history never comes to rest");
+    // Every change at the provider makes an event.
+    if (stripe.events.length === events) continue;
+    events = stripe.events.length;
+    for (const refund of judge.lookAtProvider()) void followRefund(world, refund);
+    webhooks.collect();
+  }
+  process.off("unhandledRejection", onException);
+  await store.close();
+  return history;
+}

@@ -1,0 +1,72 @@
+import type { Store } from "../src/store/store.js";
+import { scatterActions } from "./actors/cast.js";
+import { buy } from "./actors/customers.js";
+import { abandonRefunds, hire, refundInDashboard, requestRefund, startSweep } from "./actors/staff.js";
+import type { Stage } from "./actors/stage.js";
+import { HOUR, MINUTE, SECOND } from "./world/clock.js";
+import { SHOP_TABLE } from "./world/shop.js";
+
+const ACTING = 45 * SECOND;
+/** Faults go on after the last action, to strike what follows from it. */
+const AFTERMATH = 45 * SECOND;
+/** Enough for a payment without an order to get its case. */
+const QUIET = 11 * MINUTE;
+/** Above the longest wait between two tries of a job: a quarter of an unknown refund's age, after a blackout. */
+const PATIENCE = 8 * HOUR;
+
+/** The course of every history: a storm of actions and faults, perhaps a blackout and a second storm, then calm. */
+export async function tellStory(stage: Stage, store: Store): Promise<void> {
+  const { world, cluster, webhooks, judge } = stage;
+  const { clock, history, plan, random } = world;
+  await store.write((connection) => connection.query(SHOP_TABLE, []));
+  await cluster.start();
+  await hire(stage);
+
+  world.stormy = true;
+  void buy(stage);
+  // Refunds have the most ways to go wrong, so every history asks for one.
+  clock.after(random.between(SECOND, ACTING), () => void requestRefund(stage));
+  scatterActions(stage, plan.actions, ACTING);
+  await clock.sleep(ACTING);
+  cluster.blackOut();
+  if (plan.blackout) {
+    // Stripe goes on meanwhile, and its events are a day old when they arrive.
+    await buy(stage);
+    refundInDashboard(stage, judge.truth.captured().at(-1));
+    await clock.sleep(cluster.darkUntil - clock.now);
+    judge.calls.countLapsedKeys();
+    clock.after(random.between(SECOND, 10 * SECOND), () => void abandonRefunds(stage));
+    scatterActions(stage, 2, ACTING);
+    await clock.sleep(ACTING);
+  }
+  await clock.sleep(AFTERMATH);
+  world.stormy = false;
+  history.note("world", "faults stop");
+
+  await settle(stage, store);
+  if (webhooks.lost === 0) {
+    judge.checkWithoutSweep();
+    history.count("settled without a sweep");
+  }
+  await startSweep(stage);
+  await settle(stage, store);
+  await store.read((connection) => judge.checkAfterSweep(connection));
+  // Last, so that it never stands in for the judge.
+  const report = await cluster.ask((till) => till.audit());
+  if (!report?.ok) history.fail("audit", JSON.stringify(report?.findings.filter(({ level }) => level === "error")));
+}
+
+/** Waits until nothing is under way, and the provider has been still for a while. */
+async function settle({ world, webhooks, judge }: Stage, store: Store): Promise<void> {
+  const { clock, history } = world;
+  const deadline = clock.now + PATIENCE;
+  await clock.sleep(QUIET);
+  for (;;) {
+    const unfinished = await store.read((connection) => judge.unfinishedJobs(connection));
+    if (webhooks.underWay > 0) unfinished.push(`${webhooks.underWay} deliveries`);
+    const stillFor = clock.now - (world.stripe.events.at(-1)?.created ?? 0) * SECOND;
+    if (unfinished.length === 0 && stillFor > MINUTE) return;
+    if (clock.now > deadline) return history.fail("progress", `hours after the last fault: ${unfinished.join(", ")}`);
+    await clock.sleep(MINUTE);
+  }
+}

@@ -1,0 +1,46 @@
+import { type Clock, HOUR, START } from "./clock.js";
+import type { Counts, Happening } from "./happenings.js";
+
+/** What a history can break: one of the ten invariants, progress, or the product's own audit. */
+export type Rule = 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 | "progress" | "audit" | "exception";
+
+export interface Violation {
+  rule: Rule;
+  detail: string;
+}
+
+/** The record of one seed: its trace, its counts, and the first thing that went wrong. */
+export class History {
+  readonly counts: Counts = {};
+  violation: Violation | undefined;
+  private readonly lines: { at: number; who: string; text: string }[] = [];
+
+  constructor(private readonly clock: Clock) {}
+
+  note(who: string, text: string): void {
+    if (!this.violation) this.lines.push({ at: this.clock.now, who, text });
+  }
+
+  count(happening: Happening): void {
+    this.counts[happening] = (this.counts[happening] ?? 0) + 1;
+  }
+
+  tell(who: string, happening: Happening, detail = ""): void {
+    this.count(happening);
+    this.note(who, detail ? `${happening}: ${detail}` : happening);
+  }
+
+  /** Not thrown, because the product would catch it. */
+  fail(rule: Rule, detail: string): void {
+    this.note("JUDGE", detail);
+    this.violation ??= { rule, detail };
+  }
+
+  trace(): string {
+    return this.lines.map(({ at, who, text }) => `${elapsed(at - START)}  ${who.padEnd(8)} ${text}`).join("\n");
+  }
+}
+
+function elapsed(ms: number): string {
+  return String(Math.floor(ms / HOUR)).padStart(2, "0") + new Date(ms).toISOString().slice(13, 23);
+}

@@ -1,0 +1,72 @@
+import type { Faults } from "../../src/sandbox/testing.js";
+import type { Judge } from "../judge/judge.js";
+import { SECOND } from "./clock.js";
+import type { Happening } from "./happenings.js";
+import type { Process } from "./process.js";
+import type { World } from "./world.js";
+
+type Fault = [name: Happening, arm?: (faults: Faults) => void];
+
+const PROVIDER_DOWN: Fault = ["provider down", (faults) => faults.fail({ status: 503 })];
+const REQUEST_LOST: Fault = ["call failed before executing", (faults) => faults.loseReply({ when: "before" })];
+const ANY_CALL: [Fault, ...Fault[]] = [
+  ["call failed before executing", (faults) => faults.fail()],
+  ["call failed before executing", (faults) => faults.rateLimit()],
+  ["call failed before executing", (faults) => faults.redirect()],
+  REQUEST_LOST,
+  ["call failed after executing", (faults) => faults.html({ when: "after" })],
+  ["call failed after executing", (faults) => faults.nonsense({ when: "after" })],
+  ["reply lost", (faults) => faults.loseReply()],
+  ["reply lost", (faults) => faults.hang({ when: "after" })],
+  ["reply late"],
+  ["call arrived late"],
+];
+const WRITES: [Fault, ...Fault[]] = [
+  ...ANY_CALL,
+  ["call arrived late"],
+  ["call kept its key busy", (faults) => faults.slow(45 * SECOND, { inside: true })],
+  ["failure stored under its key", (faults) => faults.fail({ inside: true })],
+  ["failure stored under its key", (faults) => faults.fail({ inside: true, when: "after" })],
+];
+
+/** The network between the nodes and Stripe's API. A call that has left is executed whatever becomes of its sender. */
+export class ProviderCalls {
+  private downUntil = 0;
+
+  /** @param blackOut tried as a refund leaves, which is the worst moment for it */
+  constructor(
+    private readonly world: World,
+    private readonly judge: Judge,
+    private readonly blackOut: () => boolean,
+  ) {}
+
+  async call(process: Process, url: string, init: RequestInit): Promise<Response> {
+    const { clock, history, random, stripe } = this.world;
+    const { pathname, searchParams } = new URL(url);
+    const writes = init.method === "POST";
+    const subject = writes ? this.judge.calls.refundLeaves(process.name, process.justCommitted, init) : undefined;
+    const about = [init.method, pathname, subject ?? searchParams.get("payment_intent") ?? ""].join(" ").trim();
+    const cutOff = writes && this.blackOut() && random.chance(0.7);
+    const [name = "call answered", arm] = (cutOff ? REQUEST_LOST : this.drawFault(writes)) ?? [];
+    const delay = (late: boolean): number => (late ? random.between(5, 60) * SECOND : random.between(5, 150));
+
+    await clock.sleep(delay(name === "call arrived late"));
+    history.tell(process.name, name, about);
+    arm?.(stripe.faults);
+    if (pathname === "/v1/refunds" && !writes) this.judge.calls.refundsRead(searchParams.get("payment_intent"));
+    const answer = await stripe.fetch(url, { ...init, signal: null }).catch((error: unknown) => ({ error }));
+    process.risk(`before the reply to ${about}`, writes ? 6 : 1);
+    await process.sleep(delay(name === "reply late"));
+    if ("error" in answer) throw answer.error;
+    return answer;
+  }
+
+  private drawFault(writes: boolean): Fault | undefined {
+    const { world } = this;
+    if (world.strikes("readFault", 0.05)) this.downUntil = world.clock.now + 40 * SECOND;
+    if (world.stormy && world.clock.now < this.downUntil) return PROVIDER_DOWN;
+    return world.strikes(writes ? "writeFault" : "readFault")
+      ? world.random.pick(writes ? WRITES : ANY_CALL)
+      : undefined;
+  }
+}
