@@ -50,6 +50,19 @@ function fitTroubles(book: Book, { amount, currency, fulfilled }: Terms): Troubl
     if (money.amount > 0 || free) troubles.push({ kind: "underpaid", money, due });
   }
 
+  // A disputed order is never announced as paid, so money that came besides would otherwise lie there unremarked.
+  const lost = book.disputes.find(({ status }) => status === "lost");
+  if (lost && !delivered && troubles.length === 0 && money.amount > 0) {
+    troubles.push({
+      kind: "dispute",
+      money,
+      source: lost.source,
+      disputeId: lost.id,
+      status: "withheld",
+      reason: lost.reason,
+    });
+  }
+
   const stray = [...new Set(book.payments.map((payment) => payment.currency))]
     .filter((other) => other !== currency)
     .map((other) => ({ amount: keptOf(totalsIn(book, other)), currency: other }))

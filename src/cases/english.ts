@@ -69,6 +69,13 @@ export function inEnglish(trouble: Trouble): CaseText {
       };
     }
     case "dispute": {
+      if (trouble.status === "withheld") {
+        return {
+          summary: `Holding ${money(trouble.money)} for an order that lost chargeback ${trouble.disputeId}.`,
+          advice:
+            "The order will not be fulfilled by itself. Deliver it by hand and resolve this case, or refund the customer.",
+        };
+      }
       const dashboard = `the dashboard of ${trouble.source}`;
       const advice: Record<string, string> = {
         inquiry: `No money has moved yet. Answer in ${dashboard}, or refund, before it becomes a chargeback.`,

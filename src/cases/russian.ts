@@ -75,6 +75,13 @@ export function inRussian(trouble: Trouble): CaseText {
       };
     }
     case "dispute": {
+      if (trouble.status === "withheld") {
+        return {
+          summary: `По заказу с проигранным чарджбэком ${trouble.disputeId} остаётся ${money(trouble.money)}.`,
+          advice:
+            "Заказ не будет выполнен автоматически. Выполните его вручную и закройте случай или верните деньги покупателю.",
+        };
+      }
       const dashboard = `в личном кабинете ${trouble.source}`;
       const advice: Record<string, string> = {
         inquiry: `Деньги пока не списаны. Ответьте ${dashboard} или сделайте возврат, пока запрос не стал чарджбэком.`,

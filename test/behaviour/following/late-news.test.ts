@@ -102,3 +102,20 @@ test("an id from a return page that Stripe refuses leaves no job and no case", a
   expect(fake.calls).toHaveLength(1);
   expect(await shop.openCaseKinds()).toEqual([]);
 });
+
+test("a second payment that a lost chargeback keeps from fulfilling its order is a case", async () => {
+  const { shop, fake, pay, deliver } = await openStripeShop();
+  await shop.createOrder();
+  const dispute = fake.disputes.chargeback(pay());
+  await deliver();
+  fake.disputes.lose(dispute);
+  await deliver();
+
+  pay();
+  await deliver();
+
+  expect(await shop.noticeTypes()).not.toContain("order.paid");
+  expect(await shop.openCases()).toMatchObject([
+    { kind: "dispute", summary: expect.stringContaining("Holding 49.00") },
+  ]);
+});
