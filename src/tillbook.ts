@@ -1,7 +1,7 @@
 import { getLogger } from "@logtape/logtape";
 import { type Action, type ActionQuery, listActions } from "./access/actions.js";
 import { Directory, type NewKey, type NewUser } from "./access/directory.js";
-import { authenticate, registerSettingsKey } from "./access/principals.js";
+import { authenticate, liveKeyHashes, registerSettingsKey } from "./access/principals.js";
 import type { Principal } from "./access/rights.js";
 import { type Explain, explainWithout, type Refusal, refuse, SettingsError } from "./base/errors.js";
 import { systemHost } from "./base/host.js";
@@ -102,6 +102,8 @@ export interface OpenTill {
   explain: Explain;
   /** The holder of a key, as stored at this moment. */
   authenticate(key: string): Promise<Principal | null>;
+  /** The hashes of the stored keys that have not been revoked. */
+  liveKeyHashes(): Promise<string[]>;
 }
 
 /** Words errors without any of the installation's secrets. */
@@ -264,5 +266,11 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       await options.store.close();
     },
   };
-  return { till, settings, explain, authenticate: (key) => authenticate(database, settings.apiKey, key) };
+  return {
+    till,
+    settings,
+    explain,
+    authenticate: (key) => authenticate(database, settings.apiKey, key),
+    liveKeyHashes: () => liveKeyHashes(database),
+  };
 }

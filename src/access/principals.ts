@@ -13,7 +13,9 @@ export function hashKey(key: string): string {
   return createHash("sha256").update(key).digest("hex");
 }
 
-export function toPrincipal(row: Row<"tillbook_principals">): Principal {
+export function toPrincipal(
+  row: Pick<Row<"tillbook_principals">, "id" | "name" | "role" | "refund_limit" | "revoked_at">,
+): Principal {
   const refundLimit = row.refund_limit === null ? null : (JSON.parse(row.refund_limit) as Record<string, number>);
   return { id: row.id, name: row.name, role: row.role as Role, refundLimit, revoked: row.revoked_at !== null };
 }
@@ -47,6 +49,14 @@ export async function registerSettingsKey(tx: Tx, key: string): Promise<void> {
     .values({ ...names, key_hash: hashKey(key), created_at: tx.now })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
+}
+
+/** The hashes of the keys that have not been revoked. Only `authenticate` says whether one opens anything. */
+export async function liveKeyHashes(database: Database): Promise<string[]> {
+  const rows = await database.read((tx) =>
+    tx.db.selectFrom("tillbook_principals").select("key_hash").where("revoked_at", "is", null).execute(),
+  );
+  return rows.flatMap(({ key_hash }) => key_hash ?? []);
 }
 
 /** Asks the database every time, so that a revocation takes effect at once on every node. */

@@ -33,8 +33,8 @@ export type Gate = (
 ) => Promise<Caller | Refusal<"unauthorized" | "forbidden"> | (Refusal<"too_many_attempts"> & { retryAfter: number })>;
 
 /** The one gate in front of every route. */
-export function createGate({ authenticate, settings }: OpenTill, now: () => number): Gate {
-  const guard = new KeyGuard(authenticate, now, settings.apiKey);
+export function createGate({ authenticate, liveKeyHashes, settings }: OpenTill, now: () => number): Gate {
+  const guard = new KeyGuard(authenticate, liveKeyHashes, now, settings.apiKey);
   return async (request, peer, access) => {
     const roles = rolesFor(access);
     if (!roles) return STRANGER;

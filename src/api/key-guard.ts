@@ -4,6 +4,9 @@ import { FAILED_KEYS_WINDOW_MS, MAX_FAILED_KEYS, MAX_WATCHED_SENDERS } from "../
 import { createMutex, type Mutex } from "../base/mutex.js";
 import { SECOND } from "../base/time.js";
 
+/** How often at most the live keys are read, however many senders are locked out. */
+const REFRESH_EVERY = 5 * SECOND;
+
 /** The key's holder; null for a wrong key; or the seconds until this sender's keys are looked up again. */
 export type KeyOutcome = Principal | null | { retryAfter: number };
 
@@ -19,9 +22,12 @@ export class KeyGuard {
   private readonly seenValid = new Set<string>();
   private readonly watches = new Map<string, Watch>();
   private readonly settingsHash: string | undefined;
+  private refreshedAt = Number.NEGATIVE_INFINITY;
+  private readonly inRefreshTurn = createMutex();
 
   constructor(
     private readonly authenticate: (key: string) => Promise<Principal | null>,
+    private readonly liveKeyHashes: () => Promise<string[]>,
     private readonly now: () => number,
     settingsKey: string | undefined,
   ) {
@@ -38,8 +44,9 @@ export class KeyGuard {
     return watch.inTurn(async () => {
       const now = this.now();
       if (now >= watch.until) watch.failures = 0;
-      if (watch.failures >= MAX_FAILED_KEYS && !this.isKnown(hash)) {
-        return { retryAfter: Math.ceil((watch.until - now) / SECOND) };
+      if (watch.failures >= MAX_FAILED_KEYS) {
+        await this.refresh();
+        if (!this.isKnown(hash)) return { retryAfter: Math.ceil((watch.until - now) / SECOND) };
       }
       const principal = await this.lookUp(key, hash);
       if (principal) return principal;
@@ -51,6 +58,19 @@ export class KeyGuard {
 
   private isKnown(hash: string): boolean {
     return hash === this.settingsHash || this.seenValid.has(hash);
+  }
+
+  /** Learns the keys that this process has not met, or wrong keys from a shared address would keep them out for good. */
+  private refresh(): Promise<void> {
+    return this.inRefreshTurn(async () => {
+      // A clock that was set back must not put the next read off.
+      if (Math.abs(this.now() - this.refreshedAt) < REFRESH_EVERY) return;
+      try {
+        for (const hash of await this.liveKeyHashes()) this.seenValid.add(hash);
+      } finally {
+        this.refreshedAt = this.now();
+      }
+    });
   }
 
   private async lookUp(key: string, hash: string): Promise<Principal | null> {

@@ -1,4 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { hashKey } from "../../src/access/principals.js";
+import { LIBRARY } from "../../src/access/rights.js";
 import { KeyGuard } from "../../src/api/key-guard.js";
 import { senderOf } from "../../src/api/sender.js";
 import { readRanges } from "../../src/http/addresses.js";
@@ -69,10 +71,45 @@ test("fetch counts by its second argument only when that is an address", async (
   for (const other of [undefined, null, { params: {} }, "text"]) expect(await statuses(other)).toEqual({ 401: 101 });
 });
 
+test("a stored key that the process has not met gets through from a locked-out address", async () => {
+  const { api, call } = await cappedServe();
+  const { json: made } = await api("/v1/keys", '{"name":"app","role":"shop"}');
+  const status = async (key: unknown) => (await call("/v1/orders", bearer(String(key)))).status;
+  expect(count(await times(101, () => status("wrong")))).toEqual({ 401: 100, 429: 1 });
+  expect(await status(made.key)).toBe(200);
+});
+
+test("all locked-out senders share one read of the live keys every 5 s, and it lets no key in by itself", async () => {
+  let now = 0;
+  const stored = ["revoked since"];
+  const live = vi.fn(async () => stored.map(hashKey));
+  const guard = new KeyGuard(
+    async (key) => (key === "new" ? LIBRARY : null),
+    live,
+    () => now,
+    undefined,
+  );
+  const attempt = (key: string) => guard.check(key, () => "0");
+  await times(600, (n) => guard.check("wrong", () => String(n % 3)));
+  expect(await attempt("revoked since")).toBeNull();
+  stored.push("new");
+  now = 4999;
+  expect(await attempt("new")).toHaveProperty("retryAfter");
+  expect(live).toHaveBeenCalledTimes(1);
+  now = 5000;
+  expect(await attempt("new")).toBe(LIBRARY);
+  expect(live).toHaveBeenCalledTimes(2);
+});
+
 test("a locked-out sender costs no look-up until its minute ends or 10,000 others have come", async () => {
   let now = 0;
   const lookUp = vi.fn(async () => null);
-  const guard = new KeyGuard(lookUp, () => now, undefined);
+  const guard = new KeyGuard(
+    lookUp,
+    async () => [],
+    () => now,
+    undefined,
+  );
   const attempt = (sender = "first") => guard.check("wrong", () => sender);
   await times(500, () => attempt());
   now = 59_999;
