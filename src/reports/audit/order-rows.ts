@@ -1,3 +1,5 @@
+import { toPrincipal } from "../../access/principals.js";
+import { LIBRARY, type Principal } from "../../access/rights.js";
 import { groupBy } from "../../base/collections.js";
 import type { Book } from "../../books/book.js";
 import { loadBooks, type StoredBook } from "../../books/rows.js";
@@ -23,8 +25,8 @@ export const BY_ORDER: Path<number> = {
 
 export interface AuditedRequest extends Row<"tillbook_refund_requests"> {
   /** The key or user of that id, or null if there is none. */
-  requester: string | null;
-  approver: string | null;
+  requester: Principal | null;
+  approver: Principal | null;
   requesterRevokedAt: number | null;
   approverRevokedAt: number | null;
 }
@@ -67,7 +69,8 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
       .leftJoin("tillbook_principals as asker", "asker.id", "q.requested_by")
       .leftJoin("tillbook_principals as second", "second.id", "q.approved_by")
       .selectAll("q")
-      .select(["r.order_seq", "asker.id as requester", "second.id as approver"])
+      .select(["r.order_seq", "asker.role as requesterRole", "second.role as approverRole"])
+      .select(["asker.refund_limit as requesterLimit", "second.refund_limit as approverLimit"])
       .select(["asker.revoked_at as requesterRevokedAt", "second.revoked_at as approverRevokedAt"])
       .where(inPage)
       .execute(),
@@ -100,7 +103,13 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
     transfers: byOrder(transfers),
     notices: byOrder(notices.map((notice) => ({ ...notice, data: objectIn(notice.data) }))),
     cases: byOrder(cases),
-    requests: byOrder(requests),
+    requests: byOrder(
+      requests.map((row) => ({
+        ...row,
+        requester: principalOf(row.requested_by, row.requesterRole, row.requesterLimit, row.requesterRevokedAt),
+        approver: principalOf(row.approved_by, row.approverRole, row.approverLimit, row.approverRevokedAt),
+      })),
+    ),
   };
   const jobsOf = groupBy(jobs, ({ key }) => key);
   return [...seqs].map((seq) => ({
@@ -115,6 +124,19 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
     requests: of.requests(seq),
     jobs: of.refunds(seq).flatMap(({ id }) => jobsOf.get(id) ?? []),
   }));
+}
+
+function principalOf(
+  id: string | null,
+  role: string | null,
+  limit: string | null,
+  revoked_at: number | null,
+): Principal | null {
+  if (id === LIBRARY.id) return LIBRARY;
+  if (id === null || role === null) return null;
+  // A damaged limit allows nothing, and must not stop the audit.
+  const refund_limit = limit === null || objectIn(limit) ? limit : "{}";
+  return toPrincipal({ id, name: id, role, refund_limit, revoked_at });
 }
 
 function objectIn(json: string): Record<string, unknown> | null {

@@ -1,8 +1,8 @@
-import { LIBRARY } from "../../access/rights.js";
+import { may, refundLimitIn } from "../../access/rights.js";
+import { scoped } from "../../base/collections.js";
 import { MINUTE } from "../../base/time.js";
 import { type Book, belongsTo, findPayment, type Refund } from "../../books/book.js";
 import { isUnsent, obstacleTo } from "../../books/refund-facts.js";
-import { paymentTotals } from "../../books/totals.js";
 import { sumOf } from "../../money/money.js";
 import { jobOf } from "../../refunds/stored.js";
 import type { Breach } from "./breaches.js";
@@ -14,21 +14,31 @@ const REVOCATION_SLACK = MINUTE;
 /** Reserved, and not yet seen at the provider. */
 const isUnderWay = (refund: Refund): boolean => isUnsent(refund) || refund.status === "unknown";
 
+const isMade = ({ status }: Refund): boolean => status === "pending" || status === "succeeded";
+
+const hasMismatch = (cases: OrderRows["cases"], about: string): boolean =>
+  cases.some(({ kind, subject }) => kind === "provider_mismatch" && subject === about);
+
 /**
- * tillbook must not ask for more than a payment took. The provider's own word is booked whatever it says, but then a
- * case must tell of it, unless it is history from before the installation.
+ * tillbook must not ask for more than a payment took, and no case excuses that. The provider's own word is booked
+ * whatever it says, but then a case about that payment must tell of it, unless it is history from before the installation.
  */
-export function* checkBalances(book: Book, rows: OrderRows, installedAt: number): Generator<Breach> {
-  if (rows.cases.some(({ kind }) => kind === "provider_mismatch")) return;
-  const requested = new Set(rows.requests.map(({ refund_id }) => refund_id));
+export function* checkBalances(book: Book, { requests, cases }: OrderRows, installedAt: number): Generator<Breach> {
+  const requested = new Set(requests.map(({ refund_id }) => refund_id));
   for (const payment of book.payments) {
-    const refunds = book.refunds.filter((refund) => belongsTo(payment, refund));
-    const sent = sumOf(refunds, ({ id, status, amount }) =>
-      requested.has(id) && ["unknown", "pending", "succeeded"].includes(status) ? amount : 0,
+    // A refund with its own case was given up and turned up later. Its money was free to be refunded meanwhile.
+    const refunds = book.refunds.filter((refund) => belongsTo(payment, refund) && !hasMismatch(cases, refund.id));
+    const sent = sumOf(refunds, (refund) =>
+      requested.has(refund.id) && (isMade(refund) || refund.status === "unknown") ? refund.amount : 0,
     );
+    const key = scoped(payment.source, payment.id);
+    const isTold = hasMismatch(cases, key) || hasMismatch(cases, `refunds of ${key}`);
     const isNews = book.terms?.fulfilled === false || refunds.every(({ at }) => at >= installedAt);
-    // A refund that came before its payment waits for it.
-    const made = isNews && payment.captured > 0 ? paymentTotals(book, payment).refunded : 0;
+    // A refund that came before its payment waits for it. An unknown one may have lost its money to the dashboard.
+    const made =
+      isNews && !isTold && payment.captured > 0
+        ? sumOf(refunds, (refund) => (isMade(refund) && refund.currency === payment.currency ? refund.amount : 0))
+        : 0;
     const total = Math.max(sent, made);
     if (total <= payment.captured) continue;
     const summary = `Payment ${payment.id} of order ${book.id} took ${payment.captured}, and its refunds come to ${total}.`;
@@ -43,7 +53,7 @@ export function* checkRefunds(book: Book, { requests, jobs, cases }: OrderRows):
       summary: `Refund ${refund.id} of order ${book.id} ${what}.`,
     });
     const request = requests.find(({ refund_id }) => refund_id === refund.id);
-    const hasCase = cases.some(({ kind, subject }) => kind === "provider_mismatch" && subject === refund.id);
+    const hasCase = hasMismatch(cases, refund.id);
     for (const what of contradictions(book, refund, request, hasCase)) yield breach("refund_request", what);
     if (!request || !isUnderWay(refund)) continue;
     const { queue, key } = jobOf(refund);
@@ -63,8 +73,7 @@ function* contradictions(
 ): Generator<string> {
   const { status, providerId } = refund;
   const neverMade = isUnderWay(refund) || status === "refused";
-  if (providerId === null && (status === "pending" || status === "succeeded"))
-    yield `is ${status} with no provider's id`;
+  if (providerId === null && isMade(refund)) yield `is ${status} with no provider's id`;
   if (providerId !== null && neverMade) yield `is ${status}, though the provider has it as ${providerId}`;
   if (!request) {
     if (providerId === null) yield "has neither a request nor a provider's id";
@@ -75,19 +84,35 @@ function* contradictions(
   if (findPayment(book, refund.source, refund.paymentId)?.currency !== refund.currency)
     yield `has no payment ${refund.paymentId} in ${refund.currency}`;
   yield* ofPeople(refund, request);
+  if (request.sends > 0) yield* ofRights(refund, request);
   yield* ofSends(refund, request, hasCase);
 }
 
 function* ofPeople({ status }: Refund, request: AuditedRequest): Generator<string> {
   const { requested_by, requester, approved_by, approver } = request;
-  if (requester === null && requested_by !== LIBRARY.id) yield `was requested by ${requested_by}, who does not exist`;
+  if (requester === null) yield `was requested by ${requested_by}, who does not exist`;
   const revokedAt = Math.min(request.requesterRevokedAt ?? Infinity, request.approverRevokedAt ?? Infinity);
   if ((request.last_sent_at ?? 0) > revokedAt + REVOCATION_SLACK)
     yield "was sent after its requester or approver had been revoked";
   if (approved_by === null) return;
-  if (approver === null && approved_by !== LIBRARY.id) yield `was approved by ${approved_by}, who does not exist`;
+  if (approver === null) yield `was approved by ${approved_by}, who does not exist`;
   if (approved_by === requested_by) yield "was approved by its own requester";
   if (status === "awaiting_approval") yield "awaits approval, and has an approver";
+}
+
+/** Roles and limits never change, so they are what they were at the send. */
+function* ofRights(
+  { amount, currency }: Refund,
+  { requester, approver, approved_by }: AuditedRequest,
+): Generator<string> {
+  for (const [part, person] of Object.entries({ requester, approver })) {
+    // A revocation counts only from its time, which `ofPeople` checks.
+    if (person && !may({ ...person, revoked: false }, "refund"))
+      yield `was sent, though its ${part} ${person.id} has the role ${person.role}, which may not refund`;
+  }
+  const decider = approved_by === null ? requester : approver;
+  if (decider && amount > refundLimitIn(decider, currency))
+    yield `was sent for ${amount}, which is past the limit of ${decider.id}`;
 }
 
 function* ofSends(refund: Refund, request: AuditedRequest, hasCase: boolean): Generator<string> {

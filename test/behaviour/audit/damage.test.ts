@@ -1,6 +1,8 @@
 import { expect, inject, test } from "vitest";
-import { payment } from "../../support/events.js";
-import { openShop } from "../../support/shop.js";
+import { scoped } from "../../../src/base/collections.js";
+import { payment, refund } from "../../support/events.js";
+import { openShop, type Shop } from "../../support/shop.js";
+import { sell } from "../effects/support.js";
 import { auditOf, CLEAN, openHistory } from "./history.js";
 
 const onPostgres = inject("backend") === "postgres";
@@ -11,6 +13,9 @@ const set = (table: string, orderId: string, change: string): string =>
 const request = (orderId: string, change: string): string =>
   `update tillbook_refund_requests set ${change} where order_id = '${orderId}'`;
 const drop = (table: string, where: string): string => `delete from tillbook_${table} where ${where}`;
+
+const staff = (role: string, change: string): string =>
+  `update tillbook_principals set ${change} where role = '${role}'`;
 
 const TRANSFER = "order_seq, kind, source, reference, debit, credit, amount, currency, at";
 const NOTICE = "id, order_seq, type, at, data";
@@ -50,6 +55,9 @@ const DAMAGE: [statement: string, check: string, says: RegExp][] = [
   [request("approved", "approved_by = requested_by"), "refund_request", /of order approved .* own requester/],
   [request("waiting", "approved_by = 'library'"), "refund_request", /of order waiting awaits approval/],
   ["update tillbook_principals set revoked_at = 1 where role = 'support'", "refund_request", /approved .* revoked/],
+  [staff("support", "role = 'viewer'"), "refund_request", /of order approved .* requester .* role viewer/],
+  [staff("admin", `refund_limit = '{"USD":1}'`), "refund_request", /of order approved .* past the limit/],
+  [request("approved", "approved_by = null"), "refund_request", /of order approved .* past the limit/],
   [request("approved", "expires_at = 1"), "refund_request", /of order approved .* expired/],
   [request("approved", "sends = 0"), "refund_request", /of order approved .* never cleared/],
   [request("lost", "first_sent_at = null"), "refund_request", /of order lost has 1 sends/],
@@ -128,6 +136,40 @@ test("each kind of damaged row is caught and named", { timeout: 120_000 }, async
 function tableOf(statement: string): string {
   return /tillbook_\w+/.exec(statement)?.[0] ?? "";
 }
+
+const overRefunds = async (shop: Shop): Promise<string[]> =>
+  (await auditOf(shop)).findings.filter(({ check }) => check === "refund_balance").map(({ summary }) => summary);
+
+test("only a case about the payment excuses the provider's refunds past it", async () => {
+  const shop = await openShop();
+  await sell(shop, { id: "twice" });
+  for (const refundId of ["ref_1", "ref_2"]) await shop.send(refund({ orderId: "twice", refundId, amount: 3000 }));
+  expect(await auditOf(shop)).toEqual(CLEAN);
+  await shop.sql(set("cases", "twice", "subject = subject || '_other'"));
+  expect(await overRefunds(shop)).toEqual([expect.stringContaining("come to 6000")]);
+  await shop.sql("update tillbook_refunds set status = 'pending' where provider_id = 'ref_2'");
+  expect(await overRefunds(shop)).toEqual([expect.stringContaining("come to 6000")]);
+});
+
+test("no case about the payment excuses tillbook's own refunds, but one that turned up late has its own", async () => {
+  const { shop, payments, refunds } = await openHistory();
+  const moveCase = (subject: string) =>
+    shop.sql(
+      `update tillbook_cases set kind = 'provider_mismatch', subject = '${subject}', ${of("approved")} where ${of("disputed")} or ${of("approved")}`,
+    );
+  await shop.sql(set("refunds", "approved", "amount = 4901"));
+  await moveCase(`refunds of ${scoped("stripe", payments.approved)}`);
+  expect(await overRefunds(shop)).toEqual([expect.stringContaining("of order approved")]);
+  await moveCase(refunds.approved.id);
+  expect(await overRefunds(shop)).toEqual([]);
+});
+
+test("a sent refund whose approver may not refund is reported", async () => {
+  const { shop, admin } = await openHistory();
+  await admin.hire("viewer");
+  await shop.sql(request("approved", "approved_by = (select id from tillbook_principals where role = 'viewer')"));
+  expect((await auditOf(shop)).findings).toMatchObject([{ summary: expect.stringMatching(/approver .* role viewer/) }]);
+});
 
 test("a ledger that has lost its guard is reported, and so is a transfer that was then moved", async () => {
   const shop = await openShop();
