@@ -67,6 +67,6 @@ async function settle({ world, webhooks, judge }: Stage, store: Store): Promise<
     const stillFor = clock.now - (world.stripe.events.at(-1)?.created ?? 0) * SECOND;
     if (unfinished.length === 0 && stillFor > MINUTE) return;
     if (clock.now > deadline) return history.fail("progress", `hours after the last fault: ${unfinished.join(", ")}`);
-    await clock.sleep(MINUTE);
+    await clock.sleep(Math.max(0, webhooks.lastDueAt - clock.now) + MINUTE);
   }
 }

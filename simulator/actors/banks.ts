@@ -1,4 +1,4 @@
-import type { Dispute, Refund } from "../../src/sandbox/testing.js";
+import type { Dispute, PaymentIntent, Refund } from "../../src/sandbox/testing.js";
 import { SECOND } from "../world/clock.js";
 import type { World } from "../world/world.js";
 import type { Stage } from "./stage.js";
@@ -28,9 +28,10 @@ const NEXT: Partial<Record<Dispute["status"], ("respond" | "escalate" | "close" 
   lost: ["win"],
 };
 
-export async function dispute({ world, judge }: Stage): Promise<void> {
+export async function dispute({ world, judge }: Stage, chosen?: PaymentIntent): Promise<void> {
   const { history, random, stripe } = world;
-  const payment = random.pick(judge.truth.captured().filter((one) => stripe.disputes.of(one).length === 0));
+  const candidates = chosen ? [chosen] : judge.truth.captured();
+  const payment = random.pick(candidates.filter((one) => stripe.disputes.of(one).length === 0));
   if (!payment) return;
   const opened = stripe.disputes[random.chance(0.25) ? "inquiry" : "chargeback"](payment);
   history.tell("bank", "dispute opened", `${opened.id} on ${payment.id} is ${opened.status}`);

@@ -1,6 +1,8 @@
 import type { Attempt, PaymentIntent } from "../../src/sandbox/testing.js";
 import { SECOND } from "../world/clock.js";
 import { SHOP } from "../world/world.js";
+import { dispute } from "./banks.js";
+import { refundInDashboard } from "./staff.js";
 import { ORDER_AMOUNT, type Stage } from "./stage.js";
 
 /** The shop creates an order, sometimes late or never, and its customer pays. */
@@ -8,11 +10,28 @@ export async function buy(stage: Stage): Promise<void> {
   const { world, judge } = stage;
   const orderId = `A-${judge.truth.orderIds.length + 1}`;
   judge.truth.orderIds.push(orderId);
+  if (world.plan.takenBackEarly && judge.truth.orderIds.length === 1) return buyAndTakeBack(stage, orderId);
   const timing = world.random.next();
   if (timing < 0.8) await createOrder(stage, orderId);
   else if (timing < 0.95)
     world.clock.after(world.random.between(0, 40 * SECOND), () => void createOrder(stage, orderId));
   await pay(stage, orderId);
+}
+
+/** The money is refunded or disputed before the payment is first booked, or before its order is created. */
+async function buyAndTakeBack(stage: Stage, orderId: string): Promise<void> {
+  const { clock, history, random, stripe } = stage.world;
+  const eventsLate = random.chance(0.5);
+  if (eventsLate) await createOrder(stage, orderId);
+  else clock.after(random.between(5 * SECOND, 20 * SECOND), () => void createOrder(stage, orderId));
+  const metadata = { tillbook_shop: SHOP, tillbook_order: orderId };
+  const payment = stripe.payments.pay({ amount: ORDER_AMOUNT, metadata });
+  stage.judge.truth.belongs(payment, orderId);
+  history.tell("customer", "payment taken back early", `${payment.id} for ${orderId}`);
+  if (eventsLate) stage.webhooks.holdUp(payment.id);
+  await clock.sleep(random.between(0, 2 * SECOND));
+  if (random.chance(0.5)) refundInDashboard(stage, payment, ORDER_AMOUNT);
+  else void dispute(stage, payment);
 }
 
 export async function payAgain(stage: Stage): Promise<void> {

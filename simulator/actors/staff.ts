@@ -81,11 +81,15 @@ export async function abandonRefunds({ world, cluster, judge }: Stage): Promise<
   }
 }
 
-export function refundInDashboard({ world, judge }: Stage, payment = world.random.pick(judge.truth.captured())): void {
+export function refundInDashboard(
+  { world, judge }: Stage,
+  payment = world.random.pick(judge.truth.captured()),
+  most?: number,
+): void {
   const { history, random, stripe } = world;
   if (!payment) return;
   const { captured, refunded, refundPending, disputed } = stripe.totals(payment);
-  const amount = Math.min(random.pick(AMOUNTS), captured - refunded - refundPending);
+  const amount = Math.min(most ?? random.pick(AMOUNTS), captured - refunded - refundPending);
   if (amount === 0 || disputed > 0) return;
   const { id, status } = stripe.refunds.create(payment, { amount });
   history.tell("admin", "refund in the dashboard", `${id}: ${amount} of ${payment.id} is ${status}`);

@@ -1,5 +1,5 @@
 import type { World } from "../world/world.js";
-import { moneyOf, paidNotices } from "./orders.js";
+import { couldShipDuring, moneyOf, paidNotices } from "./orders.js";
 import type { Rows } from "./rows.js";
 
 export interface Post {
@@ -23,14 +23,10 @@ export class EffectsJudge {
       if (again) history.fail(8, `order.paid was noticed twice for ${order.id}`);
       if (!notice || paidNotices(before, order).length > 0) continue;
       history.tell(node, "order.paid", `${notice.id} for ${order.id}`);
-      // Only what a later fact in the same commit cannot undo.
-      const { paid } = moneyOf(rows, order);
-      const wasCancelled = before.orders.some(
-        ({ seq, paid_at_cancel }) => seq === order.seq && paid_at_cancel !== null,
-      );
-      if (paid < (order.amount ?? Number.POSITIVE_INFINITY) || wasCancelled) {
-        history.fail(8, `order.paid was noticed for ${order.id}, which is ${order.status} with ${paid} paid`);
-      }
+      if (couldShipDuring(before, rows, order)) continue;
+      const { paid, refunded, pending, disputed } = moneyOf(rows, order);
+      const money = `${paid} paid, ${refunded + pending} refunded or pending and ${disputed} disputed`;
+      history.fail(8, `order.paid was noticed for ${order.id}, which is ${order.status} with ${money}`);
     }
   }
 

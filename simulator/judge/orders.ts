@@ -19,6 +19,40 @@ export function moneyOf(rows: Rows, order: Rows["orders"][number]) {
   return { paid, refunded, pending, disputed, lost, mayShip };
 }
 
+/**
+ * Whether the order could ship after some fact of one commit. A fact books one payment together with its refunds and
+ * disputes, so only what changed for another payment can have come later.
+ */
+export function couldShipDuring(before: Rows, after: Rows, order: Rows["orders"][number]): boolean {
+  if (moneyOf(after, order).mayShip) return true;
+  let moments = [before];
+  for (const { id, order_seq } of after.payments) {
+    if (order_seq !== order.seq) continue;
+    const changed = JSON.stringify(rowsOf(before, id)) !== JSON.stringify(rowsOf(after, id));
+    if (changed) moments = moments.flatMap((moment) => [moment, withPayment(moment, after, id)]);
+  }
+  return moments.some((moment) => moment !== before && moneyOf(moment, order).mayShip);
+}
+
+function rowsOf({ payments, refunds, disputes }: Rows, paymentId: string) {
+  return {
+    payments: payments.filter(({ id }) => id === paymentId),
+    refunds: refunds.filter(({ payment_id }) => payment_id === paymentId),
+    disputes: disputes.filter(({ payment_id }) => payment_id === paymentId),
+  };
+}
+
+/** The rows, with one payment and its refunds and disputes as `newer` has them. */
+function withPayment(rows: Rows, newer: Rows, paymentId: string): Rows {
+  const { payments, refunds, disputes } = rowsOf(newer, paymentId);
+  return {
+    ...rows,
+    payments: rows.payments.filter(({ id }) => id !== paymentId).concat(payments),
+    refunds: rows.refunds.filter(({ payment_id }) => payment_id !== paymentId).concat(refunds),
+    disputes: rows.disputes.filter(({ payment_id }) => payment_id !== paymentId).concat(disputes),
+  };
+}
+
 export function paidNotices({ notices }: Rows, order: { seq: number }): Rows["notices"] {
   return notices.filter(({ type, order_seq }) => type === "order.paid" && order_seq === order.seq);
 }

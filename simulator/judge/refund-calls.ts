@@ -66,8 +66,9 @@ export class RefundCallsJudge {
     if (!this.revokedIn.has(member)) this.revokedIn.set(member, this.world.clock.step);
   }
 
-  refundsRead(paymentId: string | null): void {
-    this.lastRead.set(paymentId, this.world.clock.step);
+  /** A node has received a payment's refunds, as the provider listed them in `step`. */
+  refundsRead(paymentId: string | null, step: number): void {
+    this.lastRead.set(paymentId, Math.max(step, this.lastRead.get(paymentId) ?? 0));
   }
 
   /** Refunds that are still unknown, though Stripe has forgotten their key. */

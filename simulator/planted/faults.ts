@@ -1,5 +1,6 @@
 import type { Edit } from "../run/bundle.js";
 
+const DECIDE = "src/books/decide.ts";
 const INBOX = "src/inbox/inbox.ts";
 const JOBS = "src/outbox/jobs.ts";
 const SENDER = "src/refunds/sender.ts";
@@ -26,7 +27,7 @@ export const PLANTED: Record<string, Edit[]> = {
     [EVENTS, "!FINAL_TYPES.has(type)", '!type.startsWith("payment_intent.")'],
     [EVENTS, "!intent || type !==", "!intent || false && type !=="],
   ],
-  "a snapshot trusted though old": [[EVENTS, "FRESH_FOR = 5 * MINUTE", "FRESH_FOR = Infinity"]],
+  "a snapshot trusted though old": [[EVENTS, "FRESH_FOR = 5 * MINUTE", "FRESH_FOR = 60 * MINUTE"]],
   "a new key on retry": [
     ["src/providers/stripe/writes.ts", "idempotencyKey: id", "idempotencyKey: crypto.randomUUID()"],
   ],
@@ -52,6 +53,10 @@ export const PLANTED: Record<string, Edit[]> = {
   ],
   "no read before a refund": [[SENDER, "await this.rereads.readNow(refund.paymentId)", '{ kind: "booked" }']],
   "order.paid twice": [["src/books/notices.ts", "after.paidNoticed && !before.paidNoticed", "after.paidNoticed"]],
+  "order.paid though disputed": [[DECIDE, " && totals.disputed === 0", ""]],
+  "order.paid though refunded": [
+    [DECIDE, "isCovered(book, totals)", "totals.paid >= (book.terms?.amount ?? Infinity)"],
+  ],
   "no reversing transfer": [["src/books/transfers.ts", "if (change < 0)", "if (false)"]],
   "an unknown fee as 0": [["src/providers/stripe/states.ts", "fee: null,", "fee: { amount: 0, currency },"]],
 };

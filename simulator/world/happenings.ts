@@ -9,6 +9,7 @@ export const HAPPENINGS = {
     "payment of the wrong sum",
     "payment to another shop",
     "payment moved on",
+    "payment taken back early",
     "return page",
   ],
   banks: ["fee booked late", "refund settled", "refund failed", "dispute opened", "dispute moved on", "dispute closed"],
@@ -28,6 +29,7 @@ export const HAPPENINGS = {
   webhooks: [
     "event delivered",
     "event delayed",
+    "events held up",
     "event out of order",
     "event repeated",
     "event lost",

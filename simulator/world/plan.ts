@@ -2,7 +2,7 @@ import { DAY, MINUTE, SECOND } from "./clock.js";
 import type { Random } from "./random.js";
 
 /** Each seed has its own mix, with some faults off: with all of them always on, they would hide each other. */
-export function drawPlan(random: Random) {
+export function drawPlan(random: Random, seed: number) {
   const rate = (most: number): number => random.pick([0, most / 2, most]);
   const blackout = random.chance(0.15);
   return {
@@ -30,6 +30,8 @@ export function drawPlan(random: Random) {
       stall: rate(0.03),
       shopFault: rate(0.5),
     },
+    /** The first payment is refunded or disputed before its order can be noticed as paid. Any eight seeds in a row have one. */
+    takenBackEarly: seed % 8 === 0,
   };
 }
 

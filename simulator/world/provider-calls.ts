@@ -53,11 +53,16 @@ export class ProviderCalls {
     await clock.sleep(delay(name === "call arrived late"));
     history.tell(process.name, name, about);
     arm?.(stripe.faults);
-    if (pathname === "/v1/refunds" && !writes) this.judge.calls.refundsRead(searchParams.get("payment_intent"));
+    const executedIn = clock.step;
     const answer = await stripe.fetch(url, { ...init, signal: null }).catch((error: unknown) => ({ error }));
     process.risk(`before the reply to ${about}`, writes ? 6 : 1);
     await process.sleep(delay(name === "reply late"));
     if ("error" in answer) throw answer.error;
+    // An armed fault spoils a read even under a 200, and a reply that its caller gave up on is never seen.
+    const sound = answer.status === 200 && !arm && !init.signal?.aborted;
+    if (sound && pathname === "/v1/refunds" && !writes) {
+      this.judge.calls.refundsRead(searchParams.get("payment_intent"), executedIn);
+    }
     return answer;
   }
 

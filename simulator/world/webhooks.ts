@@ -9,6 +9,9 @@ import { WEBHOOK_SECRET, type World } from "./world.js";
 export class Webhooks {
   underWay = 0;
   lost = 0;
+  /** When the last of the events so far is first tried. */
+  lastDueAt = 0;
+  private readonly lags = new Map<string, number>();
   private emitted = 0;
   private newestSent = 0;
 
@@ -17,6 +20,14 @@ export class Webhooks {
     private readonly cluster: Cluster,
     private readonly judge: DeliveriesJudge,
   ) {}
+
+  /** Delays every event that names the payment by 20 to 60 minutes, so that none of them gives the others away. */
+  holdUp(paymentId: string): void {
+    const { history, random } = this.world;
+    const minutes = random.between(20, 58);
+    this.lags.set(paymentId, minutes * MINUTE);
+    history.tell("stripe", "events held up", `${minutes} min for ${paymentId}`);
+  }
 
   /** Sends off the events that have happened since the last call. */
   collect(): void {
@@ -33,7 +44,7 @@ export class Webhooks {
       if (delayed) history.count("event delayed");
       // Ten minutes is long enough for a snapshot to go out of date.
       const most = delayed ? random.pick([20 * SECOND, MINUTE, 10 * MINUTE]) : 200;
-      const delay = random.between(0, most);
+      const delay = this.lagOf(event) + random.between(0, most);
       void this.pursue(event, position, delay);
       if (!world.strikes("eventRepeated")) continue;
       history.count("event repeated");
@@ -62,9 +73,17 @@ export class Webhooks {
     return false;
   }
 
+  private lagOf(event: StripeEvent): number {
+    const lag = [...this.lags].find(([paymentId]) => JSON.stringify(event).includes(paymentId))?.[1];
+    if (lag === undefined) return 0;
+    // The snapshot goes first, as any other event would have the payment read afresh.
+    return event.type === "payment_intent.succeeded" ? lag : lag + MINUTE;
+  }
+
   private async pursue(event: StripeEvent, position: number, delay: number): Promise<void> {
     const { clock, history, random } = this.world;
     this.underWay += 1;
+    this.lastDueAt = Math.max(this.lastDueAt, clock.now + delay);
     await clock.sleep(delay);
     if (position < this.newestSent) history.count("event out of order");
     this.newestSent = Math.max(this.newestSent, position);

@@ -20,7 +20,7 @@ export class World {
 
   constructor(seed: number) {
     this.random = new Random(seed);
-    this.plan = drawPlan(this.random);
+    this.plan = drawPlan(this.random, seed);
     this.stripe = new FakeStripe({
       webhookSecret: WEBHOOK_SECRET,
       now: () => this.clock.now,
