@@ -59,7 +59,13 @@ async function survive(
   let send: Send = victim.send;
   const load = new Load(fake, (path, init) => send(path, init), signal);
   const killing = async (): Promise<void> => {
-    for (let kill = 0; kill < KILLS; kill++) await victim.killAfter(randomInt(20, 120), signal);
+    for (let kill = 0; kill < KILLS; kill++) {
+      // Every fifth lands where it is worst: the provider has made a refund, and its answer is on the way.
+      const gate = kill % 5 === 0 ? fake.faults.hold({ method: "POST", path: "/v1/refunds", when: "after" }) : null;
+      await gate?.reached;
+      await victim.killAfter(gate ? 0 : randomInt(20, 120), signal);
+      gate?.open();
+    }
     load.stop();
   };
   await Promise.all([load.run(), killing()]);
@@ -86,7 +92,9 @@ async function survive(
     expect(round, "rounds of jobs").toBeLessThan(MAX_ROUNDS);
     await load.catchUp();
     const { nextAt } = await till.runJobs();
-    const moreIsDue = nextAt !== null && nextAt < now() + MINUTE;
+    // Each kill counts as a try, so a job that then fails once may wait for as long as an hour.
+    const failing = /^tillbook_failing_jobs\S* [1-9]/m.test(await till.metrics());
+    const moreIsDue = nextAt !== null && (failing || nextAt < now() + MINUTE);
     if (moreIsDue) ahead += Math.max(0, nextAt - now());
     else if (load.isIdle) break;
   }
