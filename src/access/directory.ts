@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type Refusal, refuse } from "../base/errors.js";
 import { checked, idSchema, isId, timeSchema } from "../base/input.js";
 import { type Page, type PageQuery, pageQuerySchema, toPage } from "../base/page.js";
-import { rfc3339 } from "../base/time.js";
+import { rfc3339, rfc3339OrNull } from "../base/time.js";
 import { amountSchema, currencySchema } from "../money/money.js";
 import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
@@ -118,7 +118,7 @@ function viewMember(row: Row<"tillbook_principals">): Member {
   const { id, name, role, refundLimit } = toPrincipal(row);
   const times = {
     createdAt: rfc3339(row.created_at),
-    revokedAt: row.revoked_at === null ? null : rfc3339(row.revoked_at),
+    revokedAt: rfc3339OrNull(row.revoked_at),
   };
   return { id, name, email: row.email, role, refundLimit, fromSettings: row.kind === FROM_SETTINGS, ...times };
 }

@@ -32,9 +32,13 @@ export interface Principal {
 /** The shop's own code, calling the library. It has the database, so it has every right. */
 export const LIBRARY: Principal = { id: "library", name: "library", role: "admin", refundLimit: null, revoked: false };
 
+export function rolesWith(right: Right): Role[] {
+  return [...HOLDERS[right], "admin"];
+}
+
 export function may(principal: Principal | undefined, right: Right): principal is Principal {
   if (!principal || principal.revoked) return false;
-  return principal.role === "admin" || (HOLDERS[right] as readonly Role[]).includes(principal.role);
+  return rolesWith(right).includes(principal.role);
 }
 
 export function refundLimitIn({ role, refundLimit }: Principal, currency: string): number {

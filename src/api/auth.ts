@@ -1,4 +1,4 @@
-import { may, type Right, ROLES, type Role } from "../access/rights.js";
+import { type Right, type Role, rolesWith } from "../access/rights.js";
 import { type Refusal, refuse } from "../base/errors.js";
 import type { OpenTill } from "../tillbook.js";
 import { KeyGuard } from "./key-guard.js";
@@ -22,8 +22,7 @@ const NO_ADMIN_KEY =
 
 /** The roles that get in, or `null` where no key is needed. */
 export function rolesFor(access: Access = "admin"): Role[] | null {
-  if (access === "anyone") return null;
-  return ROLES.filter((role) => may({ id: "", name: "", role, refundLimit: null, revoked: false }, access));
+  return access === "anyone" ? null : rolesWith(access);
 }
 
 export type Gate = (

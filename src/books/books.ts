@@ -98,7 +98,7 @@ export class OpenBooks {
     for (const transfer of decision.transfers) tx.write(posting, { ...transfer, order_seq: orderSeq });
     const notices = decision.notices.map(({ type, data }) => ({ id: tx.newId("ntc"), type, data, orderSeq }));
     this.noticeLists.push(notices);
-    if (decision.settled.length > 0) this.settle(decision.settled);
+    if (decision.settled.length > 0) this.caseChanges.push({ settle: decision.settled });
     for (const raise of decision.raised) this.caseChanges.push({ raise, orderSeq, notices });
     return {
       ok: true,
@@ -120,10 +120,6 @@ export class OpenBooks {
   raiseMismatch(orderSeq: number, source: string, paymentId: string, difference: Difference): NewNotice[] {
     const trouble = { kind: "provider_mismatch", source, paymentId, difference } as const;
     return this.raise({ subject: scoped(source, paymentId), trouble }, orderSeq);
-  }
-
-  settle(cases: CaseRef[]): void {
-    this.caseChanges.push({ settle: cases });
   }
 
   /** Answers with the ids of the notices that a handler is to take. */

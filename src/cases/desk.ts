@@ -4,7 +4,7 @@ import { LIBRARY } from "../access/rights.js";
 import { type Refusal, refuse } from "../base/errors.js";
 import { checked, idSchema, isId, textSchema, timeSchema } from "../base/input.js";
 import { type Page, pageQuerySchema, toPage } from "../base/page.js";
-import { rfc3339 } from "../base/time.js";
+import { rfc3339, rfc3339OrNull } from "../base/time.js";
 import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
 import type { Row } from "../store/schema.js";
@@ -92,7 +92,7 @@ function viewCase(row: Row<"tillbook_cases"> & { order_id: string | null }): Cas
     orderId: row.order_id,
     ...describeTrouble(JSON.parse(row.detail) as Trouble),
     openedAt: rfc3339(row.opened_at),
-    resolvedAt: row.resolved_at === null ? null : rfc3339(row.resolved_at),
+    resolvedAt: rfc3339OrNull(row.resolved_at),
     resolvedBy: row.resolved_by,
     note: row.note,
   };

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { scoped } from "../base/collections.js";
+import { groupBy, scoped } from "../base/collections.js";
 import { DAY, HOUR, SECOND } from "../base/time.js";
 import { inserting, updating } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
@@ -164,7 +164,7 @@ export async function settleJobs(tx: Tx, runs: readonly { lease: Lease; next: Ne
     tx,
     runs.map(({ lease }) => lease),
   );
-  const finished = new Map<string, string[]>();
+  const finished: JobRef[] = [];
   for (const [index, { lease, next }] of runs.entries()) {
     const { queue, key, attempts, state } = lease;
     const marked = marks[index] !== lease.marks;
@@ -179,10 +179,18 @@ export async function settleJobs(tx: Tx, runs: readonly { lease: Lease; next: Ne
     } else if (marked) {
       tx.write(releasing, { ...released, run_at: next.rerunAt ?? tx.now });
     } else {
-      finished.set(queue, [...(finished.get(queue) ?? []), key]);
+      finished.push(lease);
     }
   }
-  await Promise.all([...finished].map(([queue, keys]) => deleteJobs(tx, queue, keys)));
+  await Promise.all(
+    [...groupBy(finished, ({ queue }) => queue)].map(([queue, jobs]) =>
+      deleteJobs(
+        tx,
+        queue,
+        jobs.map(({ key }) => key),
+      ),
+    ),
+  );
 }
 
 const earliestRun = prepared((db, queue: string) =>

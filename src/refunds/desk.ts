@@ -19,7 +19,7 @@ import type { Parts } from "../reconcile/parts.js";
 import type { Rereads } from "../reconcile/rereads.js";
 import type { Tx } from "../store/tx.js";
 import { HeldRefund, jobOf } from "./stored.js";
-import { listRefunds, type RefundQuery, type RefundView, readRefund } from "./view.js";
+import { isUnderWay, listRefunds, type RefundQuery, type RefundView, readRefund } from "./view.js";
 
 const ANSWER_WAIT_MS = 10 * SECOND;
 const POLL_MS = 50;
@@ -244,8 +244,8 @@ export class RefundDesk {
   private async afterFirstTry(refund: RefundView): Promise<RefundView> {
     const { database, outbox } = this.parts;
     const job = jobOf(refund);
-    const underWay = (one: RefundView | null): boolean => one?.status === "queued" || one?.status === "unknown";
-    if (!underWay(refund) || !outbox.worker.serves(job.queue)) return refund;
+
+    if (!isUnderWay(refund) || !outbox.worker.serves(job.queue)) return refund;
     // The job is stored, so whatever goes wrong here only ends the waiting.
     await withTimeLimit(database.host, ANSWER_WAIT_MS, "still under way", async (signal) => {
       for (;;) {
@@ -253,7 +253,7 @@ export class RefundDesk {
         const [latest, waitsForRetry] = await database.read((tx) =>
           Promise.all([readRefund(tx, refund.id), isResting(tx, job)]),
         );
-        if (signal.aborted || outcome === "failed" || waitsForRetry || !underWay(latest)) return;
+        if (signal.aborted || outcome === "failed" || waitsForRetry || !isUnderWay(latest)) return;
         if (outcome === null) await sleep(database.host, POLL_MS);
       }
     }).catch(() => {});

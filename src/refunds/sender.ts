@@ -12,7 +12,7 @@ import type { Parts } from "../reconcile/parts.js";
 import type { Rereads } from "../reconcile/rereads.js";
 import type { Tx } from "../store/tx.js";
 import { HeldRefund, type Request, refundQueue } from "./stored.js";
-import { readRefund } from "./view.js";
+import { isUnderWay, readRefund } from "./view.js";
 
 const log = getLogger(["tillbook", "refunds"]);
 
@@ -53,8 +53,7 @@ export class RefundSender implements Queue {
     for (let reads = 1; cleared === "stale"; reads++) {
       const refund = await database.read((tx) => readRefund(tx, lease.key));
       // Somebody may have refunded in the dashboard; and an earlier try may have worked.
-      const needsRead = refund?.status === "queued" || refund?.status === "unknown";
-      const read = needsRead ? await this.rereads.readNow(refund.paymentId) : undefined;
+      const read = refund && isUnderWay(refund) ? await this.rereads.readNow(refund.paymentId) : undefined;
       cleared = await database.transact((tx) => this.clear(tx, lease, read, reads < MAX_READS_IN_A_RUN));
     }
     if (typeof cleared === "string") return cleared;
@@ -85,7 +84,7 @@ export class RefundSender implements Queue {
     const objection = await this.objectionTo(tx, held, request);
     if (refund.status === "unknown") {
       // Something has been sent, so no failed check proves anything: it only stops a second try.
-      const keyIsFresh = tx.now - (request.first_sent_at ?? 0) < this.refunder.keyLifetime / 2;
+      const keyIsFresh = this.mayResendAfter(tx.now - (request.first_sent_at ?? 0));
       if (unread || objection || !keyIsFresh)
         return this.doubt(tx, lease, held, unread ?? "the provider does not show it");
     } else if (objection && objection !== "needs_approval") {
@@ -109,6 +108,11 @@ export class RefundSender implements Queue {
     const { id, paymentId, amount, currency } = refund;
     const receipt = request.receipt === null ? undefined : (JSON.parse(request.receipt) as RefundRequest["receipt"]);
     return { call: { id, orderId, paymentId, amount, currency, receipt }, at: tx.now };
+  }
+
+  /** Only in the first half of the key's life, so that no slow resend can arrive after it has lapsed. */
+  private mayResendAfter(age: number): boolean {
+    return age < this.refunder.keyLifetime / 2;
   }
 
   /** Rights as they are stored now, expiry, chargebacks and the balance. */
@@ -162,7 +166,7 @@ export class RefundSender implements Queue {
     const { id: refundId, source, amount, currency } = refund;
     log.warn("The outcome of refund {refundId} is unknown: {error}", { refundId, error });
     const age = tx.now - (request?.first_sent_at ?? tx.now);
-    const resendsAreOver = age >= this.refunder.keyLifetime / 2;
+    const resendsAreOver = !this.mayResendAfter(age);
     if ((resendsAreOver || lease.attempts >= ATTEMPTS_BEFORE_CASE) && refund.status === "unknown") {
       open.raise(
         { subject: refundId, trouble: { kind: "refund_unknown", money: { amount, currency }, source, refundId } },

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { checked, idSchema, timeSchema } from "../base/input.js";
 import { type Page, pageQuerySchema, toPage } from "../base/page.js";
-import { rfc3339 } from "../base/time.js";
+import { rfc3339OrNull } from "../base/time.js";
 import { REFUND_STATUSES } from "../books/book.js";
 import { orderRefundSchema, viewOrderRefund } from "../books/order-view.js";
 import { toRefund } from "../books/rows.js";
@@ -24,6 +24,11 @@ export const refundQuerySchema = pageQuerySchema.extend({
 });
 export type RefundQuery = z.input<typeof refundQuerySchema>;
 
+/** Its job has a call to make, or an outcome to find. */
+export function isUnderWay(refund: RefundView | null): boolean {
+  return refund?.status === "queued" || refund?.status === "unknown";
+}
+
 function selectRefunds(tx: Tx) {
   return tx.db
     .selectFrom("tillbook_refunds as r")
@@ -34,14 +39,13 @@ function selectRefunds(tx: Tx) {
 }
 
 function viewRefund(row: Awaited<ReturnType<ReturnType<typeof selectRefunds>["execute"]>>[number]): RefundView {
-  const time = (ms: number | null): string | null => (ms === null ? null : rfc3339(ms));
   return {
     ...viewOrderRefund(toRefund(row)),
     orderId: row.orderId,
     requestedBy: row.requested_by,
     approvedBy: row.approved_by,
-    expiresAt: time(row.expires_at),
-    sentAt: time(row.first_sent_at),
+    expiresAt: rfc3339OrNull(row.expires_at),
+    sentAt: rfc3339OrNull(row.first_sent_at),
   };
 }
 

@@ -1,38 +1,35 @@
 import { describe, expect, it } from "vitest";
 import { fromDecimal } from "../../../src/providers/index.js";
+import { STRIPE_SCALES } from "../../support/stripe-scales.js";
 import { openStripeShop } from "../../support/stripe-shop.js";
 import { movements } from "./support.js";
 
-describe.each([
-  { currency: "JPY", books: 500, wire: 500 },
-  { currency: "KWD", books: 5120, wire: 5120 },
-  { currency: "ISK", books: 500, wire: 50_000 },
-  { currency: "UGX", books: 5000, wire: 500_000 },
-  { currency: "MGA", books: 500_000, wire: 5000 },
-  { currency: "HUF", books: 150_050, wire: 150_050 },
-])("$books minor units of $currency, which Stripe writes as $wire", ({ currency, books, wire }) => {
-  it("is asked for by checkout, and booked from the event's snapshot", async () => {
-    const { shop, fake, deliver } = await openStripeShop();
-    await shop.createOrder({ amount: books, currency });
-    const page = { source: "stripe", successUrl: "https://shop.invalid/ok", cancelUrl: "https://shop.invalid/no" };
-    await shop.api("POST", "/v1/orders/A-1001/checkout", page);
-    expect(fake.checkout.all()).toMatchObject([{ amount_total: wire, currency: currency.toLowerCase() }]);
-    for (const session of fake.checkout.all()) fake.checkout.complete(session);
-    await deliver("payment_intent.succeeded");
-    expect(await shop.order()).toMatchObject({ status: "paid", totals: { paid: books } });
-  });
+describe.each(STRIPE_SCALES)(
+  "$books minor units of $currency, which Stripe writes as $wire",
+  ({ currency, books, wire }) => {
+    it("is asked for by checkout, and booked from the event's snapshot", async () => {
+      const { shop, fake, deliver } = await openStripeShop();
+      await shop.createOrder({ amount: books, currency });
+      const page = { source: "stripe", successUrl: "https://shop.invalid/ok", cancelUrl: "https://shop.invalid/no" };
+      await shop.api("POST", "/v1/orders/A-1001/checkout", page);
+      expect(fake.checkout.all()).toMatchObject([{ amount_total: wire, currency: currency.toLowerCase() }]);
+      for (const session of fake.checkout.all()) fake.checkout.complete(session);
+      await deliver("payment_intent.succeeded");
+      expect(await shop.order()).toMatchObject({ status: "paid", totals: { paid: books } });
+    });
 
-  it("is read with its fee, refund and chargeback", async () => {
-    const { shop, fake, pay, sync } = await openStripeShop();
-    await shop.createOrder({ amount: books, currency });
-    const intent = pay({ amount: wire, currency, fee: wire / 10 });
-    fake.refunds.create(intent, { amount: wire / 2 });
-    fake.disputes.chargeback(intent, { amount: wire / 5, fee: wire });
-    const { body } = await sync(intent);
-    expect(body.totals).toMatchObject({ paid: books, refunded: books / 2, disputed: books / 5 });
-    expect(await movements(shop, "fee")).toEqual([`-${books / 10} ${currency}`, `-${books} ${currency}`]);
-  });
-});
+    it("is read with its fee, refund and chargeback", async () => {
+      const { shop, fake, pay, sync } = await openStripeShop();
+      await shop.createOrder({ amount: books, currency });
+      const intent = pay({ amount: wire, currency, fee: wire / 10 });
+      fake.refunds.create(intent, { amount: wire / 2 });
+      fake.disputes.chargeback(intent, { amount: wire / 5, fee: wire });
+      const { body } = await sync(intent);
+      expect(body.totals).toMatchObject({ paid: books, refunded: books / 2, disputed: books / 5 });
+      expect(await movements(shop, "fee")).toEqual([`-${books / 10} ${currency}`, `-${books} ${currency}`]);
+    });
+  },
+);
 
 describe("amounts as decimal text", () => {
   it.each([

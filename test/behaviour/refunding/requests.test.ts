@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { ORDER, payment as signedPayment } from "../../support/events.js";
 import { SHOP } from "../../support/settings.js";
+import { STRIPE_SCALES } from "../../support/stripe-scales.js";
 import { openPaidShop, refusal } from "./support.js";
 
 describe("a refund that may be made", () => {
@@ -140,14 +141,7 @@ describe("choosing the payment", () => {
 });
 
 describe("amounts on the wire", () => {
-  it.each([
-    { currency: "JPY", books: 500, wire: 500 },
-    { currency: "KWD", books: 5120, wire: 5120 },
-    { currency: "ISK", books: 500, wire: 50_000 },
-    { currency: "UGX", books: 5000, wire: 500_000 },
-    { currency: "MGA", books: 500_000, wire: 5000 },
-    { currency: "HUF", books: 150_050, wire: 150_050 },
-  ])("$books minor units of $currency are sent as $wire", async ({ currency, books, wire }) => {
+  it.each(STRIPE_SCALES)("$books minor units of $currency are sent as $wire", async ({ currency, books, wire }) => {
     const { admin, sends, totals } = await openPaidShop({ order: { amount: books * 2, currency, wire: wire * 2 } });
     expect(await admin.refund({ amount: books })).toMatchObject({ status: "succeeded", amount: books });
     expect(sends()).toMatchObject([{ form: { amount: String(wire) } }]);
