@@ -2,10 +2,11 @@ import { SettingsError } from "../base/errors.js";
 import type { Database } from "./database.js";
 import { books } from "./migrations/001-books.js";
 import { refunds } from "./migrations/002-refunds.js";
+import { consoleTables } from "./migrations/003-console.js";
 import type { Migration } from "./migrations/migration.js";
 import type { Tx } from "./tx.js";
 
-const MIGRATIONS: readonly Migration[] = [books, refunds];
+const MIGRATIONS: readonly Migration[] = [books, refunds, consoleTables];
 
 /** The schema version that this code was written for. */
 export const SCHEMA_VERSION = MIGRATIONS.length;

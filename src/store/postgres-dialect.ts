@@ -54,6 +54,7 @@ export function postgresDialect(schema: string): SqlDialect {
     neverReused: "",
     clustered: "",
     uncompressed: "with (toast_tuple_target = 8160)",
+    writerId: "pg_backend_pid()",
     appendOnly: (table) => [
       `create function ${table}_refuse() returns trigger language plpgsql as
         $$ begin raise exception '${table} is append-only'; end $$`,

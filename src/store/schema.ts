@@ -92,6 +92,30 @@ export interface Schema {
     at: number;
   };
 
+  /** The ledger summed by quarter of an hour, so that no total has to read it. Sums are split at bit 32. */
+  tillbook_turnover: {
+    slot: number;
+    source: string;
+    kind: string;
+    currency: string;
+    /** Each open transaction adds to rows of its own, so that none waits for another. */
+    writer: Generated<number>;
+    in_high: number;
+    in_low: number;
+    out_high: number;
+    out_low: number;
+    unknown_fees: number;
+  };
+  tillbook_reads: {
+    seq: Generated<number>;
+    order_seq: number;
+    source: string;
+    payment_id: string;
+    outcome: string;
+    error: string | null;
+    at: number;
+  };
+
   tillbook_refund_requests: {
     refund_id: string;
     order_id: string;
@@ -117,9 +141,22 @@ export interface Schema {
     role: string;
     refund_limit: string | null;
     key_hash: string;
+    password_hash: string | null;
     created_at: number;
     revoked_at: number | null;
   };
+  tillbook_sign_ins: {
+    seq: Generated<number>;
+    id: string;
+    user_id: string;
+    method: string;
+    token_hash: string;
+    agent: string | null;
+    created_at: number;
+    expires_at: number;
+    revoked_at: number | null;
+  };
+  tillbook_sign_in_failures: { subject: string; failures: number; until: number };
   tillbook_actions: {
     seq: Generated<number>;
     at: number;
@@ -140,6 +177,8 @@ export interface Schema {
     awaits: string | null;
     at: number;
     body: Uint8Array | null;
+    /** The payment that it had read, where its order was not known yet. */
+    reference: string | null;
   };
   tillbook_journal: {
     seq: Generated<number>;
@@ -149,6 +188,8 @@ export interface Schema {
     verdict: string;
     event_id: string;
     rejected: Flag;
+    /** This delivery stored its event, and has the same `at`. It is found by that, which spares an index on random ids. */
+    stored_event: Generated<Flag>;
   };
 
   tillbook_notices: { seq: Generated<number>; id: string; order_seq: number; type: string; at: number; data: string };

@@ -34,6 +34,7 @@ export const sqliteDialect: SqlDialect = {
   neverReused: "autoincrement",
   clustered: "without rowid",
   uncompressed: "",
+  writerId: "0",
   appendOnly: (table) =>
     ["update", "delete"].map(
       (action) =>

@@ -13,6 +13,8 @@ export interface SqlDialect {
   readonly clustered: string;
   /** Ends a `create table` whose rows of a few kilobytes are not worth compressing. */
   readonly uncompressed: string;
+  /** A number that no two open transactions share, so that each can have running totals of its own. */
+  readonly writerId: string;
   /** Statements that make a table refuse updates and deletes. */
   appendOnly(table: string): string[];
   /** Statements that ready a transaction for the shop's own queries. */
