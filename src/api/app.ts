@@ -1,5 +1,6 @@
 import { type Context, Hono } from "hono";
 import { groupBy } from "../base/collections.js";
+import type { ServeConsole } from "../console/app.js";
 import type { OpenTill } from "../tillbook.js";
 import { createGate, type Gate } from "./auth.js";
 import { readJson, readQuery } from "./input.js";
@@ -28,12 +29,18 @@ export function createApi(
       );
     });
   }
+  // Loaded on first use: a receiver that nobody looks at starts sooner, and stays smaller.
+  let pages: Promise<ServeConsole> | undefined;
+  app.all(`${basePath}/console/*`, async ({ req, env }) => {
+    pages ??= import("../console/app.js").then(({ createConsole }) => createConsole(opened, now));
+    return (await pages)(req.raw, env.peer);
+  });
   app.notFound(() =>
     renderProblem({ code: "not_found", detail: `There is no such route. ${basePath}/openapi.json lists them all.` }),
   );
   return async (request, peer) => {
     const response = await app.fetch(request, { peer });
-    response.headers.set("cache-control", "no-store");
+    if (!response.headers.has("cache-control")) response.headers.set("cache-control", "no-store");
     return response;
   };
 }

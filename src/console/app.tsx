@@ -1,0 +1,126 @@
+import { getLogger } from "@logtape/logtape";
+import { type Context, Hono } from "hono";
+import { may } from "../access/rights.js";
+import { senderOf } from "../api/sender.js";
+import { InvalidRequest, StoreUnavailable } from "../base/errors.js";
+import { LANGUAGES } from "../cases/locale.js";
+import type { OpenTill } from "../tillbook.js";
+import { Cookies } from "./cookies.js";
+import { formToken, isOurForm, readForm } from "./forms.js";
+import { type ConsolePage, redirect, type View } from "./page.js";
+import { PAGES } from "./pages/index.js";
+import { problem } from "./pages/problems.js";
+import { ASSETS } from "./ui/assets.js";
+import { Layout } from "./ui/layout.js";
+import { THEMES, type Visit, VisitContext, withQuery } from "./visit.js";
+
+const log = getLogger(["tillbook", "console"]);
+
+const SECURITY_HEADERS = {
+  // No script runs at all, and nothing is loaded from elsewhere.
+  "content-security-policy":
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+  "cross-origin-opener-policy": "same-origin",
+  "x-robots-tag": "noindex",
+};
+
+type Env = { Bindings: { peer: unknown } };
+
+export type ServeConsole = (request: Request, peer: unknown) => Promise<Response>;
+
+export function createConsole(opened: OpenTill, now: () => number): ServeConsole {
+  const root = `${opened.settings.basePath}/console`;
+  const answer = (page: ConsolePage) => async (context: Context<Env>) => {
+    const visit = beginVisit(opened, root, context, now());
+    const outcome = await serve(page, visit, context.req.param()).catch((error: unknown) =>
+      failure(visit, error, opened),
+    );
+    const response = "headers" in outcome ? outcome : await render(visit, outcome, page.method === "GET");
+    visit.cookies.writeTo(response.headers);
+    for (const [name, value] of Object.entries(SECURITY_HEADERS)) response.headers.set(name, value);
+    return response;
+  };
+  const app = new Hono<Env>({ strict: false });
+  for (const { path, text, type } of Object.values(ASSETS)) {
+    const headers = { ...SECURITY_HEADERS, "content-type": type, "cache-control": "max-age=31536000, immutable" };
+    app.get(root + path, () => new Response(text, { headers }));
+  }
+  for (const page of PAGES) app.on(page.method, page.path === "/" ? root : root + page.path, answer(page));
+  app.notFound(
+    answer({ method: "GET", path: "", access: "user", serve: async (visit) => problem(visit, "not_found") }),
+  );
+  return async (request, peer) => app.fetch(request, { peer });
+}
+
+function beginVisit({ till, door, settings }: OpenTill, root: string, { req, env }: Context<Env>, now: number): Visit {
+  const request = req.raw;
+  const url = new URL(request.url);
+  const cookies = new Cookies(request, root);
+  const lang = LANGUAGES.find((one) => one === cookies.get("lang")) ?? settings.locale.lang;
+  const visit: Visit = {
+    till,
+    door,
+    settings,
+    request,
+    cookies,
+    from: { sender: senderOf(request, env.peer, settings.trustedProxies), agent: request.headers.get("user-agent") },
+    now,
+    path: url.pathname.slice(root.length) || "/",
+    query: Object.fromEntries([...url.searchParams].filter(([, value]) => value !== "")),
+    lang,
+    theme: THEMES.find((one) => one === cookies.get("theme")) ?? "auto",
+    signedIn: null,
+    may: (right) => may(visit.signedIn?.user, right),
+    t: (english, russian) => (lang === "ru" ? russian : english),
+    href: (path, query) => withQuery(path === "/" ? root : root + path, query),
+    formToken: () => formToken(cookies, visit.signedIn?.signInId),
+  };
+  return visit;
+}
+
+/** The one gate in front of every page. The sign-in and its rights are read from the database each time. */
+async function serve(page: ConsolePage, visit: Visit, params: Record<string, string>): Promise<View | Response> {
+  const { request, cookies, door } = visit;
+  const assertion = door.usesAccess ? request.headers.get("cf-access-jwt-assertion") : null;
+  const token = cookies.get("sign_in");
+  if (assertion) {
+    const admitted = await door.throughAccess(assertion, visit.from);
+    if (!admitted.ok) return problem(visit, admitted.code);
+    visit.signedIn = admitted;
+  } else if (token) {
+    visit.signedIn = await door.identify(token);
+  }
+  const { signedIn } = visit;
+  if (page.access !== "anyone") {
+    const next = request.method === "POST" || visit.path === "/" ? undefined : withQuery(visit.path, visit.query);
+    if (!signedIn) return redirect(visit, "/sign-in", { next });
+    if (page.access !== "user" && !visit.may(page.access)) return problem(visit, "forbidden");
+  }
+  const form = page.method === "POST" ? await readForm(request) : {};
+  if (!form) return problem(visit, "too_large");
+  if (page.method === "POST" && !isOurForm(request, cookies, form, signedIn?.signInId))
+    return problem(visit, "stale_form");
+  return page.serve(visit, { params, form, by: signedIn?.user.id ?? "anonymous" });
+}
+
+function failure(visit: Visit, error: unknown, { explain }: OpenTill): View {
+  if (error instanceof InvalidRequest) return problem(visit, "invalid_request", explain(error));
+  log.error("A console page failed: {error}", { error: explain(error) });
+  return problem(visit, error instanceof StoreUnavailable ? "store_unavailable" : "internal_error");
+}
+
+async function render(visit: Visit, view: View, revisitable: boolean): Promise<Response> {
+  // The badges are not worth a page, least of all the one that says that the database is down.
+  const attention = visit.may("read") ? await visit.till.attention().catch(() => undefined) : undefined;
+  const page = (
+    <VisitContext.Provider value={visit}>
+      <Layout view={view} attention={attention} here={revisitable ? withQuery(visit.path, visit.query) : "/"} />
+    </VisitContext.Provider>
+  );
+  return new Response(`<!doctype html>${await page}`, {
+    status: view.status ?? 200,
+    headers: { "content-type": "text/html; charset=utf-8" },
+  });
+}

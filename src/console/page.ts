@@ -1,0 +1,71 @@
+import type { Child } from "hono/jsx";
+import type { Right } from "../access/rights.js";
+import type { Query, Visit } from "./visit.js";
+
+export type Section =
+  | "home"
+  | "orders"
+  | "refunds"
+  | "approvals"
+  | "cases"
+  | "journal"
+  | "effects"
+  | "statement"
+  | "users"
+  | "keys"
+  | "actions";
+
+/** What a page shows inside the layout. */
+export interface View {
+  /** For the browser's tab. The heading is the body's own. */
+  title: string;
+  section?: Section;
+  body: Child;
+  status?: number;
+}
+
+export interface Input<Params extends string = string> {
+  params: Record<Params, string>;
+  /** The posted fields, exactly as typed. */
+  form: Query;
+  /** The id of the user, for the library's `by`. */
+  by: string;
+}
+
+type ParamsOf<Path extends string> = Path extends `${string}:${infer Name}/${infer Rest}`
+  ? Name | ParamsOf<Rest>
+  : Path extends `${string}:${infer Name}`
+    ? Name
+    : never;
+
+export interface ConsolePage<Path extends string = string> {
+  method: "GET" | "POST";
+  /** Below `/console`, with parameters as `:id`. */
+  path: Path;
+  access: Right | "anyone" | "user";
+  serve(visit: Visit, input: Input<ParamsOf<Path>>): Promise<View | Response>;
+}
+
+function declare(method: ConsolePage["method"]) {
+  return <Path extends string>(
+    path: Path,
+    access: ConsolePage["access"],
+    serve: ConsolePage<Path>["serve"],
+  ): ConsolePage => ({ method, path, access, serve });
+}
+
+export const get = declare("GET");
+/** The form's token has been checked by the time that `serve` runs. */
+export const post = declare("POST");
+
+/** Ends a post, so that a reload or the back button repeats nothing. `done` in the query picks a `<Done>` message. */
+export function redirect(visit: Visit, path: string, query?: Query): Response {
+  return new Response(null, { status: 303, headers: { location: visit.href(path, query) } });
+}
+
+/** Leads to a path that came in a form or a link, if it is one of the console's. */
+export function redirectBack(visit: Visit, back: string | undefined): Response {
+  const root = visit.href("/");
+  const { pathname, search } = new URL(`http://console.invalid${root}${back?.startsWith("/") ? back : ""}`);
+  return redirect(visit, pathname.startsWith(`${root}/`) ? pathname.slice(root.length) + search : "/");
+}

@@ -1,0 +1,70 @@
+import type { Child } from "hono/jsx";
+import { useVisit } from "../visit.js";
+import { Empty } from "./parts.js";
+
+export const PAGE_SIZE = 25;
+
+export interface Column<Item> {
+  label: string;
+  cell(item: Item): Child;
+  /** `number` aligns right; `text` takes the spare width; `actions` has no visible label. */
+  kind?: "number" | "text" | "actions";
+}
+
+interface Props<Item> {
+  items: readonly Item[];
+  /** The first names the row. On a narrow screen each row becomes a block, without its empty cells. */
+  columns: (Column<Item> | false)[];
+  /** What to say when there are no items. */
+  empty: Child;
+}
+
+export function Table<Item>({ items, columns, empty }: Props<Item>) {
+  if (items.length === 0) return <Empty>{empty}</Empty>;
+  const shown = columns.filter((column) => column !== false);
+  return (
+    <table>
+      <thead>
+        <tr>
+          {shown.map(({ label, kind }) => (
+            <th scope="col" class={kind}>
+              {kind === "actions" ? <span class="unseen">{label}</span> : label}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {items.map((item) => (
+          <tr>
+            {shown.map(({ label, kind, cell }) => (
+              <td class={kind} data-label={label}>
+                {cell(item)}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+/** Links to the first page and to the next, with the filters kept. */
+export function Pager({ next }: { next: string | null }) {
+  const { href, path, query, t } = useVisit();
+  const { after, done: _, ...filters } = query;
+  if (!after && !next) return null;
+  return (
+    <nav class="pager" aria-label={t("Pages", "Страницы")}>
+      {after && (
+        <a class="button" href={href(path, filters)}>
+          {t("First page", "В начало")}
+        </a>
+      )}
+      {next && (
+        <a class="button" rel="next" href={href(path, { ...filters, after: next })}>
+          {t("Next page", "Дальше")}
+        </a>
+      )}
+    </nav>
+  );
+}

@@ -1,0 +1,72 @@
+import type { Language } from "../../cases/locale.js";
+import { exponentOf, type Money, toDecimal } from "../../money/money.js";
+import { path, useVisit } from "../visit.js";
+
+const LOCALES: Record<Language, string> = { en: "en-GB", ru: "ru-RU" };
+
+// Making one of Intl's formats costs more than a page does.
+const formats = new Map<string, unknown>();
+function cached<Format>(key: string, make: () => Format): Format {
+  if (!formats.has(key)) formats.set(key, make());
+  return formats.get(key) as Format;
+}
+
+/** "1,234.50" or "1 234,50". Intl is given the digits as text, so nothing is rounded. */
+export function amountText(lang: Language, money: Money): string {
+  const digits = exponentOf(money.currency) ?? 0;
+  const format = cached(
+    `amount ${lang} ${digits}`,
+    () => new Intl.NumberFormat(LOCALES[lang], { minimumFractionDigits: digits }),
+  );
+  return format.format(toDecimal(money) as `${number}`).replace("-", "−");
+}
+
+export function moneyText(lang: Language, money: Money): string {
+  return `${amountText(lang, money)}\u00a0${money.currency}`;
+}
+
+const TIME_STYLES = {
+  day: { day: "numeric", month: "short" },
+  date: { dateStyle: "medium" },
+  minute: { dateStyle: "medium", timeStyle: "short" },
+  second: { dateStyle: "medium", timeStyle: "medium" },
+} as const;
+type TimeStyle = keyof typeof TIME_STYLES;
+
+export function timeText(lang: Language, timeZone: string, at: string | number, style: TimeStyle = "minute"): string {
+  const make = (): Intl.DateTimeFormat => new Intl.DateTimeFormat(LOCALES[lang], { ...TIME_STYLES[style], timeZone });
+  return cached(`time ${lang} ${timeZone} ${style}`, make).format(new Date(at)).replace(/\sг\./, "");
+}
+
+/** "3 orders". English takes the forms for one and for several; Russian those for 1, 2 and 5. */
+export function countText(
+  lang: Language,
+  count: number,
+  english: [string, string],
+  russian: [string, string, string],
+): string {
+  const rule = cached(`plural ${lang}`, () => new Intl.PluralRules(LOCALES[lang])).select(count);
+  const index = rule === "one" ? 0 : rule === "many" ? 2 : 1;
+  return `${amountText(lang, { amount: count, currency: "" })} ${(lang === "ru" ? russian : english)[index]}`;
+}
+
+export function Amount({ amount, currency }: Money) {
+  return (
+    <span class="amount">
+      {amountText(useVisit().lang, { amount, currency })}&nbsp;<span class="muted">{currency}</span>
+    </span>
+  );
+}
+
+export function Time({ at, style }: { at: string; style?: TimeStyle }) {
+  const { lang, settings } = useVisit();
+  return <time datetime={at}>{timeText(lang, settings.locale.timezone, at, style)}</time>;
+}
+
+export function OrderLink({ id }: { id: string }) {
+  return (
+    <a class="id" href={useVisit().href(path`/orders/${id}`)}>
+      {id}
+    </a>
+  );
+}

@@ -1,0 +1,52 @@
+import { createContext, useContext } from "hono/jsx";
+import type { SignedIn } from "../access/door.js";
+import type { Right } from "../access/rights.js";
+import { invariant } from "../base/errors.js";
+import type { Language } from "../cases/locale.js";
+import type { OpenTill } from "../tillbook.js";
+import type { Cookies } from "./cookies.js";
+
+export const THEMES = ["auto", "light", "dark"] as const;
+
+export type Query = Record<string, string | undefined>;
+
+/** One request to the console. Components get it from `useVisit`. */
+export interface Visit extends Pick<OpenTill, "till" | "door" | "settings"> {
+  request: Request;
+  cookies: Cookies;
+  from: { sender: string | null; agent: string | null };
+  now: number;
+  /** The path below `/console`, as it was asked for. */
+  path: string;
+  /** Blank values are left out. */
+  query: Query;
+  lang: Language;
+  theme: (typeof THEMES)[number];
+  /** Null on the pages that need no sign-in. */
+  signedIn: SignedIn | null;
+  may(right: Right): boolean;
+  /** The wording in the visitor's language. */
+  t<Text>(english: Text, russian: Text): Text;
+  /** The address of a console page. */
+  href(path: string, query?: Query): string;
+  /** The hidden value that proves a form to be ours. */
+  formToken(): string;
+}
+
+export const VisitContext = createContext<Visit | null>(null);
+
+export function useVisit(): Visit {
+  const visit = useContext(VisitContext);
+  invariant(visit, "a component is rendered within a visit");
+  return visit;
+}
+
+/** A path with each value as one segment: path`/orders/${id}`. */
+export function path(fixed: TemplateStringsArray, ...values: string[]): string {
+  return String.raw(fixed, ...values.map(encodeURIComponent));
+}
+
+export function withQuery(base: string, query: Query = {}): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  return given.length > 0 ? `${base}?${new URLSearchParams(given)}` : base;
+}
