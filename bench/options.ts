@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { contenders } from "./contenders/index.js";
 import { scenarios } from "./scenarios/index.js";
 
-const defaults = { events: 20_000, warmup: 3_000, connections: 64, backlog: 10_000, rounds: 3 };
+const defaults = { events: 8_000, warmup: 2_000, connections: 64, backlog: 10_000, rounds: 3 };
 
 export const usage = `Usage: npm run bench -- [options]
 

@@ -4,11 +4,13 @@ import type { Server } from "./harness/server.js";
 /** A receiver under test. It takes `POST /v1/orders` and `POST /webhooks/stripe`, in a process of its own. */
 export interface Contender {
   name: string;
-  /** The contender whose rate this one's is divided by in the report. */
-  baseline?: string;
+  /** The report divides each of tillbook's rates by each peer's. */
+  peer?: boolean;
+  /** It only mirrors events, so it is sent no orders. */
+  withoutOrders?: boolean;
   /** Why it cannot run on this machine, if it cannot. */
   missing?: string;
-  /** For a slow one: the part of the events, and of the warm-up, that it gets. */
+  /** For a very slow or very fast one: what its events and its warm-up are multiplied by. */
   share?: number;
   /** Whether `start` takes further settings of tillbook's. */
   configurable?: boolean;
@@ -28,9 +30,11 @@ export interface Receiver {
 
 /** One entry per stored row, so that a double booking shows as a repeat. */
 export interface Stored {
-  eventIds: string[];
+  /** Absent when the contender keeps no events. */
+  eventIds?: string[];
   payments: { id: string; orderId: string; amount: number }[];
-  paidOrderIds: string[];
+  /** Absent when the contender keeps no orders. */
+  paidOrderIds?: string[];
   /** Absent when the contender keeps no ledger. */
   transfers?: { orderId: string; amount: number }[];
 }
@@ -57,7 +61,7 @@ export interface Scenario {
 }
 
 export interface Workload {
-  run(url: URL): Promise<Timing>;
+  run(url: URL, contender: Contender): Promise<Timing>;
   /** Throws unless the rows are exactly what `run` should have left. */
   check(stored: Stored): void;
 }

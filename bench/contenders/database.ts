@@ -19,7 +19,8 @@ export interface FreshDatabase {
 export type StoredQueries = { [List in keyof Stored]: string };
 
 export async function readStored(database: FreshDatabase, queries: StoredQueries): Promise<Stored> {
-  const ids = async (query: string) => (await database.rows<{ id: string }>(query)).map(({ id }) => id);
+  const ids = async (query?: string) =>
+    query === undefined ? undefined : (await database.rows<{ id: string }>(query)).map(({ id }) => id);
   return {
     eventIds: await ids(queries.eventIds),
     payments: await database.rows(queries.payments),

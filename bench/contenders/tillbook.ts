@@ -4,7 +4,6 @@ import { startServer } from "../harness/server.js";
 import { startStripeStub } from "../stripe/api-stub.js";
 import type { Contender } from "../types.js";
 import { type Engine, readStored, type StoredQueries } from "./database.js";
-import { express } from "./express.js";
 
 // This file runs from bench/dist/contenders.
 const command = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
@@ -36,7 +35,6 @@ export function requiredSettings(stripeUrl: string): Record<string, string> {
 export function tillbook(engine: Engine): Contender {
   return {
     name: `tillbook-${engine.name}`,
-    baseline: express(engine).name,
     missing: engine.missing,
     configurable: true,
     async start(folder, more) {

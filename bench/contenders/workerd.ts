@@ -13,7 +13,7 @@ const script = fileURLToPath(new URL("../../../scripts/worker/main.ts", import.m
 /** What `npm run worker` runs: the example Worker and its Durable Object, on local workerd. */
 export const tillbookWorkerd: Contender = {
   name: "tillbook-workerd",
-  share: 0.25,
+  share: 0.1,
   async start(folder) {
     const stripe = await startStripeStub();
     // Killed, Miniflare cannot remove its temporary files.

@@ -2,7 +2,7 @@ import type { Measurement } from "../types.js";
 import { median } from "./statistics.js";
 
 export const whole = (value: number) => Math.round(value).toLocaleString("en-US");
-const megabytes = (bytes: number | null) => (bytes === null ? "unknown" : `${whole(bytes / 1e6)} MB`);
+export const megabytes = (bytes: number | null) => (bytes === null ? "unknown" : `${whole(bytes / 1e6)} MB`);
 
 export function formatRound(round: number, measurement: Measurement): string {
   const figures = [
@@ -16,25 +16,32 @@ export function formatRound(round: number, measurement: Measurement): string {
   return `round ${round}  ${measurement.contender.name}: ${figures.filter(Boolean).join(", ")}`;
 }
 
-/** A Markdown table: median rate and p99, and the highest memory of any round. */
+/** Markdown tables: median rate and p99 and the highest memory of any round, then tillbook against each peer. */
 export function formatSummary(measurements: Measurement[]): string {
-  const roundsOf = (name: string | undefined) => measurements.filter(({ contender }) => contender.name === name);
-  const ratesOf = (name: string | undefined) => roundsOf(name).map((round) => round.perSecond);
-
-  const rows = [...new Set(measurements.map(({ contender }) => contender))].map(({ name, baseline }) => {
-    const rates = ratesOf(name);
-    const baselineRates = ratesOf(baseline);
-    const peaks = roundsOf(name).flatMap((round) => round.peakRssBytes ?? []);
-    return [
-      name,
-      whole(median(rates)),
-      `${whole(Math.min(...rates))} to ${whole(Math.max(...rates))}`,
-      `${median(roundsOf(name).map((round) => round.p99Ms)).toFixed(1)} ms`,
-      megabytes(peaks.length > 0 ? Math.max(...peaks) : null),
-      baselineRates.length > 0 ? `${(median(rates) / median(baselineRates)).toFixed(2)} × ${baseline}` : "",
-    ];
+  const results = [...new Set(measurements.map(({ contender }) => contender))].map((contender) => {
+    const rounds = measurements.filter((round) => round.contender === contender);
+    const rates = rounds.map((round) => round.perSecond);
+    const peaks = rounds.flatMap((round) => round.peakRssBytes ?? []);
+    return {
+      ...contender,
+      rate: median(rates),
+      range: `${whole(Math.min(...rates))} to ${whole(Math.max(...rates))}`,
+      p99: `${median(rounds.map((round) => round.p99Ms)).toFixed(1)} ms`,
+      peak: megabytes(peaks.length > 0 ? Math.max(...peaks) : null),
+    };
   });
-  return table(["contender", "events/s", "range", "p99", "peak RSS", "ratio"], rows);
+  const figures = table(
+    ["contender", "events/s", "range", "p99", "peak RSS"],
+    results.map(({ name, rate, range, p99, peak }) => [name, whole(rate), range, p99, peak]),
+  );
+  const own = results.filter(({ peer }) => !peer);
+  const peers = results.filter(({ peer }) => peer);
+  if (own.length === 0 || peers.length === 0) return figures;
+  const ratios = table(
+    ["times the rate of", ...own.map(({ name, p99 }) => `${name} (p99 ${p99})`)],
+    peers.map((peer) => [`${peer.name} (p99 ${peer.p99})`, ...own.map(({ rate }) => (rate / peer.rate).toFixed(2))]),
+  );
+  return `${figures}\n\n${ratios}`;
 }
 
 export function table(header: string[], rows: string[][]): string {

@@ -34,7 +34,7 @@ export function partOf(load: Load, share: number): Load {
 async function measure(contender: Contender, workload: Workload, scratch: string): Promise<Measurement> {
   const folder = mkdtempSync(join(scratch, "round-"));
   const receiver = await contender.start(folder);
-  const timing = await workload.run(receiver.server.url).catch(async (cause: unknown) => {
+  const timing = await workload.run(receiver.server.url, contender).catch(async (cause: unknown) => {
     await receiver.stop();
     await receiver.close();
     throw new Error(`${cause instanceof Error ? cause.message : cause}\n${receiver.server.logTail()}`);

@@ -1,8 +1,8 @@
 // The receiver that a careful shop would write from Stripe's guide, less its database.
-import type { AddressInfo } from "node:net";
-import express from "express";
+import express, { type Express } from "express";
 import Stripe from "stripe";
 import { account } from "../account.js";
+import { serve } from "./serve.js";
 
 interface Order {
   id: string;
@@ -22,10 +22,13 @@ export function paymentIn(event: Stripe.Event) {
   return { id, orderId: metadata.tillbook_order, amount, currency: currency.toUpperCase() };
 }
 
-export function listen(shop: Shop): void {
-  const app = express();
+export function createApp(): Express {
   // Nobody caches a webhook's answer, so hashing it would only slow this receiver down.
-  app.disable("etag");
+  return express().disable("etag");
+}
+
+export function listen(shop: Shop): void {
+  const app = createApp();
 
   app.post("/webhooks/stripe", express.raw({ type: "application/json" }), async (request, response) => {
     const body: Buffer = request.body;
@@ -46,7 +49,5 @@ export function listen(shop: Shop): void {
     response.status(201).json(order);
   });
 
-  const server = app.listen(0, "127.0.0.1", () => {
-    console.log(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
-  });
+  serve(app);
 }

@@ -14,7 +14,7 @@ import { raiseNotices } from "./backlog.js";
 import { newOrder } from "./intake.js";
 
 /** The part of the events, and of the warm-up, that it takes: each is also a call to the shop. */
-const SHARE = 0.25;
+const SHARE = 0.5;
 /** Only so many orders earn points, so that their delay is not a queue of their own. */
 const CUSTOMER_EVERY = 10;
 

@@ -22,14 +22,19 @@ export const intake: Scenario = {
 function prepare({ events, warmup, connections }: Load): Workload {
   const sales = Array.from({ length: warmup + events }, (_, index) => createSale(index));
   return {
-    async run(url) {
-      await send(url, { requests: sales.map((sale) => newOrder(url, sale)), connections, expectStatus: 201 });
+    async run(url, { withoutOrders }) {
+      if (!withoutOrders) await createOrders(url, sales);
       // Signed only now, because creating many orders can take longer than a signature stays fresh.
       const requests = sales.map((sale) => succeededDelivery(url, sale));
       return send(url, { requests, warmup, connections, expectStatus: 200 });
     },
     check: (stored) => expectBookedOnce(sales, stored),
   };
+}
+
+/** Untimed, so it uses many connections however few the load has. */
+export async function createOrders(url: URL, sales: Sale[]): Promise<void> {
+  await send(url, { requests: sales.map((sale) => newOrder(url, sale)), connections: 64, expectStatus: 201 });
 }
 
 export function newOrder(server: URL, sale: Sale, customer?: string): Buffer {
@@ -41,12 +46,12 @@ function expectBookedOnce(sales: Sale[], stored: Stored): void {
   const money = (row: { orderId: string; amount: number }) => `${row.amount} for ${row.orderId}`;
   const eventIds = sales.map((sale) => sale.eventId);
   const orderIds = sales.map((sale) => sale.orderId);
-  expectOnce("events", eventIds, stored.eventIds);
+  if (stored.eventIds) expectOnce("events", eventIds, stored.eventIds);
   expectOnce(
     "payments",
     sales.map((sale) => `${sale.paymentId}: ${money(sale)}`),
     stored.payments.map((payment) => `${payment.id}: ${money(payment)}`),
   );
-  expectOnce("paid orders", orderIds, stored.paidOrderIds);
+  if (stored.paidOrderIds) expectOnce("paid orders", orderIds, stored.paidOrderIds);
   if (stored.transfers) expectOnce("ledger transfers", sales.map(money), stored.transfers.map(money));
 }
