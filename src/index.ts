@@ -26,6 +26,8 @@ export type { SweepStatus } from "./reconcile/sweeps.js";
 export type { NewRefund } from "./refunds/desk.js";
 export type { RefundView as Refund } from "./refunds/view.js";
 export type { Finding, Report } from "./reports/findings.js";
+export type { StatementRow } from "./reports/statement/rows.js";
+export type { StatementDay, StatementTotal } from "./reports/statement/totals.js";
 export type { Store } from "./store/store.js";
 
 export interface Tillbook extends Till {

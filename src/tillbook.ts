@@ -44,6 +44,7 @@ import { examine } from "./reports/doctor/doctor.js";
 import type { Report } from "./reports/findings.js";
 import { Metrics } from "./reports/metrics.js";
 import { type Readiness, readReadiness } from "./reports/readiness.js";
+import { Statement } from "./reports/statement/statement.js";
 import { Database } from "./store/database.js";
 import { install } from "./store/installation.js";
 import { migrate, readSchemaState, requireUsableSchema } from "./store/migrate.js";
@@ -81,6 +82,7 @@ export interface Till {
   readonly events: Pick<Events, "list" | "get" | "replay">;
   readonly cases: Pick<CaseDesk, "list" | "resolve">;
   readonly ledger: Pick<Ledger, "list" | "balances">;
+  readonly statement: Pick<Statement, "csv" | "list" | "totals" | "days">;
   ready(): Promise<Readiness>;
   /** Checks the installation and its providers, and only reads. */
   doctor(): Promise<Report>;
@@ -251,6 +253,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
     },
     cases,
     ledger: new Ledger(database),
+    statement: new Statement(database, settings.locale.timezone, explain),
     ready: () => readReadiness(database, explain),
     doctor: () => examine({ settings, host, explain, open: async () => database }),
     audit: () => audit(database),

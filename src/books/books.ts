@@ -12,6 +12,7 @@ import { type DecisionContext, decide, type Fact, type FactKind, type RefusalOf 
 import { isWaiting } from "./order-facts.js";
 
 import { loadBooks, type StoredBook, saveBook } from "./rows.js";
+import { addTransfer, recountUnknownFees } from "./turnover.js";
 
 export const OVERDUE_QUEUE = "overdue";
 /** A shop often creates its order a moment after the payment; only a longer wait is a case. */
@@ -94,8 +95,12 @@ export class OpenBooks {
     if (!("transfers" in decision)) return decision;
     const { tx } = this;
     const orderSeq = entry.seq;
+    if (decision.book !== entry.book) recountUnknownFees(tx, entry.book, decision.book);
     entry.book = decision.book;
-    for (const transfer of decision.transfers) tx.write(posting, { ...transfer, order_seq: orderSeq });
+    for (const transfer of decision.transfers) {
+      tx.write(posting, { ...transfer, order_seq: orderSeq });
+      addTransfer(tx, transfer);
+    }
     const notices = decision.notices.map(({ type, data }) => ({ id: tx.newId("ntc"), type, data, orderSeq }));
     this.noticeLists.push(notices);
     if (decision.settled.length > 0) this.caseChanges.push({ settle: decision.settled });

@@ -1,11 +1,11 @@
-import { sql } from "kysely";
 import * as z from "zod";
 import { checked, idSchema, timeSchema } from "../base/input.js";
 import { type Page, pageQuerySchema, toPage } from "../base/page.js";
 import { rfc3339 } from "../base/time.js";
 import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
-import { TRANSFER_KINDS, type TransferKind } from "./transfers.js";
+import { ACCOUNTS, providerAccount, TRANSFER_KINDS, type TransferKind } from "./transfers.js";
+import { ALL_TIME, exact, readTurnover, totalSchema } from "./turnover.js";
 
 export const ledgerQuerySchema = pageQuerySchema.extend({ orderId: idSchema.optional() });
 export type LedgerQuery = z.input<typeof ledgerQuerySchema>;
@@ -23,7 +23,6 @@ export const ledgerEntrySchema = z.object({
 });
 export type LedgerEntry = z.infer<typeof ledgerEntrySchema>;
 
-const totalSchema = z.union([z.int(), z.string()]).describe("Decimal text only past 2^53 - 1");
 export const balanceSchema = z.object({
   account: z.string(),
   currency: z.string(),
@@ -63,31 +62,18 @@ export class Ledger {
   }
 
   async balances(): Promise<Page<Balance>> {
-    const flows = await this.database.read((tx) =>
-      tx.db
-        .selectFrom("tillbook_transfers")
-        // In two halves and as text, because a sum can pass what the database or a JavaScript number holds.
-        .select([
-          "debit",
-          "credit",
-          "currency",
-          sql<string>`cast(sum(amount >> 32) as text)`.as("high"),
-          sql<string>`cast(sum(amount & 4294967295) as text)`.as("low"),
-        ])
-        .groupBy(["debit", "credit", "currency"])
-        .execute(),
-    );
+    const flows = await this.database.read((tx) => readTurnover(tx, ALL_TIME, ["source", "kind", "currency"]));
     const accounts = new Map<string, { account: string; currency: string; debit: bigint; credit: bigint }>();
-    for (const flow of flows) {
-      for (const side of ["debit", "credit"] as const) {
-        const key = `${flow.currency} ${flow[side]}`;
-        const sums = accounts.get(key) ?? { account: flow[side], currency: flow.currency, debit: 0n, credit: 0n };
-        sums[side] += (BigInt(flow.high) << 32n) + BigInt(flow.low);
-        accounts.set(key, sums);
-      }
+    const post = (account: string, currency: string, debit: bigint, credit: bigint): void => {
+      const key = `${currency} ${account}`;
+      const sums = accounts.get(key) ?? { debit: 0n, credit: 0n };
+      accounts.set(key, { account, currency, debit: sums.debit + debit, credit: sums.credit + credit });
+    };
+    for (const { source, kind, currency, incoming, outgoing } of flows) {
+      if (!incoming && !outgoing) continue;
+      post(providerAccount(source), currency, incoming, outgoing);
+      post(ACCOUNTS[kind as TransferKind], currency, outgoing, incoming);
     }
-    const exact = (total: bigint): number | string =>
-      Number.isSafeInteger(Number(total)) ? Number(total) : String(total);
     const data = [...accounts]
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([, { account, currency, debit, credit }]) => ({

@@ -16,12 +16,15 @@ export interface Transfer extends Money {
   at: number;
 }
 
-const ACCOUNTS: Record<TransferKind, string> = {
+/** The other side of each kind of transfer is always the provider's account. */
+export const ACCOUNTS: Record<TransferKind, string> = {
   payment: "sales",
   refund: "refunds",
   dispute: "disputes",
   fee: "fees",
 };
+
+export const providerAccount = (source: string): string => `provider:${source}`;
 
 /** What the ledger should hold for a book in all: one transfer for each sum that stands. */
 function positionsOf(book: Book): Map<string, Transfer> {
@@ -30,7 +33,7 @@ function positionsOf(book: Book): Map<string, Transfer> {
     owner: TransferKind,
     item: Money & { source: string; id: string; fee: Money | null; at: number },
   ): void => {
-    const provider = `provider:${item.source}`;
+    const provider = providerAccount(item.source);
     for (const [kind, money] of [[owner, item] as const, ["fee", item.fee] as const]) {
       if (!money?.amount) continue;
       const [debit, credit] = kind === "payment" ? [provider, ACCOUNTS[kind]] : [ACCOUNTS[kind], provider];

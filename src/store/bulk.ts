@@ -25,6 +25,19 @@ export function upserting<Table extends keyof Schema, Key extends Column<Table>,
   return { table, columns: [...key, ...columns], conflict: { on: key, action } };
 }
 
+/** Rows that `Tx.add` adds to running totals. */
+export type Summing<Values> = Bulk<Values> & { readonly key: readonly string[]; readonly sums: readonly string[] };
+
+/** For a table whose `writer` column is left to its default, so that no transaction waits for another's rows. */
+export function summing<Table extends keyof Schema, Key extends Column<Table>, Name extends Column<Table>>(
+  table: Table,
+  key: readonly Key[],
+  sums: readonly Name[],
+): Summing<Pick<Row<Table>, Key | Name>> {
+  const action = `update set ${sums.map((name) => `"${name}" = ${table}."${name}" + excluded."${name}"`).join(", ")}`;
+  return { table, columns: [...key, ...sums], conflict: { on: [...key, "writer"], action }, key, sums };
+}
+
 export function updating<Table extends keyof Schema, Key extends Column<Table>, Name extends Column<Table>>(
   table: Table,
   match: readonly Key[],

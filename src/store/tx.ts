@@ -1,13 +1,14 @@
 import { type DatabaseConnection, type Driver, Kysely, type QueryResult, SqliteIntrospector } from "kysely";
 import { type Host, newId } from "../base/host.js";
-import type { Bulk } from "./bulk.js";
+import type { Bulk, Summing } from "./bulk.js";
 import type { Schema } from "./schema.js";
-import type { BulkRow, BulkWrite, Connection, QueryOutcome, SqlDialect } from "./store.js";
+import type { BulkRow, BulkWrite, Connection, QueryOutcome, SqlDialect, SqlValue } from "./store.js";
 
 /** One open transaction. Rows given to `write` are sent together, before the next query or the commit. */
 export class Tx {
   readonly now: number;
   private pending = new Map<BulkWrite, BulkRow[]>();
+  private readonly pendingSums = new Map<string, Record<string, SqlValue>>();
   private readonly onCommit: (() => void)[] = [];
   private builder: Kysely<Schema> | undefined;
   private ended = false;
@@ -42,6 +43,20 @@ export class Tx {
     else this.pending.set(bulk, [row]);
   }
 
+  /** Like `write`, but the pending rows of one key become one, with their sums added up. */
+  add<Values extends BulkRow>(bulk: Summing<Values>, row: NoInfer<Values>): void {
+    let key = bulk.table;
+    for (const name of bulk.key) key += `\0${row[name]}`;
+    const sum = this.pendingSums.get(key);
+    if (sum) {
+      for (const name of bulk.sums) sum[name] = Number(sum[name]) + Number(row[name]);
+    } else {
+      const first = { ...row };
+      this.pendingSums.set(key, first);
+      this.write(bulk, first);
+    }
+  }
+
   afterCommit(task: () => void): void {
     this.onCommit.push(task);
   }
@@ -64,6 +79,7 @@ export class Tx {
   private flush(): Promise<void> {
     const batches = this.pending;
     this.pending = new Map();
+    this.pendingSums.clear();
     return this.connection.write(batches);
   }
 }

@@ -11,6 +11,7 @@ import { operationRoutes } from "./operations.js";
 import { orderRoutes } from "./orders.js";
 import { reconcileRoutes } from "./reconcile.js";
 import { refundRoutes } from "./refunds.js";
+import { statementRoutes } from "./statement.js";
 import { webhookRoutes } from "./webhooks.js";
 
 export const ROUTES: readonly Route[] = [
@@ -24,6 +25,7 @@ export const ROUTES: readonly Route[] = [
   ...caseRoutes,
   ...reconcileRoutes,
   ...ledgerRoutes,
+  ...statementRoutes,
   ...accessRoutes,
   ...operationRoutes,
   ...healthRoutes,

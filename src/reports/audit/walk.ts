@@ -62,7 +62,7 @@ async function keyOfEach<Key extends number | string>(
 }
 
 /** With stale statistics PostgreSQL would scan whole tables for every page. */
-async function insistOnIndexes(tx: Tx): Promise<void> {
+export async function insistOnIndexes(tx: Tx): Promise<void> {
   if (tx.dialect.name !== "postgres") return;
   await Promise.all(WRITE_PLANS.map((name) => tx.query(`set local ${name} = off`)));
 }

@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { csvHeaders } from "../../reports/statement/csv.js";
+import { csvQuerySchema, daysQuerySchema, periodQuerySchema, rowsQuerySchema } from "../../reports/statement/query.js";
+import { statementRowSchema } from "../../reports/statement/rows.js";
+import { statementDaySchema, statementTotalSchema } from "../../reports/statement/totals.js";
+import { model, pageModel } from "../models.js";
+import { type Route, reply, route } from "../route.js";
+
+export const statementRoutes: Route[] = [
+  route({
+    name: "statement.csv",
+    method: "GET",
+    path: "/v1/statement.csv",
+    summary: "Download the statement: one row for each movement of money",
+    access: "read",
+    query: csvQuerySchema,
+    result: model("StatementFile", z.string().describe("CSV with a header line")),
+    mediaType: "text/csv",
+    call: async ({ till, query }) => new Response(await till.statement.csv(query), { headers: csvHeaders(query) }),
+  }),
+  route({
+    name: "statement.list",
+    method: "GET",
+    path: "/v1/statement",
+    summary: "List the statement's rows, oldest first",
+    access: "read",
+    query: rowsQuerySchema,
+    result: pageModel(model("StatementRow", statementRowSchema)),
+    call: async ({ till, query }) => reply(await till.statement.list(query)),
+  }),
+  route({
+    name: "statement.totals",
+    method: "GET",
+    path: "/v1/statement/totals",
+    summary: "Total the statement by currency, on one page",
+    access: "read",
+    query: periodQuerySchema,
+    result: pageModel(model("StatementTotal", statementTotalSchema)),
+    call: async ({ till, query }) => reply(await till.statement.totals(query)),
+  }),
+  route({
+    name: "statement.days",
+    method: "GET",
+    path: "/v1/statement/days",
+    summary: "Total the money in and out by currency and day, on one page",
+    access: "read",
+    query: daysQuerySchema,
+    result: pageModel(model("StatementDay", statementDaySchema)),
+    call: async ({ till, query }) => reply(await till.statement.days(query)),
+  }),
+];
