@@ -131,3 +131,29 @@ export const CASE_NAMES: Vocabulary<CaseKind> = {
   missed_webhooks: ["Webhooks missed", "Вебхуки пропущены", "warning"],
   source_unreachable: ["Provider unreachable", "Провайдер недоступен", "bad"],
 };
+
+export const ACTION_NAMES: Vocabulary<string> = {
+  "orders.update": ["Changed the order's amount", "Изменена сумма заказа"],
+  "orders.cancel": ["Cancelled the order", "Отменён заказ"],
+  "refunds.create": ["Asked for a refund", "Запрошен возврат"],
+  "refunds.approve": ["Approved a refund", "Согласован возврат"],
+  "refunds.cancel": ["Cancelled a refund", "Отменён возврат"],
+  "refunds.abandon": ["Gave up on a refund", "Прекращено ожидание возврата"],
+  "cases.resolve": ["Resolved a case", "Закрыт инцидент"],
+  "effects.retry": ["Retried an effect", "Повторена отправка"],
+  "effects.acknowledge": ["Acknowledged an effect", "Отправка подтверждена вручную"],
+  "events.replay": ["Replayed an event", "Событие обработано заново"],
+  "reconcile.start": ["Started a sweep", "Запущена сверка"],
+  "keys.create": ["Created an API key", "Создан ключ API"],
+  "keys.update": ["Changed an API key", "Изменён ключ API"],
+  "keys.revoke": ["Revoked an API key", "Отозван ключ API"],
+  "users.create": ["Added a user", "Добавлен пользователь"],
+  "users.update": ["Changed a user", "Изменён пользователь"],
+  "users.revoke": ["Revoked a user's access", "Отозван доступ пользователя"],
+  "signIns.revoke": ["Ended a sign-in", "Завершён вход"],
+};
+
+/** What somebody did. An action that a newer version recorded keeps its own name. */
+export function actionText(visit: Pick<Visit, "t">, action: string): string {
+  return Object.hasOwn(ACTION_NAMES, action) ? word(visit, ACTION_NAMES, action) : action;
+}
