@@ -42,6 +42,13 @@ function addLocalCommands(program: Command): void {
     .command("serve")
     .description("run the receiver, the API and the background work")
     .action(run(async () => (await import("./commands/serve.js")).serve));
+  program
+    .command("sandbox")
+    .description("run tillbook with a fake Stripe, a small shop and a month of sample data, all on loopback")
+    .option("--port <port>", "0 picks a free one (default: TILLBOOK_PORT, or 4320)")
+    .option("--empty", "start without sample data")
+    .addOption(new Option("--lang <lang>", "the language of the pages and the sample data").choices(["en", "ru"]))
+    .action(run(async () => (await import("./commands/sandbox.js")).sandbox));
   printing(program, "migrate", "bring the database to this version's schema").action(
     run(async () => (await import("./commands/migrate.js")).migrateDatabase),
   );

@@ -29,12 +29,14 @@ export class Checkout {
   readonly #account: Account;
   readonly #events: Events;
   readonly #payments: Payments;
+  readonly #pageUrl: string;
   readonly #intentOptions = new Map<string, SessionOptions["intent"]>();
 
-  constructor(account: Account, events: Events, payments: Payments) {
+  constructor(account: Account, events: Events, payments: Payments, pageUrl: string) {
     this.#account = account;
     this.#events = events;
     this.#payments = payments;
+    this.#pageUrl = pageUrl;
   }
 
   get(session: Ref): Session {
@@ -73,7 +75,7 @@ export class Checkout {
       payment_status: "unpaid",
       status: "open",
       success_url: options.success_url ?? null,
-      url: `https://checkout.stripe.invalid/c/pay/${stamp.id}`,
+      url: `${this.#pageUrl}/${stamp.id}`,
     });
   }
 

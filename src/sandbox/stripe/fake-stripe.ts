@@ -28,6 +28,8 @@ export interface FakeStripeOptions extends Partial<World>, Partial<Settings> {
   deliver?: Receiver;
   /** The URL on webhook requests. The fake itself never connects to it. */
   webhookUrl?: string;
+  /** A Session's `url` is this, a slash and its id. The fake itself serves no page there. */
+  checkoutUrl?: string;
   /** Deliver each event as it happens. */
   autoDeliver?: boolean;
   /** False keeps `calls` empty, for long runs. */
@@ -66,7 +68,8 @@ export class FakeStripe {
     this.#events = events;
     this.refunds = new Refunds(account, events, balance);
     this.payments = new Payments(account, events, balance, this.refunds);
-    this.checkout = new Checkout(account, events, this.payments);
+    const { checkoutUrl = "https://checkout.stripe.invalid/c/pay" } = options;
+    this.checkout = new Checkout(account, events, this.payments, checkoutUrl);
     this.disputes = new Disputes(account, events, balance);
     this.webhooks = events.queue;
     this.webhooks.receiver = options.deliver;

@@ -1,0 +1,13 @@
+/** The system's clock, which can be set to another time and runs on from there. */
+export class Clock {
+  private offset = 0;
+  readonly now = (): number => Date.now() + this.offset;
+
+  set(time: number): void {
+    this.offset = time - Date.now();
+  }
+
+  reset(): void {
+    this.offset = 0;
+  }
+}

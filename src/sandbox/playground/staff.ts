@@ -1,0 +1,34 @@
+import { randomBytes } from "node:crypto";
+import type { Language } from "../../cases/locale.js";
+import type { Tillbook } from "../../index.js";
+import { must } from "./must.js";
+
+const STAFF = [
+  { role: "admin", en: "Admin", ru: "Администратор", can: "everything" },
+  { role: "finance", en: "Finance", ru: "Бухгалтерия", can: "refunds of any size, approvals, sweeps" },
+  { role: "support", en: "Support", ru: "Поддержка", can: "cases, and refunds up to 25 USD or EUR an order" },
+  { role: "viewer", en: "Viewer", ru: "Наблюдатель", can: "reading and exports" },
+] as const;
+const SUPPORT_LIMIT = { USD: 2500, EUR: 2500 };
+
+export interface SampleUser {
+  id: string;
+  email: string;
+  password: string;
+  /** Its rights, in words. */
+  can: string;
+}
+
+export type Staff = Record<(typeof STAFF)[number]["role"], SampleUser>;
+
+/** One user for each role, all with one fresh password. */
+export async function hireStaff(till: Tillbook, lang: Language): Promise<Staff> {
+  const password = randomBytes(8).toString("hex");
+  const hired = STAFF.map(async ({ role, can, ...names }) => {
+    const email = `${role}@example.com`;
+    const refundLimit = role === "support" ? SUPPORT_LIMIT : null;
+    const { member } = await must(till.users.create({ name: names[lang], email, role, refundLimit, password }));
+    return [role, { id: member.id, email, password, can }];
+  });
+  return Object.fromEntries(await Promise.all(hired));
+}
