@@ -6,6 +6,7 @@ import { openTill, type Till } from "./tillbook.js";
 export type { Action } from "./access/actions.js";
 export type { Member } from "./access/directory.js";
 export type { Role } from "./access/rights.js";
+export type { SignIn } from "./access/sign-ins.js";
 export { InvalidRequest, type Refusal, SettingsError, StoreUnavailable } from "./base/errors.js";
 export type { Host } from "./base/host.js";
 export type { Mode } from "./base/input.js";
@@ -25,9 +26,14 @@ export type { Notice, NoticeType } from "./outbox/notice.js";
 export type { SweepStatus } from "./reconcile/sweeps.js";
 export type { NewRefund } from "./refunds/desk.js";
 export type { RefundView as Refund } from "./refunds/view.js";
+export type { Attention } from "./reports/attention.js";
 export type { Finding, Report } from "./reports/findings.js";
+export type { Overview, SourceHealth } from "./reports/overview.js";
+export type { SearchResult } from "./reports/search.js";
 export type { StatementRow } from "./reports/statement/rows.js";
 export type { StatementDay, StatementTotal } from "./reports/statement/totals.js";
+export type { TimelineEntry } from "./reports/timeline/entry.js";
+export type { UnmatchedOrder } from "./reports/timeline/timeline.js";
 export type { Store } from "./store/store.js";
 
 export interface Tillbook extends Till {

@@ -1,3 +1,4 @@
+import { type AccessApplication, type AccessOptions, readAccess } from "./access/cloudflare.js";
 import { SettingsError } from "./base/errors.js";
 import type { Host } from "./base/host.js";
 import { isId, type Mode, modeSchema } from "./base/input.js";
@@ -14,7 +15,7 @@ import type { Store } from "./store/store.js";
 /** Milliseconds, or text such as `2s`, `15m`, `24h` or `90d`. */
 export type Duration = number | string;
 
-export interface TillbookOptions extends ChannelOptions {
+export interface TillbookOptions extends ChannelOptions, AccessOptions {
   /** The database remembers it, and refuses the other. */
   mode: Mode;
   /** This shop's marker in provider metadata. */
@@ -60,6 +61,7 @@ export interface Settings extends ChannelSetup {
   locale: Locale;
   handlers: Handlers;
   apiKey: string | undefined;
+  access: AccessApplication | undefined;
   basePath: string;
   trustedProxies: readonly AddressRange[];
   handlerTimeout: number;
@@ -100,6 +102,7 @@ export function readOptions(options: Omit<TillbookOptions, "store">, host: Host)
     locale,
     handlers,
     apiKey,
+    access: readAccess(options),
     basePath,
     trustedProxies: readRanges("trustedProxies", options.trustedProxies ?? []),
     handlerTimeout: readDuration("handlerTimeout", options.handlerTimeout ?? 15 * SECOND, DAY),

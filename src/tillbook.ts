@@ -1,8 +1,12 @@
 import { getLogger } from "@logtape/logtape";
 import { type Action, type ActionQuery, listActions } from "./access/actions.js";
-import { Directory, type NewKey, type NewUser } from "./access/directory.js";
+import { Directory, type NewKey } from "./access/directory.js";
+import { Door } from "./access/door.js";
+import { Passwords } from "./access/passwords.js";
 import { authenticate, liveKeyHashes, registerSettingsKey } from "./access/principals.js";
 import type { Principal } from "./access/rights.js";
+import { SignIns } from "./access/sign-ins.js";
+import { Users } from "./access/users.js";
 import { type Explain, explainWithout, type Refusal, refuse, SettingsError } from "./base/errors.js";
 import { systemHost } from "./base/host.js";
 import { MAX_BODY_BYTES } from "./base/limits.js";
@@ -12,7 +16,7 @@ import { Books } from "./books/books.js";
 import { Ledger } from "./books/ledger.js";
 import { Orders } from "./books/orders.js";
 import { overdueQueue } from "./books/overdue.js";
-import { CaseDesk } from "./cases/desk.js";
+import { CaseDesk, type Wording } from "./cases/desk.js";
 import { EffectDesk } from "./effects/desk.js";
 import { HandlerWait } from "./effects/handler-wait.js";
 import { handlerChannel, rememberHandlers } from "./effects/handlers.js";
@@ -38,13 +42,17 @@ import { reviewQueue } from "./reconcile/reviews.js";
 import { Sweeps } from "./reconcile/sweeps.js";
 import { RefundDesk, type RefundSource } from "./refunds/desk.js";
 import { RefundSender } from "./refunds/sender.js";
+import { type Attention, readAttention } from "./reports/attention.js";
 import { audit } from "./reports/audit/audit.js";
 import { type Backup, streamBackup } from "./reports/backup/stream.js";
 import { examine } from "./reports/doctor/doctor.js";
 import type { Report } from "./reports/findings.js";
 import { Metrics } from "./reports/metrics.js";
+import { type Overview, readOverview } from "./reports/overview.js";
 import { type Readiness, readReadiness } from "./reports/readiness.js";
+import { type SearchResult, search } from "./reports/search.js";
 import { Statement } from "./reports/statement/statement.js";
+import { Timelines } from "./reports/timeline/timeline.js";
 import { Database } from "./store/database.js";
 import { install } from "./store/installation.js";
 import { migrate, readSchemaState, requireUsableSchema } from "./store/migrate.js";
@@ -68,21 +76,31 @@ export interface Till {
   receive(source: string, request: Request): Promise<Response>;
   /** The same for servers that have the bytes and no `Request`. */
   deliver(source: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">>;
-  readonly orders: Pick<Orders, "create" | "get" | "list" | "update" | "cancel"> & Pick<Checkouts, "checkout" | "sync">;
+  readonly orders: Pick<Orders, "create" | "get" | "list" | "update" | "cancel"> &
+    Pick<Checkouts, "checkout" | "sync"> &
+    Pick<Timelines, "timeline" | "unmatched">;
   readonly reconcile: Pick<Sweeps, "start" | "status">;
   readonly refunds: Pick<RefundDesk, "create" | "get" | "list" | "approve" | "cancel" | "abandon">;
   readonly effects: Pick<EffectDesk, "list" | "retry" | "acknowledge">;
   readonly customers: Pick<EffectDesk, "points">;
   readonly keys: Pick<Directory<NewKey>, "create" | "list" | "revoke">;
-  readonly users: Pick<Directory<NewUser>, "create" | "list" | "revoke">;
+  readonly users: Pick<Users, "create" | "list" | "update" | "revoke">;
+  /** Who is signed in to the console. */
+  readonly signIns: Pick<SignIns, "list" | "revoke">;
   /** Who did what. */
   readonly actions: { list(query?: ActionQuery): Promise<Page<Action>> };
   readonly notices: { list(query?: NoticeQuery): Promise<NoticePage> };
   readonly journal: { list(query?: JournalQuery): Promise<Page<JournalLine>> };
   readonly events: Pick<Events, "list" | "get" | "replay">;
-  readonly cases: Pick<CaseDesk, "list" | "resolve">;
+  readonly cases: Pick<CaseDesk, "list" | "get" | "resolve">;
   readonly ledger: Pick<Ledger, "list" | "balances">;
   readonly statement: Pick<Statement, "csv" | "list" | "totals" | "days">;
+  /** Finds whatever the id of an order, customer, payment, refund, event or case leads to. */
+  search(text: string, wording?: Wording): Promise<SearchResult>;
+  /** What needs a person, and how each source is doing. Calls no provider. */
+  overview(wording?: Wording): Promise<Overview>;
+  /** Open cases and refunds that await approval, each counted up to 1,000. */
+  attention(): Promise<Attention>;
   ready(): Promise<Readiness>;
   /** Checks the installation and its providers, and only reads. */
   doctor(): Promise<Report>;
@@ -102,6 +120,7 @@ export interface OpenTill {
   till: Till;
   settings: Settings;
   explain: Explain;
+  door: Door;
   /** The holder of a key, as stored at this moment. */
   authenticate(key: string): Promise<Principal | null>;
   /** The hashes of the stored keys that have not been revoked. */
@@ -162,6 +181,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
   const inbox = new Inbox({ database, outbox, books, handlers: wait, mode, explain, onLine });
   const events = new Events(database, inbox, sources);
   const cases = new CaseDesk(database);
+  const timelines = new Timelines(database);
 
   worker.add(overdueQueue(database, books));
   worker.add(retentionQueue(database, settings.bodyRetention));
@@ -203,6 +223,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
     return { ok: true, verdict, status: VERDICT_STATUS[verdict], contentType: "application/json", body };
   };
 
+  const passwords = new Passwords(host);
   const till: Till = {
     deliver,
     async receive(source, request) {
@@ -223,6 +244,8 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       list: (query) => orders.list(query),
       update: calls.track(orders.update.bind(orders)),
       cancel: calls.track(orders.cancel.bind(orders)),
+      timeline: (id, query) => timelines.timeline(id, query),
+      unmatched: (id, query) => timelines.unmatched(id, query),
       checkout: (id, input) => checkouts.checkout(id, input),
       sync: calls.track((id, input) => checkouts.sync(id, input)),
     },
@@ -241,8 +264,9 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       acknowledge: calls.track(effects.acknowledge.bind(effects)),
     },
     customers: { points: (id) => effects.points(id) },
-    keys: new Directory(database, "keys"),
-    users: new Directory(database, "users"),
+    keys: new Directory(database, "keys", passwords),
+    users: new Users(database, passwords),
+    signIns: new SignIns(database),
     actions: { list: (query) => listActions(database, query) },
     notices: { list: (query) => readFeed(database, query) },
     journal: { list: (query) => listJournal(database, query) },
@@ -254,6 +278,9 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
     cases,
     ledger: new Ledger(database),
     statement: new Statement(database, settings.locale.timezone, explain),
+    search: (text, wording) => search(database, shop, text, wording),
+    overview: (wording) => readOverview({ database, sources, sweeps }, wording),
+    attention: () => readAttention(database),
     ready: () => readReadiness(database, explain),
     doctor: () => examine({ settings, host, explain, open: async () => database }),
     audit: () => audit(database),
@@ -273,6 +300,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
     till,
     settings,
     explain,
+    door: new Door(database, passwords, settings.access),
     authenticate: (key) => authenticate(database, settings.apiKey, key),
     liveKeyHashes: () => liveKeyHashes(database),
   };

@@ -8,7 +8,8 @@ import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
 import type { Row } from "../store/schema.js";
 import { recordAction } from "./actions.js";
-import { FROM_SETTINGS, hashKey, toPrincipal } from "./principals.js";
+import { type Passwords, passwordSchema } from "./passwords.js";
+import { FROM_SETTINGS, hashKey, newSecret, toPrincipal } from "./principals.js";
 import { LIBRARY, ROLES } from "./rights.js";
 
 export const newKeySchema = z.strictObject({
@@ -24,7 +25,12 @@ export const newKeySchema = z.strictObject({
     .nullish()
     .describe("The most that one order may have refunded without a second person. A currency left out has limit 0"),
 });
-export const newUserSchema = newKeySchema.extend({ email: z.email().max(254).toLowerCase().nullish() });
+export const newUserSchema = newKeySchema
+  .extend({ email: z.email().max(254).toLowerCase().nullish(), password: passwordSchema.optional() })
+  .refine(({ email, password }) => password === undefined || email, {
+    path: ["email"],
+    error: "is needed to sign in with a password",
+  });
 export type NewKey = z.input<typeof newKeySchema>;
 export type NewUser = z.input<typeof newUserSchema>;
 
@@ -34,6 +40,7 @@ export const memberSchema = z.object({
   email: z.string().nullable(),
   role: z.enum(ROLES),
   refundLimit: z.record(z.string(), z.int()).nullable(),
+  hasPassword: z.boolean(),
   fromSettings: z.boolean().describe("It was given as TILLBOOK_API_KEY, and works only where it still is"),
   createdAt: timeSchema,
   revokedAt: timeSchema.nullable(),
@@ -51,17 +58,17 @@ const KINDS = {
 /** The keys, or the users. Each has a secret key, which is shown once and stored only as a hash. */
 export class Directory<Input extends NewKey> {
   constructor(
-    private readonly database: Database,
+    protected readonly database: Database,
     private readonly of: keyof typeof KINDS,
+    protected readonly passwords: Passwords,
   ) {}
 
   async create(input: Input, by: string = LIBRARY.id): Promise<CreateMemberResult> {
     const { kinds, prefix, schema } = KINDS[this.of];
-    const { name, role, refundLimit, email = null }: z.output<typeof newUserSchema> = checked(schema, input);
-    const { host } = this.database;
-    const key = `tbk_${(host.uuid() + host.uuid()).replaceAll("-", "")}`;
+    const { name, role, refundLimit, email = null, password }: z.output<typeof newUserSchema> = checked(schema, input);
+    const key = `tbk_${newSecret(this.database.host)}`;
+    const password_hash = password === undefined ? null : await this.passwords.hash(password);
     return this.database.transact(async (tx) => {
-      const refund_limit = refundLimit ? JSON.stringify(refundLimit) : null;
       const row = await tx.db
         .insertInto("tillbook_principals")
         .values({
@@ -70,7 +77,8 @@ export class Directory<Input extends NewKey> {
           name,
           email,
           role,
-          refund_limit,
+          refund_limit: storedLimit(refundLimit),
+          password_hash,
           key_hash: hashKey(key),
           created_at: tx.now,
         })
@@ -114,11 +122,24 @@ export class Directory<Input extends NewKey> {
   }
 }
 
-function viewMember(row: Row<"tillbook_principals">): Member {
+export function storedLimit(limit: Record<string, number> | null | undefined): string | null {
+  return limit ? JSON.stringify(limit) : null;
+}
+
+export function viewMember(row: Row<"tillbook_principals">): Member {
   const { id, name, role, refundLimit } = toPrincipal(row);
   const times = {
     createdAt: rfc3339(row.created_at),
     revokedAt: rfc3339OrNull(row.revoked_at),
   };
-  return { id, name, email: row.email, role, refundLimit, fromSettings: row.kind === FROM_SETTINGS, ...times };
+  return {
+    id,
+    name,
+    email: row.email,
+    role,
+    refundLimit,
+    hasPassword: row.password_hash !== null,
+    fromSettings: row.kind === FROM_SETTINGS,
+    ...times,
+  };
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { Host } from "../base/host.js";
 import type { Database } from "../store/database.js";
 import { prepared } from "../store/prepared.js";
 import type { Row } from "../store/schema.js";
@@ -7,6 +8,10 @@ import { LIBRARY, type Principal, type Role } from "./rights.js";
 
 /** The kind of the admin key that comes from the settings. */
 export const FROM_SETTINGS = "settings";
+
+export function newSecret(host: Pick<Host, "uuid">): string {
+  return (host.uuid() + host.uuid()).replaceAll("-", "");
+}
 
 // Keys are long and random, so a fast hash hides them. Looking one up by its hash leaks nothing through timing.
 export function hashKey(key: string): string {

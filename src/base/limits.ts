@@ -20,3 +20,10 @@ export const MAX_CONNECTIONS = 10_000;
 export const MAX_FAILED_KEYS = 100;
 export const FAILED_KEYS_WINDOW_MS = 60_000;
 export const MAX_WATCHED_SENDERS = 10_000;
+export const MIN_PASSWORD_LENGTH = 12;
+export const MAX_PASSWORD_LENGTH = 1024;
+/** Wrong passwords in the window that starts with the first. A pair is one sender at one account. */
+export const MAX_FAILED_SIGN_INS = { pair: 10, sender: 30, account: 50 } as const;
+export const SIGN_IN_WINDOW_MS = 15 * 60_000;
+export const SIGN_IN_LASTS_MS = 12 * 3_600_000;
+export const MAX_WAITING_HASHES = 16;

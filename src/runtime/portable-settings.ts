@@ -25,6 +25,8 @@ export const OPTIONAL = {
   timezone: "TILLBOOK_TIMEZONE",
   sweepEvery: "TILLBOOK_SWEEP_EVERY",
   trustedProxies: "TILLBOOK_TRUSTED_PROXIES",
+  accessTeam: "TILLBOOK_ACCESS_TEAM",
+  accessAud: "TILLBOOK_ACCESS_AUD",
   bodyRetention: "TILLBOOK_BODY_RETENTION",
 } as const;
 /** What the runtime opens itself, by the option that its errors name. */

@@ -38,6 +38,10 @@ const WHO_MAY: Record<string, Role[] | "anyone"> = {
   "GET /v1/reconcile": VIEWER_UP,
   "GET /v1/ledger": VIEWER_UP,
   "GET /v1/balances": VIEWER_UP,
+  "GET /v1/statement": VIEWER_UP,
+  "GET /v1/statement.csv": VIEWER_UP,
+  "GET /v1/statement/totals": VIEWER_UP,
+  "GET /v1/statement/days": VIEWER_UP,
   "GET /v1/actions": VIEWER_UP,
   "GET /v1/doctor": VIEWER_UP,
   "GET /v1/audit": VIEWER_UP,
@@ -57,6 +61,9 @@ const WHO_MAY: Record<string, Role[] | "anyone"> = {
   "POST /v1/users": ADMIN,
   "GET /v1/users": ADMIN,
   "DELETE /v1/users/{id}": ADMIN,
+  "PATCH /v1/users/{id}": ADMIN,
+  "GET /v1/sign-ins": ADMIN,
+  "DELETE /v1/sign-ins/{id}": ADMIN,
   "GET /v1/backup": ADMIN,
 };
 

@@ -1,12 +1,15 @@
 import * as z from "zod";
 import { actionQuerySchema, actionSchema } from "../../access/actions.js";
 import { memberSchema, newKeySchema, newUserSchema } from "../../access/directory.js";
+import { signInQuerySchema, signInSchema } from "../../access/sign-ins.js";
+import { userChangeSchema } from "../../access/users.js";
 import { pageQuerySchema } from "../../base/page.js";
 import { type Model, model, pageModel } from "../models.js";
 import { type Route, reply, route } from "../route.js";
 
 const member = model("Member", memberSchema);
 const members = pageModel(member);
+const signIn = model("SignIn", signInSchema);
 const memberWithKey = model(
   "MemberWithKey",
   memberSchema.extend({ key: z.string().describe("The secret. It is shown only here, and cannot be recovered") }),
@@ -62,6 +65,43 @@ function directoryRoutes(
 export const accessRoutes: Route[] = [
   ...directoryRoutes("keys", "key", model("NewKey", newKeySchema)),
   ...directoryRoutes("users", "user", model("NewUser", newUserSchema)),
+  route({
+    name: "users.update",
+    method: "PATCH",
+    path: "/v1/users/{id}",
+    summary: "Change a user's role, limit or password; a new password ends their sign-ins",
+    access: "admin",
+    body: model("UserChange", userChangeSchema),
+    result: member,
+    refusals: ["not_found"],
+    async call({ till, params, body, caller }) {
+      const result = await till.users.update(params.id, body, caller.id);
+      return result.ok ? reply(result.member) : result;
+    },
+  }),
+  route({
+    name: "signIns.list",
+    method: "GET",
+    path: "/v1/sign-ins",
+    summary: "List the live sign-ins to the console, newest first",
+    access: "admin",
+    query: signInQuerySchema,
+    result: pageModel(signIn),
+    call: async ({ till, query }) => reply(await till.signIns.list(query)),
+  }),
+  route({
+    name: "signIns.revoke",
+    method: "DELETE",
+    path: "/v1/sign-ins/{id}",
+    summary: "End a sign-in at once; a repeat changes nothing",
+    access: "admin",
+    result: signIn,
+    refusals: ["not_found"],
+    async call({ till, params, caller }) {
+      const result = await till.signIns.revoke(params.id, caller.id);
+      return result.ok ? reply(result.signIn) : result;
+    },
+  }),
   route({
     name: "actions.list",
     method: "GET",

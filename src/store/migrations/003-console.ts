@@ -16,6 +16,7 @@ const signIns: Migration["statements"] = ({ types: { serial, integer, text } }) 
   "create index tillbook_sign_ins_user on tillbook_sign_ins (user_id, seq)",
   `create table tillbook_sign_in_failures (
     subject ${text} primary key, failures ${integer} not null, until ${integer} not null)`,
+  "create index tillbook_sign_in_failures_until on tillbook_sign_in_failures (until)",
   "create index tillbook_actions_actor on tillbook_actions (actor, seq)",
 ];
 

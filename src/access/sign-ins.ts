@@ -1,0 +1,121 @@
+import * as z from "zod";
+import { type Refusal, refuse } from "../base/errors.js";
+import { checked, idSchema, isId, timeSchema } from "../base/input.js";
+import { type Page, pageQuerySchema, toPage } from "../base/page.js";
+import { HOUR, rfc3339 } from "../base/time.js";
+import type { Database } from "../store/database.js";
+import { pageOf } from "../store/paging.js";
+import type { Row } from "../store/schema.js";
+import type { Tx } from "../store/tx.js";
+import { recordAction } from "./actions.js";
+import { LIBRARY } from "./rights.js";
+
+const MAX_AGENT_LENGTH = 255;
+const PRUNED_AT_ONCE = 50;
+/** A revoked Access token must stay known for as long as a node with a slow clock would take it. */
+const KEPT_PAST_EXPIRY = HOUR;
+
+export const signInSchema = z.object({
+  id: z.string(),
+  userId: z.string(),
+  userName: z.string(),
+  method: z.enum(["password", "access"]),
+  agent: z.string().nullable().describe("The browser's User-Agent"),
+  createdAt: timeSchema,
+  expiresAt: timeSchema,
+});
+export type SignIn = z.infer<typeof signInSchema>;
+
+export const signInQuerySchema = pageQuerySchema.extend({ userId: idSchema.optional() });
+export type SignInQuery = z.input<typeof signInQuerySchema>;
+
+type NewSignIn = Pick<Row<"tillbook_sign_ins">, "user_id" | "token_hash" | "agent" | "expires_at"> &
+  Pick<SignIn, "method">;
+
+/** Stores and records a sign-in, unless its token has one already. */
+export async function startSignIn(tx: Tx, signIn: NewSignIn): Promise<void> {
+  const agent =
+    signIn.agent
+      ?.replace(/\p{Cc}/gu, " ")
+      .slice(0, MAX_AGENT_LENGTH)
+      .toWellFormed() || null;
+  const row = await tx.db
+    .insertInto("tillbook_sign_ins")
+    .values({ ...signIn, id: tx.newId("sin"), agent, created_at: tx.now })
+    .onConflict((conflict) => conflict.column("token_hash").doNothing())
+    .returning("id")
+    .executeTakeFirst();
+  if (row) recordAction(tx, signIn.user_id, "signIns.create", row.id);
+  const expired = tx.db
+    .selectFrom("tillbook_sign_ins")
+    .select("seq")
+    .where("expires_at", "<", tx.now - KEPT_PAST_EXPIRY);
+  await tx.db
+    .deleteFrom("tillbook_sign_ins")
+    .where("seq", "in", expired.limit(PRUNED_AT_ONCE).forUpdate().skipLocked())
+    .execute();
+}
+
+export async function endSignInsOf(tx: Tx, userId: string, except = ""): Promise<void> {
+  await tx.db
+    .updateTable("tillbook_sign_ins")
+    .set({ revoked_at: tx.now })
+    .where("user_id", "=", userId)
+    .where("id", "<>", except)
+    .where("revoked_at", "is", null)
+    .execute();
+}
+
+export class SignIns {
+  constructor(private readonly database: Database) {}
+
+  /** The live ones, newest first. */
+  async list(input: SignInQuery = {}): Promise<Page<SignIn>> {
+    const query = checked(signInQuerySchema, input);
+    const rows = await this.database.read((tx) => {
+      const live = named(tx)
+        .where("s.expires_at", ">", tx.now)
+        .where("s.revoked_at", "is", null)
+        .where("p.revoked_at", "is", null);
+      return pageOf(query.userId ? live.where("s.user_id", "=", query.userId) : live, "s.seq", "desc", query);
+    });
+    return toPage(rows, query.limit, viewSignIn);
+  }
+
+  /** From this commit on its token opens nothing. A repeat changes nothing. */
+  async revoke(id: string, by: string = LIBRARY.id): Promise<{ ok: true; signIn: SignIn } | Refusal<"not_found">> {
+    const missing = refuse("not_found", "There is no sign-in of this id.");
+    if (!isId(id)) return missing;
+    return this.database.transact(async (tx) => {
+      const row = await named(tx).where("s.id", "=", id).executeTakeFirst();
+      if (!row) return missing;
+      const { numUpdatedRows } = await tx.db
+        .updateTable("tillbook_sign_ins")
+        .set({ revoked_at: tx.now })
+        .where("id", "=", id)
+        .where("revoked_at", "is", null)
+        .executeTakeFirstOrThrow();
+      if (numUpdatedRows > 0) recordAction(tx, by, "signIns.revoke", id);
+      return { ok: true, signIn: viewSignIn(row) };
+    });
+  }
+}
+
+const named = (tx: Tx) =>
+  tx.db
+    .selectFrom("tillbook_sign_ins as s")
+    .innerJoin("tillbook_principals as p", "p.id", "s.user_id")
+    .selectAll("s")
+    .select("p.name");
+
+function viewSignIn(row: Row<"tillbook_sign_ins"> & { name: string }): SignIn {
+  return {
+    id: row.id,
+    userId: row.user_id,
+    userName: row.name,
+    method: row.method as SignIn["method"],
+    agent: row.agent,
+    createdAt: rfc3339(row.created_at),
+    expiresAt: rfc3339(row.expires_at),
+  };
+}

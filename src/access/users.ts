@@ -1,0 +1,70 @@
+import type { SelectQueryBuilder } from "kysely";
+import * as z from "zod";
+import { InvalidRequest, type Refusal, refuse } from "../base/errors.js";
+import { checked, isId } from "../base/input.js";
+import type { Database } from "../store/database.js";
+import type { Row, Schema } from "../store/schema.js";
+import type { Tx } from "../store/tx.js";
+import { recordAction } from "./actions.js";
+import { Directory, type Member, type NewUser, newKeySchema, storedLimit, viewMember } from "./directory.js";
+import { type Passwords, passwordSchema } from "./passwords.js";
+import { LIBRARY } from "./rights.js";
+import { endSignInsOf } from "./sign-ins.js";
+
+export const userChangeSchema = z
+  .strictObject({
+    role: newKeySchema.shape.role.optional(),
+    refundLimit: newKeySchema.shape.refundLimit,
+    password: passwordSchema.optional(),
+  })
+  .refine(
+    (change) => Object.values(change).some((value) => value !== undefined),
+    "must have role, refundLimit or password",
+  );
+export type UserChange = z.input<typeof userChangeSchema>;
+
+export function liveUsers(tx: Tx): SelectQueryBuilder<Schema, "tillbook_principals", Row<"tillbook_principals">> {
+  return tx.db.selectFrom("tillbook_principals").selectAll().where("kind", "=", "user").where("revoked_at", "is", null);
+}
+
+/** Ends the user's sign-ins, but for `keptSignIn`. */
+export async function setPassword(tx: Tx, id: string, hash: string, by: string, keptSignIn?: string): Promise<void> {
+  await tx.db.updateTable("tillbook_principals").set({ password_hash: hash }).where("id", "=", id).execute();
+  await endSignInsOf(tx, id, keptSignIn);
+  recordAction(tx, by, "users.password", id);
+}
+
+/** People, who unlike keys can be changed. */
+export class Users extends Directory<NewUser> {
+  constructor(database: Database, passwords: Passwords) {
+    super(database, "users", passwords);
+  }
+
+  /** What is left out stays. A refund that has not been sent is judged by the new role and limit. */
+  async update(
+    id: string,
+    input: UserChange,
+    by: string = LIBRARY.id,
+  ): Promise<{ ok: true; member: Member } | Refusal<"not_found">> {
+    const { role, refundLimit, password } = checked(userChangeSchema, input);
+    const missing = refuse("not_found", "There is no user of this id, or they have been revoked.");
+    if (!isId(id)) return missing;
+    const hash = password === undefined ? null : await this.passwords.hash(password);
+    return this.database.transact(async (tx) => {
+      const row = await liveUsers(tx).where("id", "=", id).forUpdate().executeTakeFirst();
+      if (!row) return missing;
+      if (hash && row.email === null)
+        throw new InvalidRequest("password: this user has no email address to sign in with");
+      const rights = {
+        role: role ?? row.role,
+        refund_limit: refundLimit === undefined ? row.refund_limit : storedLimit(refundLimit),
+      };
+      if (rights.role !== row.role || rights.refund_limit !== row.refund_limit) {
+        await tx.db.updateTable("tillbook_principals").set(rights).where("id", "=", id).execute();
+        recordAction(tx, by, "users.update", id);
+      }
+      if (hash) await setPassword(tx, id, hash, by);
+      return { ok: true, member: viewMember({ ...row, ...rights, password_hash: hash ?? row.password_hash }) };
+    });
+  }
+}
