@@ -57,7 +57,9 @@ class TestObject {
       init.body instanceof ReadableStream ? Readable.from(init.body) : Buffer.from(await given.arrayBuffer());
     const answer = await this.send(path, given.method, Object.fromEntries(given.headers), body);
     const bytes = await buffer(answer);
-    const headers = answer.headers as Record<string, string>;
+    const headers = Object.entries(answer.headersDistinct).flatMap(([name, values = []]) =>
+      values.map((value): [string, string] => [name, value]),
+    );
     return new Response(bytes.length > 0 ? bytes : null, { status: answer.statusCode, headers });
   }
 

@@ -1,0 +1,96 @@
+import { expect } from "vitest";
+import type { Member, Role } from "../../../src/index.js";
+import type { Shop } from "../../support/shop.js";
+
+export const PASSWORD = "a long test password";
+
+type Strings = Record<string, string>;
+
+export interface Seen {
+  status: number;
+  location: string | null;
+  headers: Headers;
+  html: string;
+  /** What a person reads: no tags, and every run of spaces (no-break ones too) as one plain space. */
+  text: string;
+}
+
+const ENTITIES: Strings = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'", nbsp: " " };
+const unescaped = (html: string): string => html.replace(/&(#?\w+);/g, (all, name) => ENTITIES[name] ?? all);
+
+/** The hidden fields of the page's first form whose action ends with `action`. */
+export function hiddenFields({ html }: Seen, action = ""): Strings {
+  const forms = [...html.matchAll(/<form method="post" action="([^"]*)"(.*?)<\/form>/gs)];
+  const form = forms.find(([, target = ""]) => unescaped(target).endsWith(action))?.[2] ?? "";
+  const inputs = [...form.matchAll(/<input type="hidden" name="([^"]*)" value="([^"]*)"/g)];
+  return Object.fromEntries(inputs.map(([, name, value = ""]) => [name, unescaped(value)]));
+}
+
+/** A browser without a screen. A path is below `/console`, or is a `location` as it came. No redirect is followed. */
+export class Visitor {
+  readonly cookies = new Map<string, string>();
+  private token: string | undefined;
+
+  constructor(
+    private readonly shop: Pick<Shop, "fetch">,
+    private readonly root = "/console",
+  ) {}
+
+  readonly get = (path: string | null, headers: Strings = {}): Promise<Seen> => this.send(path ?? "", headers);
+
+  /** Adds the form token, unless `fields` has its own. */
+  readonly post = async (path: string, fields: Strings = {}, headers: Strings = {}): Promise<Seen> => {
+    const body = new URLSearchParams({ token: fields.token ?? (await this.formToken()), ...fields }).toString();
+    return this.send(path, { "content-type": "application/x-www-form-urlencoded", ...headers }, body);
+  };
+
+  async formToken(): Promise<string> {
+    this.token ??= hiddenFields(await this.get("/no-such-page").then(this.followed)).token;
+    return this.token ?? "";
+  }
+
+  /** The page that a redirect leads to; any other answer as it is. */
+  readonly followed = async (seen: Seen): Promise<Seen> => (seen.location ? this.get(seen.location) : seen);
+
+  private async send(path: string, given: Strings, body?: string): Promise<Seen> {
+    const cookie = [...this.cookies].map((pair) => pair.join("=")).join("; ");
+    const address = path.startsWith(this.root) ? path : this.root + path.replace(/^\/(?=$|\?)/, "");
+    const method = body === undefined ? "GET" : "POST";
+    const response = await this.shop.fetch(address, { method, headers: { cookie, ...given }, body });
+    const { status, headers } = response;
+    for (const line of headers.getSetCookie()) {
+      const [, name = "", value] = /^([^=]*)=([^;]*)/.exec(line) ?? [];
+      if (value) this.cookies.set(name, value);
+      else this.cookies.delete(name);
+      if (name.endsWith("sign_in")) this.token = undefined;
+    }
+    const html = await response.text();
+    const words = html.replace(/<\/?(a|span|code|time)\b[^>]*>/g, "").replace(/<[^>]*>/g, " ");
+    const text = unescaped(words).replace(/\s+/g, " ").trim();
+    return { status, location: headers.get("location"), headers, html, text };
+  }
+}
+
+export interface UserOptions {
+  name?: string;
+  refundLimit?: Record<string, number>;
+}
+
+let users = 0;
+
+/** A user with `PASSWORD`, named after the role unless `name` is given. */
+export async function addUser(shop: Pick<Shop, "api">, role: Role, options: UserOptions = {}) {
+  const email = `${role}${++users}@example.com`;
+  const fields = { name: role, role, email, password: PASSWORD, ...options };
+  const created = await shop.api<Member>("POST", "/v1/users", fields);
+  expect(created).toMatchObject({ status: 201 });
+  return { ...created.body, email };
+}
+
+/** Makes a user, and signs in as them. */
+export async function signIn(shop: Shop, role: Role, { root, ...options }: UserOptions & { root?: string } = {}) {
+  const user = await addUser(shop, role, options);
+  const visitor = Object.assign(new Visitor(shop, root), { user });
+  expect(await visitor.post("/sign-in", { email: user.email, password: PASSWORD })).toMatchObject({ status: 303 });
+  return visitor;
+}
