@@ -1,5 +1,5 @@
 import type { Language } from "../../cases/locale.js";
-import { exponentOf, type Money, toDecimal } from "../../money/money.js";
+import { exponentOf } from "../../money/money.js";
 import { path, useVisit } from "../visit.js";
 
 const LOCALES: Record<Language, string> = { en: "en-GB", ru: "ru-RU" };
@@ -11,6 +11,9 @@ function cached<Format>(key: string, make: () => Format): Format {
   return formats.get(key) as Format;
 }
 
+/** Money, or a total that may be too large for a number and is then decimal text. */
+type Money = { amount: number | string; currency: string };
+
 /** "1,234.50" or "1 234,50". Intl is given the digits as text, so nothing is rounded. */
 export function amountText(lang: Language, money: Money): string {
   const digits = exponentOf(money.currency) ?? 0;
@@ -18,7 +21,7 @@ export function amountText(lang: Language, money: Money): string {
     `amount ${lang} ${digits}`,
     () => new Intl.NumberFormat(LOCALES[lang], { minimumFractionDigits: digits }),
   );
-  return format.format(toDecimal(money) as `${number}`).replace("-", "−");
+  return format.format(`${money.amount}e-${digits}` as `${number}`).replace("-", "−");
 }
 
 export function moneyText(lang: Language, money: Money): string {
