@@ -22,6 +22,7 @@ export function createProgram(): Command {
   addMemberCommands(program, "users", "users, for people");
   addInboxCommands(program);
   addReconcileCommand(program);
+  addExportCommand(program);
   return program;
 }
 
@@ -217,6 +218,18 @@ function addReconcileCommand(program: Command): void {
     .option("--no-wait", "only start the sweep")
     .option("--patience <duration>", "how long to wait for a provider that keeps failing", "20s")
     .action(run(async () => (await import("./commands/reconcile.js")).reconcile));
+}
+
+function addExportCommand(program: Command): void {
+  printing(program, "export", "write the statement as CSV, and its totals to standard error")
+    .option("--from <date>", "the first date, such as 2026-01-01 (default: the beginning)")
+    .option("--to <date>", "the date after the last (default: no end)")
+    .addOption(new Option("--month <month>", "one month, such as 2026-01").conflicts(["from", "to"]))
+    .option("--tz <zone>", "the time zone of the dates (default: the server's TILLBOOK_TIMEZONE)")
+    .addOption(new Option("--dialect <dialect>", "the CSV's form").choices(["plain", "excel-ru"]).default("plain"))
+    .option("-o, --output <file>", "a new file, which appears only when whole (default: standard output)")
+    .addOption(new Option("--totals", "print only the totals").conflicts("output"))
+    .action(run(async () => (await import("./commands/export.js")).exportStatement));
 }
 
 function printing(parent: Command, usage: string, description: string, isDefault = false): Command {

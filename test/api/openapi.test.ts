@@ -56,11 +56,13 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   });
   const document = await readDocument(shop);
   const succeeded = new Set<string>();
+  const dateIn = (days: number) => new Date(Date.now() + days * DAY).toISOString().slice(0, 10);
+  const queries: Record<string, string> = { "statement.days": `?from=${dateIn(-1)}&to=${dateIn(1)}` };
 
   async function check(name: string, status: number, params: string[] = [], sent?: unknown, headers?: object) {
     const operation = document.operations.find(({ operationId }) => operationId === name);
     if (!operation) throw new Error(`${name} is not documented`);
-    const path = params.reduce((text, value) => text.replace(/\{\w+\}/, value), operation.path);
+    const path = params.reduce((text, value) => text.replace(/\{\w+\}/, value), operation.path) + (queries[name] ?? "");
     const init = { method: operation.method, body: JSON.stringify(sent), headers: { ...(headers ?? WITH_KEY) } };
     const response = await shop.fetch(path, init);
     const type = response.headers.get("content-type") ?? "";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { csvHeaders } from "../../reports/statement/csv.js";
+import { CSV_TYPE, csvHeaders } from "../../reports/statement/csv.js";
 import { csvQuerySchema, daysQuerySchema, periodQuerySchema, rowsQuerySchema } from "../../reports/statement/query.js";
 import { statementRowSchema } from "../../reports/statement/rows.js";
 import { statementDaySchema, statementTotalSchema } from "../../reports/statement/totals.js";
@@ -15,7 +15,7 @@ export const statementRoutes: Route[] = [
     access: "read",
     query: csvQuerySchema,
     result: model("StatementFile", z.string().describe("CSV with a header line")),
-    mediaType: "text/csv",
+    mediaType: CSV_TYPE,
     call: async ({ till, query }) => new Response(await till.statement.csv(query), { headers: csvHeaders(query) }),
   }),
   route({

@@ -9,6 +9,7 @@ import { checkEffects, checkEvents, checkJournal, checkRequests } from "./links.
 import { BY_ORDER, type OrderRows, readOrderRows } from "./order-rows.js";
 import { checkPaidNotice, checkPoints, checkState } from "./order-state.js";
 import { checkBalances, checkRefunds } from "./refunds.js";
+import { TurnoverTally } from "./turnover.js";
 import { badUnknowns, badValues, orphans } from "./values.js";
 import { walk } from "./walk.js";
 
@@ -24,8 +25,12 @@ export async function audit(database: Database): Promise<Report> {
   });
   breaches.add(unguarded);
 
+  const turnover = new TurnoverTally();
   for await (const page of walk(database, BY_ORDER, readOrderRows)) {
-    for (const rows of page) breaches.add(checkOrder(rows, installation?.installedAt ?? 0));
+    for (const rows of page) {
+      breaches.add(checkOrder(rows, installation?.installedAt ?? 0));
+      if (rows.stored) turnover.addOrder(rows.stored.book, rows.transfers);
+    }
   }
   const { start } = BY_ORDER;
   const told = new Map<string, boolean>();
@@ -34,6 +39,7 @@ export async function audit(database: Database): Promise<Report> {
     walk(database, { start, columns: { tillbook_effects: "seq" } }, (tx, page) => checkEffects(tx, page, told)),
     walk(database, { start, columns: { tillbook_events: "seq" } }, checkEvents),
     walk(database, { start, columns: { tillbook_journal: "seq" } }, checkJournal),
+    turnover.check(database),
   ]) {
     for await (const found of pages) breaches.add(found);
   }

@@ -11,6 +11,7 @@ const ADVICE = {
   unknown: RESTORE,
   orphan: RESTORE,
   ledger: RESTORE,
+  turnover: `Balances and the statement's totals are wrong; its rows do not depend on this. ${RESTORE}`,
   order_state: RESTORE,
   order_paid: `See whether the order has been fulfilled, and how often. ${RESTORE}`,
   points: RESTORE,

@@ -1,8 +1,9 @@
 import { scoped } from "../../base/collections.js";
 import { EFFECT_STATES, effectId } from "../../effects/effect-view.js";
+import { EFFECT_OF_EVENT, NOTICE_OF_EFFECT } from "../../effects/joins.js";
 import { VERDICT_STATUS, VERDICTS } from "../../inbox/verdict.js";
 import { findJobs } from "../../outbox/jobs.js";
-import { HANDLER_CHANNEL, laneOf } from "../../outbox/outbox.js";
+import { laneOf } from "../../outbox/outbox.js";
 import { NO_ORDER } from "../../store/schema.js";
 import type { Tx } from "../../store/tx.js";
 import type { Breach } from "./breaches.js";
@@ -36,9 +37,7 @@ export async function checkEvents(tx: Tx, page: Span): Promise<Breach[]> {
   const events = await tx.db
     .selectFrom("tillbook_events as v")
     .leftJoin("tillbook_orders as o", "o.seq", "v.order_seq")
-    .leftJoin("tillbook_effects as e", (join) =>
-      join.onRef("e.notice_id", "=", "v.awaits").on("e.channel", "=", HANDLER_CHANNEL),
-    )
+    .leftJoin("tillbook_effects as e", (join) => join.on(EFFECT_OF_EVENT))
     .select(["v.source", "v.id", "v.verdict", "v.order_seq", "v.awaits", "o.id as orderId", "e.seq as effect"])
     .where(within("v.seq", page))
     .execute();
@@ -72,9 +71,7 @@ export async function checkRequests(tx: Tx, page: Span<string>): Promise<Breach[
 export async function checkEffects(tx: Tx, page: Span, told: Map<string, boolean>): Promise<Breach[]> {
   const effects = await tx.db
     .selectFrom("tillbook_effects as e")
-    .leftJoin("tillbook_notices as n", (join) =>
-      join.onRef("n.order_seq", "=", "e.order_seq").onRef("n.id", "=", "e.notice_id"),
-    )
+    .leftJoin("tillbook_notices as n", (join) => join.on(NOTICE_OF_EFFECT))
     .select(["e.seq", "e.notice_id", "e.channel", "e.order_seq", "e.state", "n.seq as notice"])
     .where(within("e.seq", page))
     .execute();

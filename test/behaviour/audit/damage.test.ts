@@ -92,6 +92,12 @@ const DAMAGE: [statement: string, check: string, says: RegExp][] = [
   [set("payments", "paid", "status = 'done'"), "value", /Payment pay_paid .* status: done/],
   [set("payments", "paid", "currency = 'usd'"), "value", /Payment pay_paid .* currency: usd/],
   [set("refunds", "returned", "status = 'done'"), "value", /Refund rf_\w+ of order returned .* status: done/],
+  ["update tillbook_turnover set in_low = in_low + 1", "turnover", /payment turnover of signed in USD/],
+  ["update tillbook_turnover set out_high = 1 where kind = 'fee'", "turnover", /fee turnover/],
+  ["update tillbook_turnover set unknown_fees = unknown_fees + 1", "turnover", /unknown fees/],
+  ["update tillbook_turnover set slot = slot - 96", "turnover", /quarter-hour from 20/],
+  [drop("turnover", "kind = 'refund'"), "turnover", /refund turnover/],
+
   [set("disputes", "disputed", "amount = -5"), "value", /Dispute \w+ of order disputed .* amount: -5/],
   [set("notices", "paid", "data = '{'"), "value", /Notice ntc_\w+ of order paid .* data/],
   [set("cases", "disputed", "state = 'done'"), "value", /Case case_\w+ of order disputed .* state: done/],
