@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type Expression, sql } from "kysely";
 import * as z from "zod";
 import { idSchema } from "../base/input.js";
 import { pageQuerySchema } from "../base/page.js";
@@ -11,6 +11,8 @@ import { ORDER_STATUSES } from "./totals.js";
 const RECENT_ORDERS = 10_000;
 /** A short prefix can fit any number of ids. This many of them count. */
 const MAX_PREFIX_MATCHES = 2000;
+/** Enough for the Russian alphabet, and within the depth that a Durable Object allows an expression. */
+const MAX_FOLDED_LETTERS = 40;
 
 export const orderQuerySchema = pageQuerySchema.extend({
   status: z.enum(ORDER_STATUSES).optional(),
@@ -20,7 +22,7 @@ export const orderQuerySchema = pageQuerySchema.extend({
     .pipe(z.union([z.literal(""), idSchema]))
     .optional()
     .describe(
-      "The id of an order, customer, payment, refund or event, or the start of an order's id. " +
+      "The id of an order, customer, payment, refund, event or case, or the start of an order's id. " +
         `In the newest ${RECENT_ORDERS} orders, also any part of the id, customer or description.`,
     ),
 });
@@ -34,7 +36,36 @@ export function findOrders(tx: Tx, query: z.output<typeof orderQuerySchema>): Pr
   return pageOf(orders, "o.seq", "desc", query);
 }
 
-function matching({ db }: Tx, text: string) {
+/** With the rows that only hold money for an order not yet created. The order with this very id comes first. */
+export function findOrdersAndPlaceholders(tx: Tx, text: string, limit: number): Promise<Row<"tillbook_orders">[]> {
+  return tx.db
+    .selectFrom("tillbook_orders")
+    .selectAll()
+    .where("seq", "in", matching(tx, text))
+    .where((eb) => eb.or([eb("amount", "is not", null), eb("touched", "=", 1)]))
+    .orderBy(sql`id = ${text}`, "desc")
+    .orderBy("seq", "desc")
+    .limit(limit)
+    .execute();
+}
+
+/** Whether `words` holds these letters in any case. SQL's `lower` knows only ASCII, so the others are folded one by one. */
+function holds({ dialect }: Tx, letters: string[]): Expression<boolean> {
+  const folded = [...new Set(letters)]
+    .filter(
+      (letter) => letter > "\x7f" && letter.toUpperCase() !== letter && letter.toUpperCase().toLowerCase() === letter,
+    )
+    .slice(0, MAX_FOLDED_LETTERS)
+    .reduce(
+      (words, letter) => sql`replace(${words}, ${sql.lit(letter.toUpperCase())}, ${sql.lit(letter)})`,
+      sql`words`,
+    );
+  // Not `like`, which needs escaping, and which a Durable Object allows only 50 bytes.
+  return sql`${sql.raw(dialect.name === "postgres" ? "strpos" : "instr")}(${folded}, ${letters.join("")}) > 0`;
+}
+
+function matching(tx: Tx, text: string) {
+  const { db } = tx;
   const orders = db.selectFrom("tillbook_orders").select("seq");
   const byPrefix = orders.where("id", ">=", text).where("id", "<", `${text}\u{10FFFF}`).orderBy("id", "desc");
   const recent = db
@@ -45,12 +76,17 @@ function matching({ db }: Tx, text: string) {
     ])
     .orderBy("seq", "desc")
     .limit(RECENT_ORDERS);
-  // `replace`, because `like` needs escaping and a Durable Object allows it only 50 bytes.
-  const holdsText = sql<boolean>`replace(words, ${text.replace(/[A-Z]/g, (letter) => letter.toLowerCase())}, '') <> words`;
+  // A letter whose two cases do not pair one to one is matched as it was typed.
+  const letters = [...text].map((letter) =>
+    letter.toLowerCase().toUpperCase() === letter ? letter.toLowerCase() : letter,
+  );
+  // The start alone rules out most rows, for a fraction of the folding.
+  const holdsText = sql<boolean>`${holds(tx, letters.slice(0, 3))} and ${holds(tx, letters)}`;
   const byOwnFields = orders
     .where((eb) => eb.or([eb("id", "=", text), eb("customer", "=", text)]))
     .unionAll(db.selectFrom(byPrefix.limit(MAX_PREFIX_MATCHES).as("prefixed")).select("seq"))
-    .unionAll(db.selectFrom(recent.as("recent")).select("seq").where(holdsText));
+    .unionAll(db.selectFrom(recent.as("recent")).select("seq").where(holdsText))
+    .unionAll(db.selectFrom("tillbook_cases").select("order_seq as seq").where("id", "=", text));
   // In two steps, because a Durable Object allows a union only five terms.
   return db
     .selectFrom(byOwnFields.as("own"))
@@ -62,5 +98,14 @@ function matching({ db }: Tx, text: string) {
         .select("order_seq as seq")
         .where((eb) => eb.or([eb("id", "=", text), eb("provider_id", "=", text)])),
     )
-    .unionAll(db.selectFrom("tillbook_events").select(sql<number>`order_seq`.as("seq")).where("id", "=", text));
+    .unionAll(db.selectFrom("tillbook_events").select(sql<number>`order_seq`.as("seq")).where("id", "=", text))
+    .unionAll(
+      db
+        .selectFrom("tillbook_events as v")
+        .innerJoin("tillbook_payments as p", (join) =>
+          join.onRef("p.id", "=", "v.reference").onRef("p.source", "=", "v.source"),
+        )
+        .select("p.order_seq as seq")
+        .where("v.id", "=", text),
+    );
 }

@@ -7,8 +7,8 @@ import { type Page, pageQuerySchema, toPage } from "../base/page.js";
 import { rfc3339, rfc3339OrNull } from "../base/time.js";
 import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
-import type { Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
+import { LANGUAGES, type Language } from "./locale.js";
 import { CASE_KINDS, type CaseKind, type Trouble } from "./trouble.js";
 import { describeTrouble } from "./wording.js";
 
@@ -19,16 +19,28 @@ export const caseSchema = z.object({
   kind: z.enum(CASE_KINDS),
   state: stateSchema,
   orderId: z.string().nullable(),
+  source: z.string().nullable().describe("This and the following ids are null unless the case is about one"),
+  paymentId: z.string().nullable(),
+  refundId: z.string().nullable(),
+  eventId: z.string().nullable(),
+  channel: z.string().nullable(),
   summary: z.string(),
   advice: z.string(),
   openedAt: timeSchema,
   resolvedAt: timeSchema.nullable(),
   resolvedBy: z.string().nullable().describe("Null when the case closed by itself"),
+  resolvedByName: z.string().nullable(),
   note: z.string().nullable(),
 });
 export type Case = z.infer<typeof caseSchema>;
 
+export const wordingSchema = z.object({
+  lang: z.enum(LANGUAGES).optional().describe("The language of cases; English by default"),
+});
+export type Wording = z.input<typeof wordingSchema>;
+
 export const caseQuerySchema = pageQuerySchema.extend({
+  ...wordingSchema.shape,
   state: stateSchema.optional(),
   kind: z.enum(CASE_KINDS).optional(),
   orderId: idSchema.optional(),
@@ -52,7 +64,14 @@ export class CaseDesk {
       if (query.orderId !== undefined) cases = cases.where("o.id", "=", query.orderId);
       return pageOf(cases, "c.seq", "desc", query);
     });
-    return toPage(rows, query.limit, viewCase);
+    return toPage(rows, query.limit, (row) => viewCase(row, query.lang));
+  }
+
+  async get(id: string, wording: Wording = {}): Promise<Case | null> {
+    const { lang } = checked(wordingSchema, wording);
+    const row =
+      isId(id) && (await this.database.read((tx) => selectCases(tx).where("c.id", "=", id).executeTakeFirst()));
+    return row ? viewCase(row, lang) : null;
   }
 
   /** Resolving a case again changes nothing. */
@@ -72,28 +91,50 @@ export class CaseDesk {
         if (changed) recordAction(tx, by, "cases.resolve", id, found?.order_id);
         return found;
       }));
-    return row ? { ok: true, case: viewCase(row) } : refuse("not_found", "There is no such case.");
+    return row ? { ok: true, case: viewCase(row) } : noSuchCase();
   }
 }
 
-function selectCases(tx: Tx) {
+export function noSuchCase(): Refusal<"not_found"> {
+  return refuse("not_found", "There is no such case.");
+}
+
+export function selectCases(tx: Tx) {
   return tx.db
     .selectFrom("tillbook_cases as c")
     .leftJoin("tillbook_orders as o", "o.seq", "c.order_seq")
+    .leftJoin("tillbook_principals as p", "p.id", "c.resolved_by")
     .selectAll("c")
-    .select("o.id as order_id");
+    .select(["o.id as order_id", "p.name as resolver"]);
 }
 
-function viewCase(row: Row<"tillbook_cases"> & { order_id: string | null }): Case {
+type CaseRow = Awaited<ReturnType<ReturnType<typeof selectCases>["execute"]>>[number];
+
+function idsOf(trouble: Trouble): Pick<Case, "source" | "paymentId" | "refundId" | "eventId" | "channel"> {
+  const failed = (what: "Event " | "Payment "): string | null =>
+    trouble.kind === "event_failed" && trouble.reference.startsWith(what) ? trouble.reference.slice(what.length) : null;
+  return {
+    source: "source" in trouble ? trouble.source : null,
+    paymentId: "paymentId" in trouble ? trouble.paymentId : failed("Payment "),
+    refundId: "refundId" in trouble ? trouble.refundId : null,
+    eventId: failed("Event "),
+    channel: "channel" in trouble ? trouble.channel : null,
+  };
+}
+
+export function viewCase(row: CaseRow, lang?: Language): Case {
+  const trouble = JSON.parse(row.detail) as Trouble;
   return {
     id: row.id,
     kind: row.kind as CaseKind,
     state: row.state as Case["state"],
     orderId: row.order_id,
-    ...describeTrouble(JSON.parse(row.detail) as Trouble),
+    ...idsOf(trouble),
+    ...describeTrouble(trouble, lang),
     openedAt: rfc3339(row.opened_at),
     resolvedAt: rfc3339OrNull(row.resolved_at),
     resolvedBy: row.resolved_by,
+    resolvedByName: row.resolver ?? row.resolved_by,
     note: row.note,
   };
 }

@@ -13,12 +13,14 @@ import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
 import type { Tx } from "../store/tx.js";
 import { EFFECT_STATES, type EffectView, effectId, viewEffect } from "./effect-view.js";
+import { NOTICE_OF_EFFECT } from "./joins.js";
 import { closeIfRecovered } from "./turns.js";
 
 export const effectQuerySchema = pageQuerySchema.extend({
   orderId: idSchema.optional(),
   state: z.enum(EFFECT_STATES).optional(),
   channel: z.enum(CHANNELS).optional(),
+  order: z.enum(["oldest", "newest"]).default("oldest").describe("Which come first"),
 });
 export type EffectQuery = z.input<typeof effectQuerySchema>;
 type CheckedQuery = z.output<typeof effectQuerySchema>;
@@ -28,7 +30,7 @@ export type EffectResult = { ok: true; effect: EffectView } | Refusal<"not_found
 /** Room for every channel between the cursors of two notices. */
 const SLOTS = 8;
 
-/** Effects as people see them: listed oldest first, retried and acknowledged. */
+/** Effects as people see them: listed, retried and acknowledged. */
 export class EffectDesk {
   constructor(
     private readonly database: Database,
@@ -94,15 +96,17 @@ export class EffectDesk {
   }
 }
 
-function selectEffects(tx: Tx) {
+export function selectEffects(tx: Tx) {
   return tx.db
     .selectFrom("tillbook_effects as e")
-    .innerJoin("tillbook_notices as n", (join) =>
-      join.onRef("n.order_seq", "=", "e.order_seq").onRef("n.id", "=", "e.notice_id"),
-    )
+    .innerJoin("tillbook_notices as n", (join) => join.on(NOTICE_OF_EFFECT))
     .leftJoin("tillbook_orders as o", "o.seq", "e.order_seq")
     .selectAll("e")
     .select(["n.id as noticeId", "n.type", "o.id as orderId"]);
+}
+
+function directionOf({ order }: CheckedQuery): "asc" | "desc" {
+  return order === "newest" ? "desc" : "asc";
 }
 
 async function listStored(tx: Tx, query: CheckedQuery): Promise<Page<EffectView>> {
@@ -111,21 +115,23 @@ async function listStored(tx: Tx, query: CheckedQuery): Promise<Page<EffectView>
   if (query.state !== "accepted") effects = effects.where("e.state", "<>", sql.lit("accepted"));
   if (query.orderId) effects = effects.where("o.id", "=", query.orderId);
   if (query.channel) effects = effects.where("e.channel", "=", query.channel);
-  return toPage(await pageOf(effects, "e.seq", "asc", query), query.limit, (row) => viewEffect(row, row.channel, row));
+  return toPage(await pageOf(effects, "e.seq", directionOf(query), query), query.limit, (row) =>
+    viewEffect(row, row.channel, row),
+  );
 }
 
 /** Effects that are not configured have no rows, so this walks the notices. A page may be short, and still have a next. */
 async function listByNotice(tx: Tx, query: CheckedQuery): Promise<Page<EffectView>> {
-  const after = Number(query.after || 0);
+  const newest = query.order === "newest";
+  const after = query.after ? Number(query.after) : undefined;
+  // The nearest notice that has no slot beyond the cursor.
+  const passed = after === undefined ? "" : newest ? Math.ceil(after / SLOTS) : Math.floor((after + 1) / SLOTS) - 1;
   let notices = tx.db
     .selectFrom("tillbook_notices as n")
     .leftJoin("tillbook_orders as o", "o.seq", "n.order_seq")
     .select(["n.seq", "n.id as noticeId", "n.type", "n.data", "o.id as orderId"]);
   if (query.orderId) notices = notices.where("o.id", "=", query.orderId);
-  const page = await pageOf(notices, "n.seq", "asc", {
-    after: String(Math.floor((after + 1) / SLOTS) - 1),
-    limit: query.limit,
-  });
+  const page = await pageOf(notices, "n.seq", directionOf(query), { after: String(passed), limit: query.limit });
   const rows = await tx.db
     .selectFrom("tillbook_effects")
     .selectAll()
@@ -147,13 +153,14 @@ async function listByNotice(tx: Tx, query: CheckedQuery): Promise<Page<EffectVie
       return listed ? { seq: notice.seq * SLOTS + slot, effect: viewEffect(notice, channel, row) } : [];
     });
   });
+  if (newest) effects.sort((a, b) => b.seq - a.seq);
   const wanted = effects.filter(
     ({ seq, effect }) =>
-      seq > after &&
+      (after === undefined || (newest ? seq < after : seq > after)) &&
       (query.state ?? effect.state) === effect.state &&
       (query.channel ?? effect.channel) === effect.channel,
   );
   const { data, next } = toPage(wanted, query.limit, ({ effect }) => effect);
   const last = page.length > query.limit ? page.at(-1) : undefined;
-  return { data, next: next ?? (last ? String((last.seq + 1) * SLOTS - 1) : null) };
+  return { data, next: next ?? (last ? String(last.seq * SLOTS + (newest ? 0 : SLOTS - 1)) : null) };
 }

@@ -7,6 +7,7 @@ import { laneQueue, type Outbox } from "../outbox/outbox.js";
 import { updating } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
+import { NOTICE_OF_EFFECT } from "./joins.js";
 
 /** More of a lane than this is never needed at once. */
 const LANE_WINDOW = 51;
@@ -33,9 +34,7 @@ export interface Turn {
 const unsettledOf = prepared((db, channel: string, orderSeq: number) =>
   db
     .selectFrom("tillbook_effects as e")
-    .innerJoin("tillbook_notices as n", (join) =>
-      join.onRef("n.order_seq", "=", "e.order_seq").onRef("n.id", "=", "e.notice_id"),
-    )
+    .innerJoin("tillbook_notices as n", (join) => join.on(NOTICE_OF_EFFECT))
     .leftJoin("tillbook_orders as o", "o.seq", "e.order_seq")
     .select(["e.seq", "e.state", "e.error", "e.failing_since", "n.id", "n.type", "n.at", "n.data", "o.id as order_id"])
     .where("e.order_seq", "=", orderSeq)

@@ -7,13 +7,14 @@ import { checked, idSchema, isId, timeSchema } from "../base/input.js";
 import { type Page, pageQuerySchema, toPage } from "../base/page.js";
 import { rfc3339 } from "../base/time.js";
 import { isSettled } from "../effects/handler-wait.js";
+import { EFFECT_OF_EVENT } from "../effects/joins.js";
 import { decodeText } from "../http/body.js";
-import { HANDLER_CHANNEL } from "../outbox/outbox.js";
 import type { Source } from "../providers/provider.js";
 import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
 import type { Tx } from "../store/tx.js";
 import type { Inbox } from "./inbox.js";
+import { eventsOfOrder } from "./order-events.js";
 import { type Ruling, VERDICTS, type Verdict } from "./verdict.js";
 
 export const eventSchema = z.object({
@@ -47,10 +48,18 @@ export class Events {
 
   async list(input: EventQuery = {}): Promise<Page<StoredEvent>> {
     const query = checked(eventQuerySchema, input);
-    const rows = await this.database.read((tx) => {
+    const rows = await this.database.read(async (tx) => {
       let events = selectEvents(tx);
       if (query.source) events = events.where("v.source", "=", query.source);
-      if (query.orderId) events = events.where("o.id", "=", query.orderId);
+      if (query.orderId) {
+        const order = await tx.db
+          .selectFrom("tillbook_orders")
+          .select("seq")
+          .where("id", "=", query.orderId)
+          .executeTakeFirst();
+        if (!order) return [];
+        events = events.where("v.seq", "in", eventsOfOrder(tx, order.seq));
+      }
       return pageOf(events, "v.seq", "desc", query);
     });
     return toPage(rows, query.limit, viewEvent);
@@ -83,19 +92,22 @@ export class Events {
   }
 }
 
-function selectEvents(tx: Tx) {
+export function selectEvents(tx: Tx) {
   return tx.db
     .selectFrom("tillbook_events as v")
-    .leftJoin("tillbook_orders as o", "o.seq", "v.order_seq")
-    .leftJoin("tillbook_effects as e", (join) =>
-      join.onRef("e.notice_id", "=", "v.awaits").on("e.channel", "=", HANDLER_CHANNEL),
+    .leftJoin("tillbook_payments as p", (join) =>
+      join.onRef("p.id", "=", "v.reference").onRef("p.source", "=", "v.source"),
     )
+    .leftJoin("tillbook_orders as o", (join) =>
+      join.on((eb) => eb("o.seq", "=", eb.fn.coalesce("v.order_seq", "p.order_seq"))),
+    )
+    .leftJoin("tillbook_effects as e", (join) => join.on(EFFECT_OF_EVENT))
     .select(["v.seq", "v.source", "v.id", "v.type", "v.verdict", "v.at", "o.id as orderId", "e.state"]);
 }
 
 type EventRow = Awaited<ReturnType<ReturnType<typeof selectEvents>["execute"]>>[number];
 
-function viewEvent({ source, id, type, verdict, state, orderId, at }: EventRow): StoredEvent {
+export function viewEvent({ source, id, type, verdict, state, orderId, at }: EventRow): StoredEvent {
   const done = verdict !== "malformed" && isSettled(state);
   return { source, id, type, verdict: verdict as Verdict, done, orderId, at: rfc3339(at) };
 }

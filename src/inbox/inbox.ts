@@ -47,7 +47,7 @@ export interface InboxParts {
 }
 
 /** Work for the next commit: an event, with a line unless a handler must run first; or a line alone. */
-type Entry = { arrival: Arrival; at: number } | { line: Line; concern?: Concern };
+type Entry = { arrival: Arrival } | { line: Line; concern?: Concern };
 
 /** Gives every delivery its verdict and its journal line. 200 is only ever answered after a durable commit. */
 export class Inbox {
@@ -72,9 +72,9 @@ export class Inbox {
   }
 
   /** Judges a stored event again. A replay is no delivery, and has no journal line. */
-  async replay(arrival: Arrival): Promise<Ruling> {
+  async replay(arrival: Omit<Arrival, "at">): Promise<Ruling> {
     const at = this.parts.database.host.now();
-    return this.afterHandlers((await this.commits.submit({ arrival: { ...arrival, replay: true }, at })) as Intake);
+    return this.afterHandlers((await this.commits.submit({ arrival: { ...arrival, at, replay: true } })) as Intake);
   }
 
   // The contract's order: size, signature, parsing, mode; then, in the commit, duplicate and money.
@@ -105,7 +105,7 @@ export class Inbox {
       await this.commits.submit({ line: { ...line, verdict: "wrong_mode" }, concern });
       return { verdict: "wrong_mode" };
     }
-    return this.accept({ source: line.source, event, body }, line);
+    return this.accept({ source: line.source, event, body, at: line.at }, line);
   }
 
   private async accept(arrival: Arrival, line: Line): Promise<Ruling> {
@@ -117,8 +117,9 @@ export class Inbox {
     waiting.events += 1;
     waiting.bytes += size;
     try {
-      const intake = (await this.commits.submit({ arrival, at: line.at })) as Intake;
-      return intake.awaits ? await this.note(line, await this.afterHandlers(intake)) : intake;
+      const intake = (await this.commits.submit({ arrival })) as Intake;
+      if (!intake.awaits) return intake;
+      return await this.note({ ...line, storedEvent: intake.storedEvent }, await this.afterHandlers(intake));
     } catch (error) {
       if (!(error instanceof StoreUnavailable)) await this.reportFault(line, error);
       throw error;
@@ -191,9 +192,9 @@ export class Inbox {
         return undefined;
       }
       const intake = intakes.next().value as Intake;
-      const { source, event, replay } = entry.arrival;
+      const { source, event, at, replay } = entry.arrival;
       if (!intake.awaits && !replay)
-        writeLine(tx, { at: entry.at, source, verdict: intake.verdict, eventId: event.id });
+        writeLine(tx, { at, source, verdict: intake.verdict, eventId: event.id, storedEvent: intake.storedEvent });
       return intake;
     });
     for (const concern of concerns.values()) await raiseCase(tx, outbox, concern);

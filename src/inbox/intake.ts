@@ -1,12 +1,12 @@
 import { scoped } from "../base/collections.js";
 import type { Books, OpenBooks } from "../books/books.js";
-
 import { findOwners, type Owners } from "../books/owners.js";
 import { mismatch } from "../books/provider-facts.js";
 import { closeCases } from "../cases/cases.js";
 import { isSettled } from "../effects/handler-wait.js";
+import { EFFECT_OF_EVENT } from "../effects/joins.js";
 import { findJobs } from "../outbox/jobs.js";
-import { HANDLER_CHANNEL, type NewNotice, type Outbox } from "../outbox/outbox.js";
+import type { NewNotice, Outbox } from "../outbox/outbox.js";
 import type { Worker } from "../outbox/worker.js";
 import { paymentIdOf, type Snapshot } from "../providers/facts.js";
 import type { Meaning, ParsedEvent } from "../providers/provider.js";
@@ -22,6 +22,8 @@ export interface Arrival {
   source: string;
   event: ParsedEvent;
   body: Uint8Array;
+  /** When it came: the time of its journal line. */
+  at: number;
   /** Judge it again although it is stored. The books make that harmless. */
   replay?: boolean;
 }
@@ -29,12 +31,16 @@ export interface Arrival {
 export interface Intake extends Ruling {
   /** The handler's effect that must succeed before the event is done. */
   awaits?: { orderSeq: number; noticeId: string };
+  /** This arrival gave the event its first row. */
+  storedEvent: boolean;
 }
 
 /** What is known of an event: from its row, or from an earlier arrival in this batch. */
 interface Known extends Ruling {
   orderSeq: number | null;
   awaits: string | null;
+  /** The payment to be read, where the order is not known yet. */
+  reference?: string;
   /** Its handler has failed before, so the arrival that sees it through earns the verdict. */
   retried?: boolean;
   notices?: NewNotice[];
@@ -43,15 +49,23 @@ interface Known extends Ruling {
 const storedEvents = prepared((db, ids: string[]) =>
   db
     .selectFrom("tillbook_events as v")
-    .leftJoin("tillbook_effects as e", (join) =>
-      join.onRef("e.notice_id", "=", "v.awaits").on("e.channel", "=", HANDLER_CHANNEL),
-    )
-    .select(["v.source", "v.id", "v.verdict", "v.order_seq", "v.awaits", "e.state", "e.attempts"])
+    .leftJoin("tillbook_effects as e", (join) => join.on(EFFECT_OF_EVENT))
+    .select(["v.source", "v.id", "v.verdict", "v.order_seq", "v.awaits", "v.at", "e.state", "e.attempts"])
     .where("v.id", "in", ids),
 );
 // No `on conflict`: if another node stores the event first, this transaction must fail and be run again.
 const storing = {
-  ...inserting("tillbook_events", ["source", "id", "type", "verdict", "order_seq", "awaits", "at", "body"]),
+  ...inserting("tillbook_events", [
+    "source",
+    "id",
+    "type",
+    "verdict",
+    "order_seq",
+    "awaits",
+    "at",
+    "body",
+    "reference",
+  ]),
   lockOrder: ["id", "source"],
 };
 const forgetEvent = prepared((db, source: string, id: string) =>
@@ -103,9 +117,11 @@ export async function takeIn(tx: Tx, books: Books, outbox: Outbox, arrivals: rea
     known.set(scoped(row.source, row.id), { verdict, orderSeq: row.order_seq, awaits, retried: Boolean(row.attempts) });
   }
   const stored = new Set(known.keys());
+  // An event keeps its first time, by which the journal finds its first line.
+  const firstAt = new Map(rows.map(({ source, id, at }) => [scoped(source, id), at]));
   const toSave = new Map<string, { arrival: Arrival; outcome: Known }>();
 
-  const judged = arrivals.map((arrival) => {
+  const judged = arrivals.map((arrival): { outcome: Known; repeat?: boolean; storedEvent?: boolean } => {
     const key = scoped(arrival.source, arrival.event.id);
     const earlier = known.get(key);
     // An event that could not be read was never dealt with, and may come again corrected.
@@ -117,23 +133,34 @@ export async function takeIn(tx: Tx, books: Books, outbox: Outbox, arrivals: rea
       known.set(key, outcome);
       toSave.set(key, { arrival, outcome });
     }
-    return { outcome, repeat: false };
+    const storedEvent = toSave.has(key) && !firstAt.has(key);
+    if (storedEvent) firstAt.set(key, arrival.at);
+    return { outcome, storedEvent };
   });
 
   const forHandlers = await open.save();
   for (const [key, { arrival, outcome }] of toSave) {
     outcome.awaits = outcome.notices?.findLast(({ id }) => forHandlers.has(id))?.id ?? null;
     const { source, event, body } = arrival;
-    const { verdict, orderSeq: order_seq, awaits } = outcome;
-    const row = { source, id: event.id, type: event.type, verdict, order_seq, awaits, at: tx.now, body };
+    const { verdict, orderSeq: order_seq, awaits, reference = null } = outcome;
+    const at = firstAt.get(key) ?? arrival.at;
+    const row = { source, id: event.id, type: event.type, verdict, order_seq, awaits, at, body, reference };
     // A new row, because bodies are dropped in the order of their rows.
     if (stored.has(key)) await forgetEvent(tx, source, event.id);
     tx.write(storing, row);
   }
-  return judged.map(({ outcome: { verdict, detail, orderSeq, awaits, retried }, repeat }): Intake => {
-    if (awaits === null || orderSeq === null) return repeat ? { verdict: "duplicate" } : { verdict, detail };
-    return { verdict: repeat && !retried ? "duplicate" : verdict, detail, awaits: { orderSeq, noticeId: awaits } };
-  });
+  return judged.map(
+    ({ outcome: { verdict, detail, orderSeq, awaits, retried }, repeat, storedEvent = false }): Intake => {
+      if (awaits === null || orderSeq === null)
+        return repeat ? { verdict: "duplicate", storedEvent } : { verdict, detail, storedEvent };
+      return {
+        verdict: repeat && !retried ? "duplicate" : verdict,
+        detail,
+        awaits: { orderSeq, noticeId: awaits },
+        storedEvent,
+      };
+    },
+  );
 }
 
 /** Rules on the events of one batch, each seeing what those before it did. */
@@ -180,10 +207,11 @@ class Judge {
   private queue(source: string, reference: string): Known {
     markReread(this.tx, this.worker, source, reference);
     this.waitingReads.add(scoped(rereadQueue(source), reference));
+    const owner = this.payments.get(scoped(source, reference));
     return {
       verdict: "queued",
-      orderSeq: this.payments.get(scoped(source, reference))?.orderSeq ?? null,
       awaits: null,
+      ...(owner ? { orderSeq: owner.orderSeq } : { orderSeq: null, reference }),
     };
   }
 

@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type Expression, sql } from "kysely";
 import * as z from "zod";
 import { checked, idSchema, timeSchema } from "../base/input.js";
 import { MAX_REJECTED_LINES } from "../base/limits.js";
@@ -7,6 +7,7 @@ import { rfc3339 } from "../base/time.js";
 import { inserting } from "../store/bulk.js";
 import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
+import type { Flag, Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
 import { VERDICT_STATUS, VERDICTS, type Verdict } from "./verdict.js";
 
@@ -32,22 +33,40 @@ export interface Line {
   source: string;
   verdict: Verdict;
   eventId: string;
+  /** This delivery gave the event its first row, which has the same `at`. */
+  storedEvent?: boolean;
 }
 
 export function viewLine({ at, source, verdict, eventId }: Line): JournalLine {
   return { at: rfc3339(at), source, status: VERDICT_STATUS[verdict], verdict, eventId };
 }
 
-const adding = inserting("tillbook_journal", ["at", "source", "status", "verdict", "event_id", "rejected"]);
+const adding = inserting("tillbook_journal", [
+  "at",
+  "source",
+  "status",
+  "verdict",
+  "event_id",
+  "rejected",
+  "stored_event",
+]);
 
 /** Anybody can cause these without limit, so their lines are kept in bounded space. */
 export function isRejection(verdict: Verdict): boolean {
   return VERDICT_STATUS[verdict] !== 200 && verdict !== "handler_failed";
 }
 
-export function writeLine(tx: Tx, { at, source, verdict, eventId }: Line): void {
+export function writeLine(tx: Tx, { at, source, verdict, eventId, storedEvent }: Line): void {
   const rejected = isRejection(verdict) ? 1 : 0;
-  tx.write(adding, { at, source, status: VERDICT_STATUS[verdict], verdict, event_id: eventId, rejected });
+  tx.write(adding, {
+    at,
+    source,
+    status: VERDICT_STATUS[verdict],
+    verdict,
+    event_id: eventId,
+    rejected,
+    stored_event: storedEvent ? 1 : 0,
+  });
 }
 
 export async function pruneRejections(tx: Tx): Promise<void> {
@@ -62,18 +81,69 @@ export async function pruneRejections(tx: Tx): Promise<void> {
   await tx.db.deleteFrom("tillbook_journal").where(rejected).where("seq", "<=", newestToDrop).execute();
 }
 
+export function viewStoredLine(
+  row: Pick<Row<"tillbook_journal">, "at" | "source" | "verdict" | "event_id">,
+): JournalLine {
+  return viewLine({ ...row, verdict: row.verdict as Verdict, eventId: row.event_id });
+}
+
+/** The source of the line `j`, in a form that keeps the planner off the index of sources, which is far too wide. */
+const UNINDEXED_SOURCE = sql<string>`j.source || ''`;
+
+/** The lines of stored events: either the first, found by its time, or the others, found by their id. */
+function linesOfEvents({ db }: Tx, storedEvent: Flag) {
+  return db.selectFrom("tillbook_events as v").innerJoin("tillbook_journal as j", (join) => {
+    const same = join
+      .on("j.stored_event", "=", sql.lit(storedEvent))
+      .onRef("j.event_id", "=", "v.id")
+      .onRef(UNINDEXED_SOURCE, "=", "v.source");
+    return storedEvent ? same.onRef("j.at", "=", "v.at") : same;
+  });
+}
+
+/** Every delivery of the events in these rows, with the event's type. */
+export function selectLinesOfEvents(tx: Tx, events: Expression<{ seq: number }>) {
+  const lines = (storedEvent: Flag) =>
+    linesOfEvents(tx, storedEvent).selectAll("j").select("v.type").where(sql<boolean>`v.seq in ${events}`);
+  return lines(1).unionAll(lines(0));
+}
+
+/** Includes the lines that only claim the id. */
+function linesWithId(tx: Tx, eventId: string) {
+  return tx.db
+    .selectFrom("tillbook_journal")
+    .select("seq")
+    .where("stored_event", "=", sql.lit(0))
+    .where("event_id", "=", eventId)
+    .unionAll(linesOfEvents(tx, 1).select("j.seq").where("v.id", "=", eventId));
+}
+
+/** A source's newest line of each sort. Either search passes only rejections, which are few. */
+export async function readLastLines(
+  { db }: Tx,
+  source: string,
+): Promise<Record<"accepted" | "rejected", JournalLine | null>> {
+  const newest = db.selectFrom("tillbook_journal as j").selectAll().orderBy("seq", "desc").limit(1);
+  const [accepted, rejected] = await Promise.all([
+    newest.where("source", "=", source).where("rejected", "=", 0).executeTakeFirst(),
+    newest.where(UNINDEXED_SOURCE, "=", source).where("rejected", "=", sql.lit(1)).executeTakeFirst(),
+  ]);
+  return { accepted: accepted ? viewStoredLine(accepted) : null, rejected: rejected ? viewStoredLine(rejected) : null };
+}
+
 /** Newest first. */
 export async function listJournal(database: Database, input: JournalQuery = {}): Promise<Page<JournalLine>> {
   const query = checked(journalQuerySchema, input);
+  const { source, verdict, eventId } = query;
   const rows = await database.read((tx) => {
     let lines = tx.db.selectFrom("tillbook_journal as j").selectAll();
-    if (query.source) lines = lines.where("source", "=", query.source);
-    if (query.verdict) lines = lines.where("verdict", "=", query.verdict);
-    if (query.verdict && isRejection(query.verdict)) lines = lines.where(sql<boolean>`rejected = 1`);
-    if (query.eventId) lines = lines.where("event_id", "=", query.eventId);
+    const rare = verdict !== undefined && verdict !== "applied";
+    if (source) lines = lines.where(rare || eventId ? UNINDEXED_SOURCE : "source", "=", source);
+    if (verdict) lines = lines.where("verdict", "=", verdict);
+    // Spelt out, so that the index of the other verdicts is used.
+    if (rare && !eventId) lines = lines.where("verdict", "<>", sql.lit("applied"));
+    if (eventId) lines = lines.where("seq", "in", linesWithId(tx, eventId));
     return pageOf(lines, "j.seq", "desc", query);
   });
-  return toPage(rows, query.limit, (row) =>
-    viewLine({ ...row, verdict: row.verdict as Verdict, eventId: row.event_id }),
-  );
+  return toPage(rows, query.limit, viewStoredLine);
 }

@@ -12,6 +12,7 @@ import type { Tx } from "../store/tx.js";
 import { rereadOf } from "./marks.js";
 import type { Parts } from "./parts.js";
 import { reportReachable, reportUnreachable } from "./reachability.js";
+import { followAlias, recordRead } from "./read-record.js";
 import { planReview } from "./reviews.js";
 
 /** Between two reads of a payment whose events keep coming. */
@@ -65,7 +66,14 @@ export async function landReads(
     fence(tx, leases),
   ]);
   const landing = new Landing(tx, parts, source, mode, open, payments, refunds);
-  const landed = reads.map((read, index) => ({ lease: read.lease, ...landing.land(read, marks[index] ?? 0) }));
+  const landed = reads.map((read, index) => {
+    const { outcome, next } = landing.land(read, marks[index] ?? 0);
+    landing.record(read, outcome, next);
+    return { lease: read.lease, outcome, next };
+  });
+  for (const { lease, outcome } of landed) {
+    if (outcome.kind === "alias") await followAlias(tx, source, lease.key, outcome.paymentId);
+  }
   await closeCases(tx, landing.settled);
   await open.save();
   await settleJobs(tx, landed);
@@ -116,6 +124,20 @@ class Landing {
       seen: null,
     });
     return { outcome: { kind: "mismatch" }, next };
+  }
+
+  /** Keeps the reads whose order is known. Of a run of failures, only the first. */
+  record({ lease, reading }: FinishedRead, { kind }: ReadOutcome, next: Next): void {
+    if (kind === "alias" || kind === "foreign") return;
+    if ((kind === "failed" || kind === "missing") && lease.failingSince !== null) return;
+    const { source } = this;
+    const whole = reading.kind === "payment" ? reading : undefined;
+    const paymentId = whole?.payment.id ?? lease.key;
+    const orderSeq =
+      this.payments.get(scoped(source, paymentId))?.orderSeq ?? (whole && this.open.find(whole.orderId)?.seq);
+    if (orderSeq === undefined) return;
+    const error = next.kind === "retry" ? next.error : null;
+    recordRead(this.tx, { order_seq: orderSeq, source, payment_id: paymentId, outcome: kind, error });
   }
 
   private book(whole: WholePayment, current: boolean): ReadOutcome {

@@ -12,7 +12,9 @@ import type { Tx } from "../store/tx.js";
 export const refundSchema = orderRefundSchema.extend({
   orderId: z.string(),
   requestedBy: z.string().nullable().describe("Null for a refund that was made at the provider"),
+  requestedByName: z.string().nullable(),
   approvedBy: z.string().nullable(),
+  approvedByName: z.string().nullable(),
   expiresAt: timeSchema.nullable().describe("After this it is no longer sent"),
   sentAt: timeSchema.nullable(),
 });
@@ -34,7 +36,10 @@ function selectRefunds(tx: Tx) {
     .selectFrom("tillbook_refunds as r")
     .innerJoin("tillbook_orders as o", "o.seq", "r.order_seq")
     .leftJoin("tillbook_refund_requests as q", "q.refund_id", "r.id")
+    .leftJoin("tillbook_principals as requester", "requester.id", "q.requested_by")
+    .leftJoin("tillbook_principals as approver", "approver.id", "q.approved_by")
     .selectAll("r")
+    .select(["requester.name as requester", "approver.name as approver"])
     .select(["o.id as orderId", "q.requested_by", "q.approved_by", "q.expires_at", "q.first_sent_at"]);
 }
 
@@ -43,7 +48,9 @@ function viewRefund(row: Awaited<ReturnType<ReturnType<typeof selectRefunds>["ex
     ...viewOrderRefund(toRefund(row)),
     orderId: row.orderId,
     requestedBy: row.requested_by,
+    requestedByName: row.requester ?? row.requested_by,
     approvedBy: row.approved_by,
+    approvedByName: row.approver ?? row.approved_by,
     expiresAt: rfc3339OrNull(row.expires_at),
     sentAt: rfc3339OrNull(row.first_sent_at),
   };

@@ -1,4 +1,4 @@
-import { caseQuerySchema, caseSchema, resolutionSchema } from "../../cases/desk.js";
+import { caseQuerySchema, caseSchema, noSuchCase, resolutionSchema, wordingSchema } from "../../cases/desk.js";
 import { model, pageModel } from "../models.js";
 import { type Route, reply, route } from "../route.js";
 
@@ -14,6 +14,20 @@ export const caseRoutes: Route[] = [
     query: caseQuerySchema,
     result: pageModel(caseModel),
     call: async ({ till, query }) => reply(await till.cases.list(query)),
+  }),
+  route({
+    name: "cases.get",
+    method: "GET",
+    path: "/v1/cases/{id}",
+    summary: "Read a case",
+    access: "read",
+    query: wordingSchema,
+    result: caseModel,
+    refusals: ["not_found"],
+    async call({ till, params, query }) {
+      const found = await till.cases.get(params.id, query);
+      return found ? reply(found) : noSuchCase();
+    },
   }),
   route({
     name: "cases.resolve",

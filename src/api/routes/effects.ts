@@ -27,7 +27,7 @@ export const effectRoutes: Route[] = [
     name: "effects.list",
     method: "GET",
     path: "/v1/effects",
-    summary: "List each notice's way through each channel, oldest first; a page may be short and still have a next",
+    summary: "List each notice's way through each channel; a page may be short and still have a next",
     access: "read",
     query: effectQuerySchema,
     result: pageModel(effect),

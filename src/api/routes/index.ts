@@ -9,6 +9,7 @@ import { ledgerRoutes } from "./ledger.js";
 import { noticeRoutes } from "./notices.js";
 import { operationRoutes } from "./operations.js";
 import { orderRoutes } from "./orders.js";
+import { overviewRoutes } from "./overview.js";
 import { reconcileRoutes } from "./reconcile.js";
 import { refundRoutes } from "./refunds.js";
 import { statementRoutes } from "./statement.js";
@@ -23,6 +24,7 @@ export const ROUTES: readonly Route[] = [
   ...journalRoutes,
   ...eventRoutes,
   ...caseRoutes,
+  ...overviewRoutes,
   ...reconcileRoutes,
   ...ledgerRoutes,
   ...statementRoutes,

@@ -4,6 +4,8 @@ import { orderQuerySchema } from "../../books/order-search.js";
 import { orderSchema } from "../../books/order-view.js";
 import { newOrderSchema, orderChangeSchema } from "../../books/orders.js";
 import { checkoutInputSchema, syncInputSchema } from "../../reconcile/checkouts.js";
+import { timelineEntrySchema } from "../../reports/timeline/entry.js";
+import { timelineQuerySchema } from "../../reports/timeline/timeline.js";
 import { model, pageModel } from "../models.js";
 import { type Route, reply, route } from "../route.js";
 
@@ -45,6 +47,20 @@ export const orderRoutes: Route[] = [
     refusals: ["not_found"],
     async call({ till, params }) {
       const found = await till.orders.get(params.id);
+      return found ? reply(found) : noSuchOrder();
+    },
+  }),
+  route({
+    name: "orders.timeline",
+    method: "GET",
+    path: "/v1/orders/{id}/timeline",
+    summary: "List everything that happened to an order, oldest first",
+    access: "read",
+    query: timelineQuerySchema,
+    result: pageModel(model("TimelineEntry", timelineEntrySchema)),
+    refusals: ["not_found"],
+    async call({ till, params, query }) {
+      const found = await till.orders.timeline(params.id, query);
       return found ? reply(found) : noSuchOrder();
     },
   }),

@@ -1,0 +1,28 @@
+import { wordingSchema } from "../../cases/desk.js";
+import { overviewSchema } from "../../reports/overview.js";
+import { searchQuerySchema, searchResultSchema } from "../../reports/search.js";
+import { model } from "../models.js";
+import { type Route, reply, route } from "../route.js";
+
+export const overviewRoutes: Route[] = [
+  route({
+    name: "overview",
+    method: "GET",
+    path: "/v1/overview",
+    summary: "Count what needs a person, and say how each source is doing; calls no provider",
+    access: "read",
+    query: wordingSchema,
+    result: model("Overview", overviewSchema),
+    call: async ({ till, query }) => reply(await till.overview(query)),
+  }),
+  route({
+    name: "search",
+    method: "GET",
+    path: "/v1/search",
+    summary: "Find whatever the id of an order, customer, payment, refund, event or case leads to",
+    access: "read",
+    query: searchQuerySchema,
+    result: model("SearchResult", searchResultSchema),
+    call: async ({ till, query: { q, lang } }) => reply(await till.search(q, { lang })),
+  }),
+];
