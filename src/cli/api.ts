@@ -60,12 +60,12 @@ export async function openApi(flags: ConfigFlag, call: Call): Promise<Response> 
 /** Prints one page of a list, and how to get the next. */
 export async function printList<Item>(
   flags: PageFlags,
-  name: string,
+  name: string | string[],
   filter: Query,
   describe: (items: Item[]) => string[],
 ): Promise<void> {
   const query = { ...filter, limit: flags.limit, after: flags.after };
-  const page = await callApi<Page<Item>>(flags, { method: "GET", path: [name], query });
+  const page = await callApi<Page<Item>>(flags, { method: "GET", path: [name].flat(), query });
   printData(flags, page, ({ data, next }) => [
     ...(data.length > 0 ? describe(data) : ["Nothing found."]),
     ...(next === null ? [] : ["", `There is more: add --after ${next}`]),

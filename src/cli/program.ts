@@ -107,6 +107,9 @@ function addOrderCommands(program: Command): void {
   printing(orders, "show <id>", "show an order with its payments and refunds").action(
     run(async () => (await code()).show),
   );
+  listing(orders, "timeline <id>", "list everything that happened to an order, oldest first").action(
+    run(async () => (await code()).timeline),
+  );
   printing(orders, "create <id>", "create an order; the same again changes nothing")
     .addOption(amountOption().makeOptionMandatory())
     .requiredOption("--currency <code>", "ISO 4217, such as USD")

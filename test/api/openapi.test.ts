@@ -57,7 +57,7 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   const document = await readDocument(shop);
   const succeeded = new Set<string>();
   const dateIn = (days: number) => new Date(Date.now() + days * DAY).toISOString().slice(0, 10);
-  const queries: Record<string, string> = { "statement.days": `?from=${dateIn(-1)}&to=${dateIn(1)}` };
+  const queries: Record<string, string> = { search: "?q=evt", "statement.days": `?from=${dateIn(-1)}&to=${dateIn(1)}` };
 
   async function check(name: string, status: number, params: string[] = [], sent?: unknown, headers?: object) {
     const operation = document.operations.find(({ operationId }) => operationId === name);
@@ -87,6 +87,7 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   await check("orders.get", 200, [ORDER.id]);
   await check("events.get", 200, ["signed", "evt"]);
   await check("events.replay", 200, ["signed", "evt"]);
+  await check("cases.get", 200, [String((await shop.openCases())[0]?.id)]);
   await check("cases.resolve", 200, [String((await shop.openCases())[0]?.id)], { note: "Refunded the rest" });
   await check("orders.cancel", 200, [ORDER.id]);
   await shop.createOrder({ id: "B" });
@@ -127,6 +128,7 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   await check("effects.retry", 200, effect);
   await check("effects.acknowledge", 200, effect);
   await check("effects.retry", 409, effect);
+  for (const id of [ORDER.id, "B"]) await check("orders.timeline", 200, [id]);
   await check("customers.points", 200, ["c-17"]);
 
   await check("reconcile.start", 202, [], { since: "2026-01-31" });

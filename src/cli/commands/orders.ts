@@ -1,5 +1,6 @@
 import type { Order } from "../../books/order-view.js";
 import { formatMoney } from "../../money/money.js";
+import type { TimelineEntry } from "../../reports/timeline/entry.js";
 import { type ApiFlags, callApi, columns, type PageFlags, printList } from "../api.js";
 import { printData, table } from "../output.js";
 
@@ -35,6 +36,15 @@ export async function show(flags: ApiFlags, id: string): Promise<void> {
   printData(flags, await callApi<Order>(flags, { method: "GET", path: ["orders", id] }), describe);
 }
 
+export function timeline(flags: PageFlags, id: string): Promise<void> {
+  const describeEntries = columns<TimelineEntry>({
+    AT: (entry) => entry.at,
+    KIND: (entry) => entry.kind,
+    WHAT: (entry) => wordsOf(entry).filter(Boolean).join(" "),
+  });
+  return printList(flags, ["orders", id, "timeline"], {}, describeEntries);
+}
+
 export async function create(flags: CreateFlags, id: string): Promise<void> {
   const { amount, currency, customer, description, fulfilled, amountFrom } = flags;
   const body = { id, amount, currency, customer, description, fulfilled, amountFrom };
@@ -59,6 +69,29 @@ export async function checkout(flags: CheckoutFlags, id: string): Promise<void> 
 export async function sync(flags: ApiFlags & { source: string }, id: string, paymentId: string): Promise<void> {
   const body = { source: flags.source, paymentId };
   printData(flags, await callApi<Order>(flags, { method: "POST", path: ["orders", id, "sync"], body }), describe);
+}
+
+function wordsOf(entry: TimelineEntry): (string | null)[] {
+  switch (entry.kind) {
+    case "created":
+      return [];
+    case "delivery":
+      return [entry.source, entry.type, entry.eventId, entry.verdict];
+    case "read":
+      return [entry.source, entry.paymentId, entry.outcome, entry.error];
+    case "money":
+      return [entry.movement, entry.direction, formatMoney(entry), entry.source, entry.reference];
+    case "action":
+      return [entry.action, entry.subject, "by", entry.actorName];
+    case "refund_sent":
+      return [entry.refundId, formatMoney(entry), "to", entry.source];
+    case "notice":
+      return [entry.type, entry.id];
+    case "effect":
+      return [entry.channel, entry.noticeType, entry.state, entry.error];
+    case "case":
+      return [entry.caseKind, `${entry.change}:`, entry.note ?? entry.summary];
+  }
 }
 
 function describe(order: Order): string[] {
