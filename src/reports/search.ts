@@ -11,7 +11,7 @@ const MAX_RESULTS = 50;
 const WRAPPING = /[\s\p{Cf}\p{Quotation_Mark}`]/u;
 
 export const searchQuerySchema = wordingSchema.extend({
-  q: z.string().describe("Any id, or a part of a recent order. Spaces and quotes around it are dropped"),
+  q: z.string().default("").describe("Any id, or a part of a recent order. Spaces and quotes around it are dropped"),
 });
 
 export const searchResultSchema = z.object({
@@ -50,7 +50,7 @@ export async function search(
   });
 }
 
-function unwrap(pasted: string): string {
+export function unwrap(pasted: string): string {
   const characters = [...pasted];
   const isContent = (character: string): boolean => !WRAPPING.test(character);
   return characters.slice(characters.findIndex(isContent), characters.findLastIndex(isContent) + 1).join("");

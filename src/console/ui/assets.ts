@@ -1,4 +1,9 @@
 import { createHash } from "node:crypto";
+import { EFFECT_STYLES } from "../pages/effects/styles.js";
+import { HOME_STYLES } from "../pages/home/styles.js";
+import { MEMBER_STYLES } from "../pages/members/styles.js";
+import { ORDER_STYLES } from "../pages/orders/styles.js";
+import { STATEMENT_STYLES } from "../pages/statement/styles.js";
 import { BASE_STYLES } from "./styles.js";
 
 const ICON =
@@ -20,6 +25,11 @@ function asset(extension: string, type: string, text: string): Asset {
 const STYLES = [
   // Styles are kept as text, since a Worker has no files and a user has no build step.
   BASE_STYLES,
+  ORDER_STYLES,
+  EFFECT_STYLES,
+  HOME_STYLES,
+  STATEMENT_STYLES,
+  MEMBER_STYLES,
 ];
 
 export const ASSETS = {

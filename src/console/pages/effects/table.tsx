@@ -1,0 +1,84 @@
+import type { Child } from "hono/jsx";
+import type { EffectView } from "../../../effects/effect-view.js";
+import { Form } from "../../ui/fields.js";
+import { CHANNEL_NAMES, EFFECT_STATES, NOTICE_NAMES, State, word } from "../../ui/states.js";
+import { Table } from "../../ui/table.js";
+import { countText, OrderLink, Time } from "../../ui/values.js";
+import { path, useVisit } from "../../visit.js";
+
+const isUndelivered = ({ state }: EffectView): boolean => state === "queued" || state === "failed";
+
+export function EffectTable({ effects, empty }: { effects: EffectView[]; empty: Child }) {
+  const visit = useVisit();
+  const { t } = visit;
+  return (
+    <Table
+      items={effects}
+      empty={empty}
+      columns={[
+        { label: t("Notice", "Уведомление"), cell: ({ noticeType }) => word(visit, NOTICE_NAMES, noticeType) },
+        { label: t("Order", "Заказ"), cell: ({ orderId }) => orderId && <OrderLink id={orderId} /> },
+        { label: t("Channel", "Канал"), cell: ({ channel }) => word(visit, CHANNEL_NAMES, channel) },
+        { label: t("State", "Состояние"), cell: ({ state }) => <State of={EFFECT_STATES} is={state} /> },
+        {
+          label: t("Details", "Подробности"),
+          kind: "text",
+          cell: (effect) =>
+            isUndelivered(effect) ? (
+              <Undelivered effect={effect} />
+            ) : (
+              effect.acceptedAt && <Time at={effect.acceptedAt} />
+            ),
+        },
+      ]}
+    />
+  );
+}
+
+function Undelivered({ effect }: { effect: EffectView }) {
+  const { t, lang, may } = useVisit();
+  return (
+    <div class="undelivered">
+      <p>
+        {effect.attempts === 0
+          ? t("Not tried yet", "Попыток ещё не было")
+          : countText(lang, effect.attempts, ["try", "tries"], ["попытка", "попытки", "попыток"])}
+        {effect.error && (
+          <span class="muted" lang="en">
+            {` · ${effect.error}`}
+          </span>
+        )}
+      </p>
+      {may("assist") && <Decisions effect={effect} />}
+    </div>
+  );
+}
+
+function Decisions({ effect }: { effect: EffectView }) {
+  const { t, query } = useVisit();
+  const { state, channel, orderId } = query;
+  const filters = { state, channel, orderId };
+  return (
+    <>
+      <Form action={path`/effects/${effect.id}/retry`} hidden={filters} layout="row">
+        <button type="submit" class="small">
+          {t("Retry now", "Повторить сейчас")}
+        </button>
+      </Form>
+      <details>
+        <summary>{t("Acknowledge…", "Подтвердить вручную…")}</summary>
+        <Form action={path`/effects/${effect.id}/acknowledge`} hidden={filters}>
+          <p>
+            {t(
+              "This says that you have done by hand what the notice was for, such as shipping the order or changing the points. It will never be sent through this channel, and the order's later notices go ahead. This cannot be undone.",
+              "Так вы подтверждаете, что вручную сделали то, для чего нужно уведомление: например, отправили заказ или изменили баллы. По этому каналу оно больше не уйдёт, а следующие уведомления заказа пойдут дальше. Отменить это нельзя.",
+            )}
+          </p>
+          <button type="submit" class="small danger">
+            {t("It is done: stop sending", "Всё сделано, не отправлять")}
+          </button>
+        </Form>
+      </details>
+    </>
+  );
+}

@@ -1,0 +1,145 @@
+import type { TransferKind } from "../../../books/transfers.js";
+import type { RecordedOutcome } from "../../../reconcile/read-record.js";
+import type { TimelineEntry } from "../../../reports/timeline/entry.js";
+import type { Tone } from "../../ui/parts.js";
+import {
+  actionText,
+  CASE_NAMES,
+  CHANNEL_NAMES,
+  EFFECT_STATES,
+  NOTICE_NAMES,
+  VERDICT_NAMES,
+  type Vocabulary,
+  word,
+} from "../../ui/states.js";
+import { countText, moneyText } from "../../ui/values.js";
+import { path, type Visit } from "../../visit.js";
+import { VERDICT_MEANINGS } from "../journal/verdicts.js";
+
+/** A timeline entry in plain words. */
+export interface Moment {
+  title: string;
+  detail?: string | null;
+  /** Money and people's decisions stand out from the messages around them. */
+  major?: boolean;
+  tone?: Tone;
+  link?: { href: string; text: string };
+}
+
+const READS: Vocabulary<RecordedOutcome> = {
+  booked: ["The books agree with its answer.", "Учёт соответствует ответу."],
+  mismatch: ["Its answer disagrees with the books.", "Ответ расходится с учётом.", "bad"],
+  missing: ["It does not know this payment.", "Провайдер не знает такого платежа.", "bad"],
+  failed: ["The check failed.", "Проверить не удалось.", "warning"],
+};
+
+const MOVEMENTS: Vocabulary<`${TransferKind} ${"in" | "out"}`> = {
+  "payment in": ["Received from the customer", "Получено от клиента", "good"],
+  "payment out": ["Payment corrected downwards", "Платёж уменьшен", "warning"],
+  "refund out": ["Refunded to the customer", "Возвращено клиенту", "info"],
+  "refund in": ["Refund came back to the shop", "Возврат вернулся магазину", "warning"],
+  "dispute out": ["Taken by the bank in a chargeback", "Списано банком по чарджбэку", "bad"],
+  "dispute in": ["Given back by the bank", "Банк вернул магазину", "good"],
+  "fee out": ["Provider's fee", "Комиссия провайдера"],
+  "fee in": ["Fee given back", "Комиссия возвращена"],
+};
+
+export function pointsText(change: number): string {
+  return `${change < 0 ? "−" : "+"}${Math.abs(change)}`;
+}
+
+export function momentOf(visit: Visit, entry: TimelineEntry): Moment {
+  const { t, lang, href } = visit;
+  const refundLink = (id: string) => ({
+    href: href(path`/refunds/${id}`),
+    text: t("See the refund", "Открыть возврат"),
+  });
+  const tries = (count: number): string | null =>
+    count > 1 ? countText(lang, count, ["try", "tries"], ["попытка", "попытки", "попыток"]) : null;
+  const joined = (...parts: (string | null | undefined)[]): string => parts.filter(Boolean).join(" · ");
+  switch (entry.kind) {
+    case "created":
+      return { title: t("The shop created the order", "Магазин создал заказ"), major: true };
+    case "delivery":
+      return {
+        title: t(`Message from ${entry.source}`, `Сообщение от ${entry.source}`),
+        detail: word(visit, VERDICT_MEANINGS, entry.verdict),
+        tone: VERDICT_NAMES[entry.verdict][2] === "bad" ? "bad" : undefined,
+        link: { href: href("/event", { source: entry.source, id: entry.eventId }), text: entry.type || entry.eventId },
+      };
+    case "read":
+      return {
+        title: t(`Checked the payment with ${entry.source}`, `Платёж сверен с ${entry.source}`),
+        detail: joined(word(visit, READS, entry.outcome), entry.error),
+        tone: READS[entry.outcome][2],
+      };
+    case "money": {
+      const movement = `${entry.movement} ${entry.direction}` as const;
+      return {
+        title: `${word(visit, MOVEMENTS, movement)}: ${moneyText(lang, entry)}`,
+        tone: MOVEMENTS[movement][2],
+        major: entry.movement !== "fee",
+        link: entry.movement === "refund" ? refundLink(entry.reference) : undefined,
+      };
+    }
+    case "action":
+      return {
+        title: actionText(visit, entry.action),
+        detail: entry.actorName,
+        major: true,
+        link: entry.action.startsWith("refunds.") ? refundLink(entry.subject) : undefined,
+      };
+    case "refund_sent":
+      return {
+        title: t(
+          `Asked ${entry.source} to refund ${moneyText(lang, entry)}`,
+          `Возврат ${moneyText(lang, entry)} отправлен в ${entry.source}`,
+        ),
+        detail: tries(entry.sends),
+        link: refundLink(entry.refundId),
+      };
+    case "notice": {
+      const { amount, currency, points } = entry.data;
+      return {
+        title: word(visit, NOTICE_NAMES, entry.type),
+        detail: joined(
+          amount !== null && currency ? moneyText(lang, { amount, currency }) : null,
+          points === undefined ? null : `${t("points", "баллы")} ${pointsText(points)}`,
+        ),
+      };
+    }
+    case "effect": {
+      const notice = word(visit, NOTICE_NAMES, entry.noticeType);
+      const undelivered = entry.state === "queued" || entry.state === "failed";
+      return {
+        title: `${word(visit, CHANNEL_NAMES, entry.channel)}: ${word(visit, EFFECT_STATES, entry.state).toLowerCase()}`,
+        detail: joined(
+          t(`Notice “${notice}”`, `Уведомление «${notice}»`),
+          tries(entry.attempts),
+          undelivered ? entry.error : null,
+        ),
+        tone: undelivered ? EFFECT_STATES[entry.state][2] : undefined,
+      };
+    }
+    case "case": {
+      const name = word(visit, CASE_NAMES, entry.caseKind);
+      const link = { href: href(path`/cases/${entry.id}`), text: t("See the case", "Открыть инцидент") };
+      if (entry.change === "opened")
+        return {
+          title: t(`Case opened: ${name}`, `Открыт инцидент: ${name}`),
+          detail: entry.summary,
+          tone: "warning",
+          major: true,
+          link,
+        };
+      const detail = joined(entry.resolvedByName ?? t("It closed by itself", "Закрылся сам"), entry.note);
+      return {
+        title: t(`Case resolved: ${name}`, `Закрыт инцидент: ${name}`),
+        detail,
+        tone: "good",
+        major: true,
+        link,
+      };
+    }
+  }
+}
