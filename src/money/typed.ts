@@ -23,7 +23,8 @@ export function readTypedAmount(text: string, currency: string, decimalMark?: De
   const readings = readingsOf(number);
   const [first, second] = readings;
   if (!first) {
-    return readingsOf(withoutCurrency(number.replace(NEGATIVE, ""), currency)).length > 0
+    const unsigned = number.replace(NEGATIVE, "");
+    return unsigned !== number && readingsOf(withoutCurrency(unsigned, currency)).length > 0
       ? refuse("negative", "The amount must not be negative.")
       : refuse("not_a_number", `This is not an amount in ${currency}.`);
   }
