@@ -145,10 +145,11 @@ export const ACTION_NAMES: Vocabulary<string> = {
   "events.replay": ["Replayed an event", "Событие обработано заново"],
   "reconcile.start": ["Started a sweep", "Запущена сверка"],
   "keys.create": ["Created an API key", "Создан ключ API"],
-  "keys.update": ["Changed an API key", "Изменён ключ API"],
   "keys.revoke": ["Revoked an API key", "Отозван ключ API"],
   "users.create": ["Added a user", "Добавлен пользователь"],
-  "users.update": ["Changed a user", "Изменён пользователь"],
+  "users.update": ["Changed a user's role or limit", "Изменены роль или лимит пользователя"],
+  "users.password": ["Changed a password", "Изменён пароль"],
+  "signIns.create": ["Signed in", "Выполнен вход"],
   "users.revoke": ["Revoked a user's access", "Отозван доступ пользователя"],
   "signIns.revoke": ["Ended a sign-in", "Завершён вход"],
 };

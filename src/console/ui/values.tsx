@@ -28,6 +28,13 @@ export function moneyText(lang: Language, money: Money): string {
   return `${amountText(lang, money)}\u00a0${money.currency}`;
 }
 
+/** "1.5k" or "1,5 тыс.", for a chart's axis. */
+export function compactText(lang: Language, value: number): string {
+  const options = { notation: "compact", maximumSignificantDigits: 3 } as const;
+  const format = cached(`compact ${lang}`, () => new Intl.NumberFormat(LOCALES[lang], options));
+  return format.format(value).replace("-", "−");
+}
+
 const TIME_STYLES = {
   day: { day: "numeric", month: "short" },
   date: { dateStyle: "medium" },

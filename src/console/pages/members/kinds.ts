@@ -1,0 +1,30 @@
+import type { Member } from "../../../access/directory.js";
+import { MAX_PAGE_SIZE } from "../../../base/limits.js";
+import type { Page, PageQuery } from "../../../base/page.js";
+import type { Visit } from "../../visit.js";
+
+export const KINDS = ["users", "keys"] as const;
+export type Kind = (typeof KINDS)[number];
+
+export function listOf({ t }: Visit, kind: Kind): { path: string; label: string } {
+  return { path: `/${kind}`, label: kind === "users" ? t("Users", "Пользователи") : t("API keys", "Ключи API") };
+}
+
+/** For lists that are short, such as a shop's staff, so that it is as a rule one query. */
+export async function allOf<Item>(list: (query: PageQuery) => Promise<Page<Item>>): Promise<Item[]> {
+  const items: Item[] = [];
+  for (let after: string | null = ""; after !== null; ) {
+    const page: Page<Item> = await list({ limit: MAX_PAGE_SIZE, after });
+    items.push(...page.data);
+    after = page.next;
+  }
+  return items;
+}
+
+export function allMembers({ till }: Visit, kind: Kind): Promise<Member[]> {
+  return allOf((query) => till[kind].list(query));
+}
+
+export async function findMember(visit: Visit, kind: Kind, id: string): Promise<Member | undefined> {
+  return (await allMembers(visit, kind)).find((member) => member.id === id);
+}
