@@ -33,3 +33,13 @@ test.concurrent.for([250, 900])("a failure at row %i leaves no file", async (los
   expect((await run("export --output cut.csv")).status).toBe(1);
   expect(readdirSync(space.folder).filter((name) => !name.startsWith("shop.db"))).toEqual([]);
 });
+
+test.concurrent("an answer that ends early with no error leaves no file", async (context) => {
+  const space = workspace(context);
+  const url = await space.standIn((_, response) =>
+    response.writeHead(200, { "content-type": "text/csv" }).end("at\r\n"),
+  );
+  const outcome = await space.run(["export", "--output", "cut.csv"], { ...SETTINGS, TILLBOOK_URL: url });
+  expect(outcome).toMatchObject({ status: 1, stderr: expect.stringContaining("ended early") });
+  expect(readdirSync(space.folder)).toEqual([]);
+});

@@ -5,6 +5,7 @@ import { dateSchema, monthStart } from "../../base/calendar.js";
 import { messageOf } from "../../base/errors.js";
 import type { Page } from "../../base/page.js";
 import { toDecimal } from "../../money/money.js";
+import { END_MARK } from "../../reports/statement/csv.js";
 import type { StatementTotal } from "../../reports/statement/totals.js";
 import { type ApiFlags, callApi, columns, openApi } from "../api.js";
 import { createWhole } from "../backup/whole-file.js";
@@ -32,7 +33,7 @@ export async function exportStatement(flags: ExportFlags): Promise<void> {
   if (flags.totals) return printData(flags, await readTotals(), describe);
   if (flags.json && output === undefined) throw new Failure(USAGE, "--json prints totals: add --totals or --output.");
 
-  const query = { ...period, dialect };
+  const query = { ...period, dialect, endMark: "nul" };
   if (output === undefined) await download(flags, query, () => process.stdout);
   else await createWhole(output, (draft) => download(flags, query, () => createWriteStream(draft)));
   const totals = await readTotals();
@@ -61,7 +62,13 @@ async function download(flags: ExportFlags, query: Query, open: () => Writable):
     const reader = response.headers.get("content-type")?.startsWith("text/csv") && response.body?.getReader();
     if (!reader) throw notTillbook(new URL(response.url), response.status);
     await pipeline(async function* () {
-      for (let piece = await heard(reader.read()); !piece.done; piece = await heard(reader.read())) yield piece.value;
+      // A Worker's answer can end early with no error, so only the mark shows that the file is whole.
+      for (let piece = await heard(reader.read()); !piece.done; piece = await heard(reader.read())) {
+        const isLast = piece.value.at(-1) === END_MARK.charCodeAt(0);
+        yield isLast ? piece.value.subarray(0, -1) : piece.value;
+        if (isLast) return;
+      }
+      throw new Error("the server's answer ended early");
     }, open());
   } catch (error) {
     throw asFailure(error) ?? new Failure(NO, `The statement was cut off (${messageOf(error)}). Export it again.`);

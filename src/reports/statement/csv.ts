@@ -5,6 +5,10 @@ import type { StatementRow } from "./rows.js";
 
 export const CSV_TYPE = "text/csv; charset=utf-8";
 
+/** No stored text can hold it. */
+export const END_MARK = "\0";
+export const INCOMPLETE = "INCOMPLETE: this statement was broken off. Export it again.\r\n";
+
 const HEADER = "at,kind,source,order,reference,description,currency,gross,fee,fee_currency,net".split(",");
 
 // Text is also quoted around the separators that a spreadsheet may be told to split at, or a formula could follow one.

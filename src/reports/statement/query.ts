@@ -21,6 +21,7 @@ export type PeriodQuery = z.input<typeof periodQuerySchema>;
 
 export const csvQuerySchema = periodQuerySchema.safeExtend({
   dialect: z.enum(["plain", "excel-ru"]).default("plain"),
+  endMark: z.literal("nul").optional().describe("Ends a whole file with one NUL byte, for a program to check and drop"),
 });
 export type CsvQuery = z.input<typeof csvQuerySchema>;
 export type Dialect = z.output<typeof csvQuerySchema>["dialect"];

@@ -5,7 +5,7 @@ import { checked } from "../../base/input.js";
 import type { Page } from "../../base/page.js";
 import { ALL_TIME, type Period } from "../../books/turnover.js";
 import type { Database } from "../../store/database.js";
-import { csvOf } from "./csv.js";
+import { csvOf, END_MARK, INCOMPLETE } from "./csv.js";
 import { readPage } from "./pages.js";
 import {
   type CsvQuery,
@@ -55,21 +55,35 @@ export class Statement {
   async csv(input: CsvQuery = {}): Promise<ReadableStream<Uint8Array>> {
     const query = checked(csvQuerySchema, input);
     const pieces = csvOf(this.pages(this.periodOf(query)), query.dialect);
-    const encoder = new TextEncoder();
     // Read now, so that a store that is down is an error and not a broken download.
     const first = await pieces.next();
-    return new ReadableStream<Uint8Array>({
-      start: (controller) => controller.enqueue(encoder.encode(first.value)),
-      pull: async (controller) => {
-        const piece = await pieces.next().catch((error: unknown) => {
-          const reason = this.explain(error);
-          log.error("A statement was broken off: {reason}", { reason });
-          throw new Error(`the statement was broken off: ${reason}`);
-        });
-        if (piece.done) controller.close();
-        else controller.enqueue(encoder.encode(piece.value));
+    const file = this.ended(pieces, query.endMark ? END_MARK : "");
+    const encoder = new TextEncoder();
+    // With nothing read ahead, a failure cannot discard the line that tells of it.
+    return new ReadableStream<Uint8Array>(
+      {
+        start: (controller) => controller.enqueue(encoder.encode(first.value)),
+        async pull(controller) {
+          const piece = await file.next();
+          if (piece.done) controller.close();
+          else controller.enqueue(encoder.encode(piece.value));
+        },
       },
-    });
+      { highWaterMark: 0 },
+    );
+  }
+
+  private async *ended(pieces: AsyncIterable<string>, endMark: string): AsyncGenerator<string> {
+    try {
+      yield* pieces;
+    } catch (error) {
+      const reason = this.explain(error);
+      log.error("A statement was broken off: {reason}", { reason });
+      // workerd ends a failed response as if it were whole (cloudflare/workerd#6818), so the file itself must say so.
+      yield INCOMPLETE;
+      throw new Error(`the statement was broken off: ${reason}`);
+    }
+    if (endMark) yield endMark;
   }
 
   private async *pages(period: Period): AsyncGenerator<StatementRow[]> {

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, inject, test } from "vitest";
 import { WITH_KEY } from "../../api/problem.js";
 import { payment, refund } from "../../support/events.js";
 import { openShop } from "../../support/shop.js";
@@ -55,10 +55,13 @@ test("a file of many pages has each row once, with its fee", async () => {
   );
 });
 
-test.each([250, 900])("a failure at row %i breaks the download", async (lost) => {
+test.each([250, 900])("a failure at row %i cannot pass for a whole file", async (lost) => {
   const shop = await openShop();
   for (const statement of manyPayments(1000, lost)) await shop.sql(statement);
-  await expect(fileOf(shop)).rejects.toThrow();
+  const download = shop.api("GET", "/v1/statement.csv?endMark=nul");
+  // workerd ends a failed response as it ends a whole one.
+  if (inject("backend") === "workerd") expect((await download).body).toMatch(/\r\nINCOMPLETE: .*\r\n$/);
+  else await expect(download).rejects.toThrow(/broken off/);
 });
 
 test("bad input is refused by name before anything is sent", async () => {
