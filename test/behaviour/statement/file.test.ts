@@ -59,9 +59,10 @@ test.each([250, 900])("a failure at row %i cannot pass for a whole file", async 
   const shop = await openShop();
   for (const statement of manyPayments(1000, lost)) await shop.sql(statement);
   const download = shop.api("GET", "/v1/statement.csv?endMark=nul");
-  // workerd ends a failed response as it ends a whole one.
-  if (inject("backend") === "workerd") expect((await download).body).toMatch(/\r\nINCOMPLETE: .*\r\n$/);
-  else await expect(download).rejects.toThrow(/broken off/);
+  if (inject("backend") !== "workerd") return expect(download).rejects.toThrow(/broken off/);
+  // workerd ends a failed response as it ends a whole one, and drops the connection under the next request.
+  expect((await download).body).toMatch(/\r\nINCOMPLETE: .*\r\n$/);
+  await shop.fetch("/healthz").catch(() => undefined);
 });
 
 test("bad input is refused by name before anything is sent", async () => {
