@@ -41,6 +41,7 @@ import { Rereads } from "./reconcile/rereads.js";
 import { reviewQueue } from "./reconcile/reviews.js";
 import { Sweeps } from "./reconcile/sweeps.js";
 import { RefundDesk, type RefundSource } from "./refunds/desk.js";
+import { RefundOutlook } from "./refunds/outlook.js";
 import { RefundSender } from "./refunds/sender.js";
 import { type Attention, readAttention } from "./reports/attention.js";
 import { audit } from "./reports/audit/audit.js";
@@ -80,7 +81,8 @@ export interface Till {
     Pick<Checkouts, "checkout" | "sync"> &
     Pick<Timelines, "timeline" | "unmatched">;
   readonly reconcile: Pick<Sweeps, "start" | "status">;
-  readonly refunds: Pick<RefundDesk, "create" | "get" | "list" | "approve" | "cancel" | "abandon">;
+  readonly refunds: Pick<RefundDesk, "create" | "get" | "list" | "approve" | "cancel" | "abandon"> &
+    Pick<RefundOutlook, "payments" | "preview" | "withKey" | "abandonableAt" | "approvals">;
   readonly effects: Pick<EffectDesk, "list" | "retry" | "acknowledge">;
   readonly customers: Pick<EffectDesk, "points">;
   readonly keys: Pick<Directory<NewKey>, "create" | "list" | "revoke">;
@@ -204,6 +206,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
     worker.add(new RefundSender(parts, name, source.refunds, reread, settings.apiKey));
   }
   const refunds = new RefundDesk(parts, refunders, settings.refundExpiry);
+  const outlook = new RefundOutlook(database, refunders);
   const checkouts = new Checkouts(orders, sources, rereads, explain);
   await sweeps.schedule();
   worker.start();
@@ -257,6 +260,11 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       approve: calls.track(refunds.approve.bind(refunds)),
       cancel: calls.track(refunds.cancel.bind(refunds)),
       abandon: calls.track(refunds.abandon.bind(refunds)),
+      payments: (orderId) => outlook.payments(orderId),
+      preview: (input, by) => outlook.preview(input, by),
+      withKey: (key) => outlook.withKey(key),
+      abandonableAt: (refund) => outlook.abandonableAt(refund),
+      approvals: (query) => outlook.approvals(query),
     },
     effects: {
       list: (query) => effects.list(query),

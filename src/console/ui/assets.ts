@@ -3,6 +3,7 @@ import { EFFECT_STYLES } from "../pages/effects/styles.js";
 import { HOME_STYLES } from "../pages/home/styles.js";
 import { MEMBER_STYLES } from "../pages/members/styles.js";
 import { ORDER_STYLES } from "../pages/orders/styles.js";
+import { REFUND_STYLES } from "../pages/refunds/styles.js";
 import { STATEMENT_STYLES } from "../pages/statement/styles.js";
 import { BASE_STYLES } from "./styles.js";
 
@@ -26,6 +27,7 @@ const STYLES = [
   // Styles are kept as text, since a Worker has no files and a user has no build step.
   BASE_STYLES,
   ORDER_STYLES,
+  REFUND_STYLES,
   EFFECT_STYLES,
   HOME_STYLES,
   STATEMENT_STYLES,
