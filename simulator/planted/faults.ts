@@ -14,8 +14,8 @@ export const PLANTED: Record<string, Edit[]> = {
   "200 before the commit": [
     [
       INBOX,
-      "(await this.commits.submit({ arrival, at: line.at })) as Intake",
-      '(this.commits.submit({ arrival, at: line.at }).catch(() => {}), { verdict: "queued" })',
+      "(await this.commits.submit({ arrival })) as Intake",
+      '(this.commits.submit({ arrival }).catch(() => {}), { verdict: "queued" })',
     ],
   ],
   "200 after a failed handler": [[INBOX, 'failed: "handler_failed"', "failed: verdict"]],

@@ -8,7 +8,7 @@ import { openShop } from "../support/shop.js";
 import { plainHeaders } from "../support/signers.js";
 import { DAY } from "../support/time.js";
 import { type OpenApi, readDocument } from "./document.js";
-import { bearer } from "./members.js";
+import { bearer, storeSignIn } from "./members.js";
 import { WITH_KEY } from "./problem.js";
 
 /** Follows references, and closes objects so that a field which the document leaves out is caught too. */
@@ -71,7 +71,7 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
     const schema = operation.responses[status]?.content[type]?.schema;
     expect(schema, `${name} ${status} ${type}`).toBeDefined();
     expect(validator(document, schema).safeParse(body).error, name).toBeUndefined();
-    expect(body, "an empty list fits any schema").not.toMatchObject({ data: [] });
+    expect(body, `${name}: an empty list fits any schema`).not.toMatchObject({ data: [] });
     if (status >= 300) return body as Fields;
     succeeded.add(name);
     if (sent) validator(document, operation.requestBody?.content["application/json"]?.schema).parse(sent);
@@ -122,7 +122,12 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   await shop.advance(2 * DAY);
   await check("refunds.abandon", 200, lost);
   await check("keys.revoke", 200, [String(support.id)]);
+  await check("users.update", 200, [String(viewer.id)], { role: "support", password: "correct horse battery" });
   await check("users.revoke", 200, [String(viewer.id)]);
+  await check("users.update", 404, [String(viewer.id)], { refundLimit: null });
+  const successor = await check("users.create", 201, [], anna);
+  for (const id of ["ended", "live"]) await storeSignIn(shop, id, String(successor.id));
+  await check("signIns.revoke", 200, ["ended"]);
 
   const effect = [String((await shop.list<Effect>("/v1/effects", { state: "queued" })).at(-1)?.id)];
   await check("effects.retry", 200, effect);
