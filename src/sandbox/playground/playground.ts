@@ -11,6 +11,8 @@ import { orderNumbers } from "./goods.js";
 import { Clock } from "./history/clock.js";
 import { MONTH, playMonth } from "./history/month.js";
 import { seeded } from "./history/random.js";
+import { Mischief } from "./mischief.js";
+import { withShop } from "./shop/app.js";
 import { hireStaff, type Staff } from "./staff.js";
 import { Warehouse } from "./warehouse.js";
 
@@ -78,7 +80,16 @@ export async function openPlayground({ url, empty, lang, shop, apiKey, signedSec
   clock.reset();
 
   const till = await open({ store });
-  await till.reconcile.start();
-  fake.webhooks.automatic = true;
-  return { till, fake, users, deliver: till.deliver, fetch: till.fetch, close: till.close };
+  const mischief = new Mischief(till, fake, warehouse);
+  return {
+    till,
+    fake,
+    users,
+    deliver: till.deliver,
+    fetch: withShop({ till, fake, warehouse, mischief, lang, nextOrderId }),
+    close() {
+      mischief.stop();
+      return till.close();
+    },
+  };
 }

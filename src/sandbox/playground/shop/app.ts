@@ -1,0 +1,67 @@
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { getCookie, setCookie } from "hono/cookie";
+import { csrf } from "hono/csrf";
+import { secureHeaders } from "hono/secure-headers";
+import { LANGUAGES } from "../../../cases/locale.js";
+import { BASE_STYLES } from "../../../console/ui/styles.js";
+import { addFaultsPanel } from "./faults.js";
+import { addJournal } from "./journal.js";
+import { showProblem } from "./layout.js";
+import { addOrderPages } from "./order.js";
+import { addPaymentPage } from "./payment.js";
+import type { Scene, ShopEnv } from "./scene.js";
+import { addStorefront } from "./storefront.js";
+import { SHOP_STYLES } from "./styles.js";
+
+const LOOPBACK_NAMES = ["127.0.0.1", "localhost"];
+const MAX_FORM_BYTES = 4096;
+const SELF = ["'self'"];
+
+/** Serves `/` and `/shop`, and leaves every other path to tillbook. */
+export function withShop(scene: Scene): Scene["till"]["fetch"] {
+  const shop = new Hono<ShopEnv>({ strict: false });
+  // The shop has no sign-in, so a site that points its own name at loopback must get nothing from it.
+  shop.use(async (context, next) =>
+    LOOPBACK_NAMES.includes(new URL(context.req.url).hostname)
+      ? next()
+      : context.text("The sandbox's shop answers only to 127.0.0.1 and localhost.", 421),
+  );
+  shop.use(
+    csrf(),
+    bodyLimit({ maxSize: MAX_FORM_BYTES }),
+    secureHeaders({
+      contentSecurityPolicy: {
+        defaultSrc: ["'none'"],
+        styleSrc: SELF,
+        imgSrc: SELF,
+        frameSrc: SELF,
+        frameAncestors: SELF,
+      },
+      referrerPolicy: "same-origin",
+      strictTransportSecurity: false,
+    }),
+  );
+  shop.use((context, next) => {
+    const chosen = LANGUAGES.find((one) => one === context.req.query("lang"));
+    if (chosen) setCookie(context, "shop_lang", chosen, { path: "/shop", httpOnly: true, sameSite: "Lax" });
+    const lang = chosen ?? LANGUAGES.find((one) => one === getCookie(context, "shop_lang")) ?? scene.lang;
+    context.set("reader", { lang, t: (english, russian) => (lang === "ru" ? russian : english) });
+    context.header("cache-control", "no-store");
+    return next();
+  });
+  shop.get("/", (context) => context.redirect("/shop"));
+  shop.get("/shop/styles.css", (context) =>
+    context.body(BASE_STYLES + SHOP_STYLES, 200, {
+      "content-type": "text/css; charset=utf-8",
+      "cache-control": "max-age=600",
+    }),
+  );
+  for (const add of [addStorefront, addPaymentPage, addOrderPages, addFaultsPanel, addJournal]) add(shop, scene);
+  shop.notFound((context) =>
+    showProblem(context, 404, context.var.reader.t("There is no such page", "Такой страницы нет")),
+  );
+
+  return async (request, peer) =>
+    /^\/(shop(\/|$)|$)/.test(new URL(request.url).pathname) ? shop.fetch(request) : scene.till.fetch(request, peer);
+}

@@ -1,0 +1,147 @@
+import { get } from "node:http";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { type Sandbox, startSandbox } from "../../src/sandbox/playground/index.js";
+
+const SOON = { timeout: 15_000 };
+
+/** A visitor without JavaScript, and the API beside them. */
+function visit({ url, apiKey }: Sandbox) {
+  const post = (path: string, form: Record<string, string> = {}, origin = url) =>
+    fetch(new URL(path, url), { method: "POST", headers: { origin }, body: new URLSearchParams(form) });
+  const api = async (path: string) =>
+    (await fetch(`${url}/v1/${path}`, { headers: { authorization: `Bearer ${apiKey}` } })).json();
+  return {
+    post,
+    api,
+    list: async (path: string) => (await api(path)).data,
+    page: async (path: string) => (await fetch(url + path)).text(),
+    turn: (fault: string, turn = "on") => post(`/shop/faults/${fault}`, { turn }),
+    async buy(how: string) {
+      const checkout = await post("/shop/buy/mug");
+      const id = /S-\d+/.exec(await checkout.text())?.[0];
+      const html = await (await post(checkout.url, { how })).text();
+      return { id, html, checkoutUrl: checkout.url, order: () => api(`orders/${id}`) };
+    },
+  };
+}
+
+async function emptyShop() {
+  const sandbox = await startSandbox({ empty: true });
+  onTestFinished(() => sandbox.stop());
+  return { ...sandbox, ...visit(sandbox) };
+}
+
+describe("the sample month", () => {
+  let sandbox: Sandbox;
+  beforeAll(async () => {
+    sandbox = await startSandbox();
+  }, 60_000);
+  afterAll(() => sandbox.stop());
+  const valuesOf = async (path: string, key: string) =>
+    [...new Set((await visit(sandbox).list(path)).map((item) => item[key]))].sort();
+
+  test("has sound books, and 150 to 250 orders in three currencies", async () => {
+    const { api, list } = visit(sandbox);
+    expect(await api("audit")).toMatchObject({ ok: true, findings: [] });
+    const { length } = await list("orders?limit=500");
+    expect(length).toBeGreaterThanOrEqual(150);
+    expect(length).toBeLessThanOrEqual(250);
+    expect(await valuesOf("orders?limit=500", "currency")).toEqual(["EUR", "RUB", "USD"]);
+  });
+
+  test("leaves something of each kind to look at", async () => {
+    expect(await valuesOf("refunds", "status")).toEqual(["awaiting_approval", "failed", "succeeded", "unknown"]);
+    expect((await valuesOf("cases?state=open", "kind")).join(" ")).toBe(
+      "dispute effect_failed overpaid refund_failed refund_unknown underpaid unmatched_payment",
+    );
+    for (const path of ["effects?state=failed", "journal?verdict=bad_signature", "journal?verdict=duplicate"]) {
+      expect(await visit(sandbox).list(path), path).not.toEqual([]);
+    }
+  });
+
+  test("shows markup in a description as text", async () => {
+    const { list, page } = visit(sandbox);
+    const { id } = (await list("orders?limit=500")).find(({ description }) => description.includes("<script>"));
+    expect(await page(`/shop/orders/${id}`)).toContain("&lt;script&gt;");
+  });
+});
+
+describe("the shop", () => {
+  test("takes a payment once, and ships on the callback", async () => {
+    const { buy, post, page } = await emptyShop();
+    const { id, html, checkoutUrl, order } = await buy("pay");
+    expect(html).toContain(`/console/orders/${id}`);
+    await post(checkoutUrl, { how: "twice" });
+    expect(await order()).toMatchObject({ status: "paid", totals: { paid: 2400 } });
+    await expect.poll(() => page("/shop"), SOON).toContain(id);
+  });
+
+  test("lets a payment go wrong", async () => {
+    const { buy } = await emptyShop();
+    expect((await buy("decline")).html).toContain("Your card was declined");
+    expect((await buy("cancel")).html).toContain("Unpaid");
+    expect((await buy("short")).html).toContain("Pay the rest");
+    expect((await buy("by barter")).html).toContain("Choose a way to pay");
+    await expect.poll((await buy("twice")).order, SOON).toMatchObject({ totals: { paid: 4800 } });
+  });
+
+  test("is at the root, speaks Russian, and refuses other sites and names", async () => {
+    const { url, post, page, list } = await emptyShop();
+    expect((await fetch(url)).url).toBe(`${url}/shop`);
+    expect(await page("/shop?lang=ru")).toContain("Купить");
+    expect((await post("/shop/buy/mug", {}, "https://elsewhere.example")).status).toBe(403);
+    const status = await new Promise((resolve) =>
+      get(`${url}/shop`, { headers: { host: "elsewhere.example" } }, (answer) => resolve(answer.resume().statusCode)),
+    );
+    expect(status).toBe(421);
+    for (const path of ["/shop/buy/yacht", "/shop/pay/cs_1", "/shop/faults/fire", "/shop/orders/S-1/pay"]) {
+      expect((await post(path)).status, path).toBe(404);
+    }
+    expect(await list("orders")).toEqual([]);
+  });
+});
+
+describe("the faults", () => {
+  test("a sweep finds a payment whose webhooks were lost", async () => {
+    const { buy, turn, post, list } = await emptyShop();
+    await turn("dropped");
+    const { order } = await buy("leave");
+    await post("/shop/faults/sweep");
+    await expect.poll(order, SOON).toMatchObject({ status: "paid" });
+    expect(await list("journal")).toEqual([]);
+  });
+
+  test("late, reversed and repeated webhooks book once, and a forged one nothing", async () => {
+    const { buy, turn, post, list, page } = await emptyShop();
+    for (const fault of ["delayed", "reordered", "duplicated"]) await turn(fault);
+    const { order } = await buy("leave");
+    expect(await list("journal")).toEqual([]);
+    await turn("delayed", "off");
+    await expect.poll(() => page("/shop/journal"), SOON).toContain("Repeat");
+    await expect.poll(order, SOON).toMatchObject({ totals: { paid: 2400 } });
+    await post("/shop/faults/forged");
+    expect(await page("/shop/journal")).toContain("Bad signature");
+    expect((await list("orders"))[0].status).toBe("unpaid");
+  });
+
+  test("a lost reply refunds once; a dashboard refund and a chargeback are followed", async () => {
+    const { buy, turn, post } = await emptyShop();
+    expect(await (await post("/shop/faults/chargeback")).text()).toContain("Buy something first");
+    const { order } = await buy("pay");
+    await turn("reply_lost");
+    for (const stunt of ["refund", "dashboard_refund", "chargeback"]) await post(`/shop/faults/${stunt}`);
+    await expect.poll(order, SOON).toMatchObject({ status: "disputed", totals: { refunded: 1200, refundPending: 0 } });
+  });
+
+  test("the shop copes while its callback or the provider is down", async () => {
+    const { buy, turn, post, page, list } = await emptyShop();
+    await turn("callback_down");
+    const { id } = await buy("pay");
+    await expect.poll(async () => (await list("effects?channel=callback"))[0].error, SOON).toContain("503");
+    expect(await page("/shop")).not.toContain(id);
+    await turn("callback_down", "off");
+    await expect.poll(() => page("/shop"), SOON).toContain(id);
+    await turn("api_down");
+    expect(await (await post("/shop/buy/mug")).text()).toContain("is not answering");
+  });
+});
