@@ -20,7 +20,9 @@ export class Cookies {
   }
 
   get(name: Name): string | undefined {
-    return this.values[`__Host-tillbook_${name}`] ?? this.values[`tillbook_${name}`];
+    // Over TLS a sign-in always has the prefix. The others may have been set by a GET that could not tell.
+    const plain = this.secure && name === "sign_in" ? undefined : this.values[`tillbook_${name}`];
+    return this.values[`__Host-tillbook_${name}`] ?? plain;
   }
 
   /** Without `maxAge`, in seconds, it lasts until the browser closes. */
