@@ -19,7 +19,9 @@ function exactHit(text: string, { orders, unmatched, events, cases }: SearchResu
           order.refunds.some(({ id, providerId }) => id === text || providerId === text),
       )
       .map(({ id }): [string] => [path`/orders/${id}`]),
-    ...unmatched.filter((id) => id === text).map((id): [string] => [path`/orders/${id}`]),
+    ...unmatched
+      .filter((id) => id === text || orders.length + unmatched.length + events.length === 1)
+      .map((id): [string] => [path`/orders/${id}`]),
     ...events.map(({ source, id }): [string, Query] => ["/event", { source, id }]),
     ...cases.map(({ id }): [string] => [path`/cases/${id}`]),
   ];

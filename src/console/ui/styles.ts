@@ -49,6 +49,7 @@ summary { cursor: pointer; color: var(--accent); }
 .muted { color: var(--muted); }
 .gist { max-width: 52rem; font-size: 1.0625rem; font-weight: 500; }
 .typed { white-space: pre-wrap; }
+.sentence:not(:hover) { text-decoration: none; }
 .unseen, .skip:not(:focus) { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
 .row { display: flex; flex-wrap: wrap; align-items: center; gap: 0.5rem; }
 .stack { display: grid; grid-template-columns: minmax(0, 1fr); gap: 1rem; align-content: start; }

@@ -73,7 +73,7 @@ function Resolve({ id, refused }: { id: string; refused?: Refused }) {
           label={t("What was done", "Что сделано")}
           hint={t(
             "Resolving moves no money. The note is kept with your name.",
-            "Закрытие не двигает деньги. Заметка сохранится с вашим именем.",
+            "На деньги это не влияет. Заметка сохранится с вашим именем.",
           )}
           value={refused?.note}
           error={refused?.error}

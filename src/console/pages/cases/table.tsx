@@ -21,7 +21,11 @@ export function CaseTable({ cases, empty }: { cases: Case[]; empty: Child }) {
         {
           label: t("What happened", "Что случилось"),
           kind: "text",
-          cell: ({ id, summary }) => <a href={href(path`/cases/${id}`)}>{summary}</a>,
+          cell: ({ id, summary }) => (
+            <a class="sentence" href={href(path`/cases/${id}`)}>
+              {summary}
+            </a>
+          ),
         },
         { label: t("Order", "Заказ"), cell: ({ orderId }) => orderId && <OrderLink id={orderId} /> },
         { label: t("Opened", "Открыт"), cell: ({ openedAt }) => <Time at={openedAt} /> },

@@ -1,5 +1,6 @@
+import { MAX_ID_LENGTH } from "../../../base/limits.js";
 import type { EffectQuery } from "../../../effects/desk.js";
-import type { EffectView } from "../../../effects/effect-view.js";
+import { isSettled } from "../../../effects/handler-wait.js";
 import { type ConsolePage, get, post, redirect, type View } from "../../page.js";
 import { Field, Filters, Select } from "../../ui/fields.js";
 import { Banner, Card, Done, Heading } from "../../ui/parts.js";
@@ -13,8 +14,6 @@ const UNDELIVERED = ["failed", "queued"] as const;
 const SHOWN_UNDELIVERED = 10;
 /** Most of an unfiltered page is channels that are not set up, and those are left out. */
 const UNFILTERED_PAGE_SIZE = 3 * PAGE_SIZE;
-
-const isSettled = ({ state }: EffectView): boolean => state === "accepted" || state === "acknowledged";
 
 async function effectList(visit: Visit): Promise<View> {
   const { t, till, href } = visit;
@@ -73,7 +72,7 @@ async function effectList(visit: Visit): Promise<View> {
           value={channel}
           choices={[any, ...choicesOf(visit, CHANNEL_NAMES)]}
         />
-        <Field name="orderId" label={t("Order", "Заказ")} value={orderId} />
+        <Field name="orderId" label={t("Order", "Заказ")} value={orderId} maxlength={MAX_ID_LENGTH} />
       </Filters>
       {undelivered.length > 0 && (
         <Card
@@ -97,7 +96,7 @@ async function effectList(visit: Visit): Promise<View> {
       )}
       <Card title={!state && t("Delivered or acknowledged", "Доставленные и подтверждённые")}>
         <EffectTable
-          effects={state ? page.data : page.data.filter(isSettled)}
+          effects={state ? page.data : page.data.filter((effect) => isSettled(effect.state))}
           empty={
             page.next
               ? t(

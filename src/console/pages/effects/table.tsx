@@ -1,4 +1,5 @@
 import type { Child } from "hono/jsx";
+import type { Language } from "../../../cases/locale.js";
 import type { EffectView } from "../../../effects/effect-view.js";
 import { Form } from "../../ui/fields.js";
 import { CHANNEL_NAMES, EFFECT_STATES, NOTICE_NAMES, State, word } from "../../ui/states.js";
@@ -7,6 +8,10 @@ import { countText, OrderLink, Time } from "../../ui/values.js";
 import { path, useVisit } from "../../visit.js";
 
 const isUndelivered = ({ state }: EffectView): boolean => state === "queued" || state === "failed";
+
+export function triesText(lang: Language, count: number): string {
+  return countText(lang, count, ["try", "tries"], ["попытка", "попытки", "попыток"]);
+}
 
 export function EffectTable({ effects, empty }: { effects: EffectView[]; empty: Child }) {
   const visit = useVisit();
@@ -21,7 +26,7 @@ export function EffectTable({ effects, empty }: { effects: EffectView[]; empty: 
         { label: t("Channel", "Канал"), cell: ({ channel }) => word(visit, CHANNEL_NAMES, channel) },
         { label: t("State", "Состояние"), cell: ({ state }) => <State of={EFFECT_STATES} is={state} /> },
         {
-          label: t("Details", "Подробности"),
+          label: effects.some(isUndelivered) ? t("Details", "Подробности") : t("When", "Когда"),
           kind: "text",
           cell: (effect) =>
             isUndelivered(effect) ? (
@@ -40,9 +45,7 @@ function Undelivered({ effect }: { effect: EffectView }) {
   return (
     <div class="undelivered">
       <p>
-        {effect.attempts === 0
-          ? t("Not tried yet", "Попыток ещё не было")
-          : countText(lang, effect.attempts, ["try", "tries"], ["попытка", "попытки", "попыток"])}
+        {effect.attempts === 0 ? t("Not tried yet", "Попыток ещё не было") : triesText(lang, effect.attempts)}
         {effect.error && (
           <span class="muted" lang="en">
             {` · ${effect.error}`}

@@ -1,3 +1,4 @@
+import { MAX_ID_LENGTH } from "../../../base/limits.js";
 import type { OrderQuery } from "../../../books/order-search.js";
 import type { View } from "../../page.js";
 import { Field, Filters, Select } from "../../ui/fields.js";
@@ -26,7 +27,7 @@ export async function orderList(visit: Visit): Promise<View> {
           value={status}
           choices={[["", t("Any", "Любой")], ...choicesOf(visit, ORDER_STATES)]}
         />
-        <Field name="q" label={t("Order or customer", "Заказ или клиент")} value={q} />
+        <Field name="q" label={t("Order or customer", "Заказ или клиент")} value={q} maxlength={MAX_ID_LENGTH} />
       </Filters>
       <Card>
         <OrderTable orders={data} empty={empty} />

@@ -1,19 +1,21 @@
 import type { TransferKind } from "../../../books/transfers.js";
+import { isSettled } from "../../../effects/handler-wait.js";
+import type { ChannelName } from "../../../outbox/routes.js";
 import type { RecordedOutcome } from "../../../reconcile/read-record.js";
 import type { TimelineEntry } from "../../../reports/timeline/entry.js";
 import type { Tone } from "../../ui/parts.js";
 import {
   actionText,
   CASE_NAMES,
-  CHANNEL_NAMES,
   EFFECT_STATES,
   NOTICE_NAMES,
   VERDICT_NAMES,
   type Vocabulary,
   word,
 } from "../../ui/states.js";
-import { countText, moneyText } from "../../ui/values.js";
+import { moneyText } from "../../ui/values.js";
 import { path, type Visit } from "../../visit.js";
+import { triesText } from "../effects/table.js";
 import { VERDICT_MEANINGS } from "../journal/verdicts.js";
 
 /** A timeline entry in plain words. */
@@ -44,6 +46,14 @@ const MOVEMENTS: Vocabulary<`${TransferKind} ${"in" | "out"}`> = {
   "fee in": ["Fee given back", "Комиссия возвращена"],
 };
 
+const RECIPIENTS: Vocabulary<ChannelName> = {
+  handler: ["Notice to the shop's code", "Уведомление коду магазина"],
+  callback: ["Notice to the shop", "Уведомление магазину"],
+  points: ["Change of points", "Изменение баллов"],
+  email: ["Email to the staff", "Письмо сотрудникам"],
+  telegram: ["Telegram message to the staff", "Сообщение сотрудникам в Telegram"],
+};
+
 export function pointsText(change: number): string {
   return `${change < 0 ? "−" : "+"}${Math.abs(change)}`;
 }
@@ -54,8 +64,7 @@ export function momentOf(visit: Visit, entry: TimelineEntry): Moment {
     href: href(path`/refunds/${id}`),
     text: t("See the refund", "Открыть возврат"),
   });
-  const tries = (count: number): string | null =>
-    count > 1 ? countText(lang, count, ["try", "tries"], ["попытка", "попытки", "попыток"]) : null;
+  const tries = (count: number): string | null => (count > 1 ? triesText(lang, count) : null);
   const joined = (...parts: (string | null | undefined)[]): string => parts.filter(Boolean).join(" · ");
   switch (entry.kind) {
     case "created":
@@ -85,7 +94,7 @@ export function momentOf(visit: Visit, entry: TimelineEntry): Moment {
     case "action":
       return {
         title: actionText(visit, entry.action),
-        detail: entry.actorName,
+        detail: t(`By ${entry.actorName}`, `Кто: ${entry.actorName}`),
         major: true,
         link: entry.action.startsWith("refunds.") ? refundLink(entry.subject) : undefined,
       };
@@ -110,11 +119,11 @@ export function momentOf(visit: Visit, entry: TimelineEntry): Moment {
     }
     case "effect": {
       const notice = word(visit, NOTICE_NAMES, entry.noticeType);
-      const undelivered = entry.state === "queued" || entry.state === "failed";
+      const undelivered = !isSettled(entry.state);
       return {
-        title: `${word(visit, CHANNEL_NAMES, entry.channel)}: ${word(visit, EFFECT_STATES, entry.state).toLowerCase()}`,
+        title: `${word(visit, RECIPIENTS, entry.channel)}: ${word(visit, EFFECT_STATES, entry.state).toLowerCase()}`,
         detail: joined(
-          t(`Notice “${notice}”`, `Уведомление «${notice}»`),
+          t(`About “${notice}”`, `Повод: «${notice}»`),
           tries(entry.attempts),
           undelivered ? entry.error : null,
         ),

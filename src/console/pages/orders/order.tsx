@@ -27,10 +27,12 @@ export async function orderView(visit: Visit, id: string): Promise<View> {
     may("read") ? till.orders.timeline(id, query) : null,
     may("read") ? readAround(visit, id) : null,
   ]);
+  // Totals leave out money in another currency.
+  const refundable = order.totals.refundable > 0 || around?.cases.some(({ kind }) => kind === "currency_mismatch");
   const body = (
     <>
       <OrderHeading id={id} aside={<State of={ORDER_STATES} is={order.status} />} lead={order.description}>
-        {may("refund") && order.totals.refundable > 0 && (
+        {may("refund") && refundable && (
           <a class="button primary" href={visit.href(path`/orders/${id}/refund`)}>
             {visit.t("Refund…", "Вернуть деньги…")}
           </a>
@@ -100,9 +102,9 @@ function Summary({ order, points }: { order: Order; points: number }) {
           [t("Held on the card", "Удержано на карте"), ifAny(totals.authorized)],
           [t("Paid", "Оплачено"), figure(totals.paid)],
           [t("Refunded", "Возвращено"), ifAny(totals.refunded)],
-          [t("Being refunded", "Возвращается"), ifAny(totals.refundPending)],
+          [t("Refunds in progress", "Возвраты в работе"), ifAny(totals.refundPending)],
           [t("Disputed", "Оспорено"), ifAny(totals.disputed)],
-          [t("Can be refunded", "Можно вернуть"), totals.paid > 0 && figure(totals.refundable)],
+          [t("Left to refund", "Можно вернуть"), totals.paid > 0 && figure(totals.refundable)],
         ]}
       />
       <Facts

@@ -8,6 +8,7 @@ import { CHANNEL_NAMES, EFFECT_STATES, PAYMENT_STATES, REFUND_STATES, State, wor
 import { Table } from "../../ui/table.js";
 import { Amount, moneyText } from "../../ui/values.js";
 import { path, useVisit, type Visit } from "../../visit.js";
+import { explainRefund } from "../refunds/explain.js";
 import { pointsText } from "./moments.js";
 
 /** An order's notices, and what became of them. */
@@ -39,7 +40,7 @@ export function Outcomes({ order, told }: { order: Pick<Order, "id" | "refunds">
     ...paid.map((notice) => ({
       what: (
         <>
-          {t("Payment", "Оплата")} <Amount amount={notice.data.amount ?? 0} currency={notice.data.currency ?? ""} />
+          {t("Payment", "Платёж")} <Amount amount={notice.data.amount ?? 0} currency={notice.data.currency ?? ""} />
         </>
       ),
       money: <State of={PAYMENT_STATES} is="succeeded" />,
@@ -55,6 +56,7 @@ export function Outcomes({ order, told }: { order: Pick<Order, "id" | "refunds">
       money: (
         <>
           <State of={REFUND_STATES} is={refund.status} />
+          <p class="hint">{explainRefund(visit, refund)}</p>
         </>
       ),
       notice: told.notices.findLast(({ type, data }) => type.startsWith("refund.") && data.refundId === refund.id),

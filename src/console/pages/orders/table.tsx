@@ -16,8 +16,7 @@ export function CustomerLink({ id }: { id: string }) {
 
 export function OrderTable({ orders, empty }: { orders: Order[]; empty: Child }) {
   const { t } = useVisit();
-  const total = (name: "paid" | "refunded") => (order: Order) =>
-    order.totals[name] > 0 && <Amount amount={order.totals[name]} currency={order.currency} />;
+  const sum = (amount: number, currency: string) => amount > 0 && <Amount amount={amount} currency={currency} />;
   return (
     <Table
       items={orders}
@@ -26,8 +25,17 @@ export function OrderTable({ orders, empty }: { orders: Order[]; empty: Child })
         { label: t("Order", "Заказ"), cell: ({ id }) => <OrderLink id={id} /> },
         { label: t("Status", "Статус"), cell: ({ status }) => <State of={ORDER_STATES} is={status} /> },
         { label: t("Amount", "Сумма"), kind: "number", cell: (order) => <Amount {...order} /> },
-        { label: t("Paid", "Оплачено"), kind: "number", cell: total("paid") },
-        { label: t("Refunded", "Возвращено"), kind: "number", cell: total("refunded") },
+        { label: t("Paid", "Оплачено"), kind: "number", cell: ({ totals, currency }) => sum(totals.paid, currency) },
+        {
+          label: t("Refunded", "Возвращено"),
+          kind: "number",
+          cell: ({ totals, currency }) => sum(totals.refunded, currency),
+        },
+        orders.some(({ totals }) => totals.refundPending > 0) && {
+          label: t("Refunds in progress", "Возвраты в работе"),
+          kind: "number",
+          cell: ({ totals, currency }) => sum(totals.refundPending, currency),
+        },
         { label: t("Customer", "Клиент"), cell: ({ customer }) => customer && <CustomerLink id={customer} /> },
         { label: t("Created", "Создан"), cell: ({ createdAt }) => <Time at={createdAt} /> },
       ]}

@@ -30,7 +30,9 @@ export function Timeline({ page }: { page: Page<TimelineEntry> }) {
                   {major ? <strong>{title}</strong> : title}
                   {(detail || link) && (
                     <p class="hint">
-                      {detail} {link && <a href={link.href}>{link.text}</a>}
+                      {detail}
+                      {detail && link && " · "}
+                      {link && <a href={link.href}>{link.text}</a>}
                     </p>
                   )}
                 </div>

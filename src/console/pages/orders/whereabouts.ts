@@ -7,8 +7,7 @@ import type { Visit } from "../../visit.js";
 type Words = Pick<Visit, "t" | "lang">;
 type Phrase = (money: string) => string;
 
-const REFUNDS: [status: RefundStatus, english: Phrase, russian: Phrase][] = [
-  ["succeeded", (sum) => `${sum} went back to them`, (sum) => `ему возвращено ${sum}`],
+const UNFINISHED_REFUNDS: [status: RefundStatus, english: Phrase, russian: Phrase][] = [
   ["pending", (sum) => `${sum} is on its way back`, (sum) => `возврат ${sum} в пути`],
   ["unknown", (sum) => `a refund of ${sum} is not confirmed yet`, (sum) => `возврат ${sum} пока не подтверждён`],
   ["queued", (sum) => `${sum} is about to be sent back`, (sum) => `возврат ${sum} скоро будет отправлен`],
@@ -41,7 +40,12 @@ function paid({ t, lang }: Words, order: Order): string {
   const sumIn = (items: Order["refunds" | "disputes"][number][], status: string): number =>
     sumOf(items, (item) => (item.status === status && item.currency === currency ? item.amount : 0));
 
-  for (const [status, english, russian] of REFUNDS) add(sumIn(order.refunds, status), english, russian);
+  add(
+    totals.refunded,
+    (sum) => `${sum} went back to them`,
+    (sum) => `ему возвращено ${sum}`,
+  );
+  for (const [status, english, russian] of UNFINISHED_REFUNDS) add(sumIn(order.refunds, status), english, russian);
   add(
     sumIn(order.disputes, "open"),
     (sum) => `the bank holds ${sum} during a chargeback`,
