@@ -28,11 +28,9 @@ export function addJournal(shop: Hono<ShopEnv>, { till }: Scene): void {
         <ul class="lines">
           {data.map(({ at, source, status, verdict, eventId }, index) => (
             <li>
-              <div>
-                <code>{events[index]?.type ?? eventId}</code>
-                <p class="hint">{`${timeText(lang, "UTC", at, "second")} · ${source} · ${status}`}</p>
-              </div>
+              <code>{events[index]?.type ?? eventId}</code>
               <Status reader={reader} of={VERDICT_NAMES} is={verdict} />
+              <p class="hint">{`${timeText(lang, "UTC", at, "second")} · ${source} · ${status}`}</p>
             </li>
           ))}
         </ul>

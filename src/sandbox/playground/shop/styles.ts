@@ -12,13 +12,16 @@ export const SHOP_STYLES = `
 .split { display: grid; grid-template-columns: minmax(0, 3fr) minmax(0, 2fr); align-items: start; gap: 1rem; }
 .split > .card { position: sticky; top: 1rem; }
 .split iframe { width: 100%; height: 36rem; border: 0; }
-.choice { display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: start; gap: 0.25rem 1rem; padding-top: 0.875rem; border-top: 1px solid var(--line); scroll-margin-top: 30vh; }
-.choice > p, .choice > .banner { grid-column: 1 / -1; }
-.choice button { min-width: 6.5rem; }
+.choice { display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: center; gap: 0.25rem 1rem; padding-top: 0.875rem; border-top: 1px solid var(--line); scroll-margin-top: 30vh; }
+.choice > div:first-child { display: contents; }
+.choice p, .choice > .banner { grid-column: 1 / -1; }
+.choice > .banner { margin-top: 0.375rem; }
+.choice button { grid-area: 1 / 2; min-width: 6.5rem; }
 .due { font-size: 2rem; font-weight: 600; line-height: 1.2; }
 .lines { display: grid; padding: 0; list-style: none; }
-.lines li { display: flex; align-items: baseline; justify-content: space-between; gap: 1rem; padding: 0.4375rem 0; border-top: 1px solid var(--line); }
+.lines li { display: flex; flex-wrap: wrap; align-items: baseline; justify-content: space-between; gap: 0.125rem 0.5rem; padding: 0.4375rem 0; border-top: 1px solid var(--line); }
 .lines li > :first-child { min-width: 0; overflow-wrap: anywhere; }
+.lines p { flex-basis: 100%; }
 .framed { min-height: 0; background: var(--surface); }
 .framed > p { padding-bottom: 0.5rem; }
 @media (max-width: 56rem) {
