@@ -31,10 +31,13 @@ function subjectHref({ href, may }: Visit, { action, subject, orderId }: Action)
   }
 }
 
-function Subject({ action, name = action.subject }: { action: Action; name?: string }) {
-  const href = subjectHref(useVisit(), action);
-  if (action.subject === action.orderId || action.action.startsWith("signIns.")) return null;
-  return href ? <a href={href}>{name}</a> : <span class="muted">{name}</span>;
+/** `name` is that of the user or key that it was done to, where the visitor may know it. */
+function Deed({ action, name }: { action: Action; name: string | undefined }) {
+  const visit = useVisit();
+  const href = subjectHref(visit, action);
+  const subject = action.action.startsWith("reconcile.") ? action.subject : name;
+  const text = [actionText(visit, action.action), subject].filter(Boolean).join(": ");
+  return href ? <a href={href}>{text}</a> : <span>{text}</span>;
 }
 
 async function actionsView(visit: Visit): Promise<View> {
@@ -90,11 +93,7 @@ async function actionsView(visit: Visit): Promise<View> {
             {
               label: t("What", "Что"),
               kind: "text",
-              cell: (action) => (
-                <>
-                  {actionText(visit, action.action)} <Subject action={action} name={names.get(action.subject)} />
-                </>
-              ),
+              cell: (action) => <Deed action={action} name={names.get(action.subject)} />,
             },
             { label: t("Order", "Заказ"), cell: (action) => action.orderId && <OrderLink id={action.orderId} /> },
           ]}

@@ -1,5 +1,6 @@
 export const HOME_STYLES = `
 .part { margin-top: 0.75rem; }
+.part .hint { max-width: 44rem; }
 .needs { display: grid; gap: 0.25rem; margin: 0 -0.5rem; padding: 0; list-style: none; }
 .needs a { display: grid; grid-template-columns: 3rem minmax(0, 1fr); gap: 0 0.875rem; padding: 0.375rem 0.5rem; border-radius: 8px; text-decoration: none; }
 .needs a:hover { background: var(--sunken); }

@@ -24,12 +24,8 @@ export function Lines({ lines, empty, ofOneEvent = false }: Props) {
         !ofOneEvent && { label: t("Source", "Источник"), cell: ({ source }) => source },
         !ofOneEvent && {
           label: t("Event", "Событие"),
-          cell: ({ source, eventId: id }) =>
-            id !== "" && (
-              <a class="id" href={href("/event", { source, id })}>
-                {id}
-              </a>
-            ),
+          kind: "text",
+          cell: ({ source, eventId: id }) => id !== "" && <a href={href("/event", { source, id })}>{id}</a>,
         },
         { label: t("Verdict", "Итог"), cell: ({ verdict }) => <State of={VERDICT_NAMES} is={verdict} /> },
         {

@@ -3,10 +3,7 @@ import type { Vocabulary } from "../../ui/states.js";
 
 export const VERDICT_MEANINGS: Vocabulary<Verdict> = {
   applied: ["Entered in the books.", "Записано в учёт."],
-  queued: [
-    "Stored. What the provider says when asked is booked.",
-    "Сохранено. Учитывается то, что провайдер ответит на запрос.",
-  ],
+  queued: ["The provider is asked, and its answer is booked.", "Провайдеру уходит запрос, и учитывается его ответ."],
   unmatched: [
     "Booked before the shop had created the order. It counts once the order exists.",
     "Учтено раньше, чем магазин создал заказ. Засчитывается, как только заказ появится.",

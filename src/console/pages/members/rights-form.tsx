@@ -1,7 +1,7 @@
 import type { Member } from "../../../access/directory.js";
 import { ROLES } from "../../../access/rights.js";
 import { currencySchema } from "../../../money/money.js";
-import { readTypedAmount, type TypedAmountProblem } from "../../../money/typed.js";
+import { type DecimalMark, readTypedAmount, type TypedAmountProblem } from "../../../money/typed.js";
 import { TextArea } from "../../ui/fields.js";
 import { type Vocabulary, word } from "../../ui/states.js";
 import { amountText } from "../../ui/values.js";
@@ -27,8 +27,13 @@ const LIMIT_PROBLEMS: Vocabulary<TypedAmountProblem | "currency" | "twice"> = {
   ambiguous: ["leave out the mark between thousands.", "уберите разделитель тысяч."],
 };
 
-function readLimits(visit: Visit, text: string): { limit: Rights["refundLimit"] } | { error: string } {
-  const lines = text.split(/[\n;]/).flatMap((line) => line.trim() || []);
+/** The form keeps the mark that its amounts were written with, in case the language changes before it is sent. */
+function decimalMarkOf({ t }: Visit, { point }: Query): DecimalMark {
+  return point === "." || point === "," ? point : t(".", ",");
+}
+
+function readLimits(visit: Visit, form: Query): { limit: Rights["refundLimit"] } | { error: string } {
+  const lines = (form.limits ?? "").split(/[\n;]/).flatMap((line) => line.trim() || []);
   if (lines.length === 0) return { limit: null };
   const limit: Record<string, number> = {};
   if (lines.join() === NOTHING) return { limit };
@@ -37,7 +42,7 @@ function readLimits(visit: Visit, text: string): { limit: Rights["refundLimit"] 
     const currency = currencySchema.safeParse(/[a-z]+/i.exec(line)?.[0]).data;
     if (!currency) return wrong("currency");
     if (currency in limit) return wrong("twice");
-    const typed = readTypedAmount(line, currency, visit.t(".", ","));
+    const typed = readTypedAmount(line, currency, decimalMarkOf(visit, form));
     if (!typed.ok) return wrong(typed.code);
     limit[currency] = typed.amount;
   }
@@ -47,7 +52,7 @@ function readLimits(visit: Visit, text: string): { limit: Rights["refundLimit"] 
 /** `rights` is null when there are errors. */
 export function readRights(visit: Visit, form: Query): { rights: Rights | null; errors: Errors } {
   const role = ROLES.find((one) => one === form.role);
-  const limits = readLimits(visit, form.limits ?? "");
+  const limits = readLimits(visit, form);
   return {
     rights: role && "limit" in limits ? { role, refundLimit: limits.limit } : null,
     errors: {
@@ -66,18 +71,22 @@ export function typedRights({ lang }: Visit, { role, refundLimit }: Rights): Que
 }
 
 export function LimitsField({ typed, errors }: { typed: Query; errors: Errors }) {
-  const { t } = useVisit();
+  const visit = useVisit();
+  const { t } = visit;
   return (
-    <TextArea
-      name="limits"
-      label={t("Refund limit for one order", "Лимит возвратов по одному заказу")}
-      value={typed.limits}
-      error={errors.limits}
-      hint={t(
-        "One currency a line, such as 50 USD. More than that, or another currency, needs a second person; type 0 to always need one. If blank, support always needs one, and finance and admin have no limit.",
-        "По одной валюте в строке, например 5 000 RUB. Сверх лимита и в других валютах нужен второй человек; 0 — он нужен всегда. Если пусто, поддержке он нужен всегда, а у финансов и администратора лимита нет.",
-      )}
-    />
+    <>
+      <input type="hidden" name="point" value={decimalMarkOf(visit, typed)} />
+      <TextArea
+        name="limits"
+        label={t("Refund limit for one order", "Лимит возвратов по одному заказу")}
+        value={typed.limits}
+        error={errors.limits}
+        hint={t(
+          "One currency a line, such as 50 USD. More than that, or another currency, needs a second person; type 0 to always need one. If blank, support always needs one, and finance and admin have no limit.",
+          "По одной валюте в строке, например 5 000 RUB. Сверх лимита и в других валютах нужен второй человек; 0 — он нужен всегда. Если пусто, поддержке он нужен всегда, а у финансов и администратора лимита нет.",
+        )}
+      />
+    </>
   );
 }
 

@@ -49,6 +49,8 @@ export function Totals({ total }: { total: StatementTotal }) {
 
 export function Rows({ rows, tz }: { rows: StatementRow[]; tz: string }) {
   const { t, lang } = useVisit();
+  // A zone can be typed in any case, and a format is kept for each spelling.
+  const zone = tz.toLowerCase();
   return (
     <Table
       items={rows}
@@ -57,7 +59,7 @@ export function Rows({ rows, tz }: { rows: StatementRow[]; tz: string }) {
         "За этот период движения денег не было. Здесь появятся платежи, возвраты, чарджбэки и комиссии.",
       )}
       columns={[
-        { label: t("Time", "Время"), cell: ({ at }) => <time datetime={at}>{timeText(lang, tz, at)}</time> },
+        { label: t("Time", "Время"), cell: ({ at }) => <time datetime={at}>{timeText(lang, zone, at)}</time> },
         { label: t("Kind", "Операция"), cell: ({ kind }) => <State of={KINDS} is={kind} /> },
         { label: t("Order", "Заказ"), cell: ({ orderId }) => <OrderLink id={orderId} /> },
         {
