@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import type { Member, Role } from "../../src/index.js";
 import type { Fields } from "../support/events.js";
 import type { Shop } from "../support/shop.js";
+import { DAY } from "../support/time.js";
 
 export interface Holder extends Member {
   key: string;
@@ -25,4 +26,13 @@ export async function enrol(shop: Shop, of: string, role: Role, fields: Fields =
 
 export function bearer(key: string): { authorization: string } {
   return { authorization: `Bearer ${key}` };
+}
+
+/** A sign-in that lasts a week. The API lists and ends them, but makes none. */
+export async function storeSignIn(shop: Shop, id: string, userId: string): Promise<void> {
+  await shop.sql(
+    `insert into tillbook_sign_ins (id, user_id, method, token_hash, created_at, expires_at)
+      values (?, ?, 'password', ?, ?, ?)`,
+    [id, userId, id, Date.now(), Date.now() + 7 * DAY],
+  );
 }

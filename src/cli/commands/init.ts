@@ -37,6 +37,9 @@ export function init(flags: InitFlags): void {
     "Start the server:",
     `  ${tillbook} serve`,
     ...(flags.mode === "test" ? trial : []),
+    "",
+    "To get into the console, make yourself a user while the server runs. This prints a password and the address:",
+    `  ${tillbook} users create Me --role admin --email you@example.com`,
   ]);
 }
 
