@@ -1,20 +1,26 @@
+import { writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { describeMachine } from "./harness/machine.js";
 import { createScratch } from "./harness/scratch.js";
 import { type Options, readOptions, usage } from "./options.js";
 
 async function run(options: Options): Promise<void> {
-  const { load, rounds } = options;
+  const { load, rounds, wide, soakEvents, json } = options;
   const contenders = options.contenders.filter(({ missing }) => !missing);
   const leftOut = options.contenders.flatMap(({ name, missing }) => (missing ? `LEFT OUT: ${name}. ${missing}` : []));
   if (contenders.length === 0) throw new Error(leftOut.join("\n"));
   const scratch = createScratch(options.dir);
-  console.log(describeMachine(scratch));
+  const kept: Record<string, unknown> = { machine: describeMachine(scratch), load };
+  console.log(kept.machine);
 
   for (const scenario of options.scenarios) {
     const suited = contenders.filter(scenario.suits);
+    const keep = (figures: unknown) => {
+      kept[scenario.name] = figures;
+      if (json) writeFileSync(json, `${JSON.stringify(kept, null, 2)}\n`);
+    };
     if (suited.length === 0) leftOut.push(`LEFT OUT: ${scenario.name}. It runs on none of these contenders.`);
-    else await scenario.run({ contenders: suited, load, rounds, scratch });
+    else await scenario.run({ contenders: suited, load, rounds, scratch, wide, soakEvents, keep });
   }
   if (leftOut.length > 0) console.error(`\n${leftOut.join("\n")}`);
 }

@@ -2,8 +2,21 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { contenders } from "./contenders/index.js";
 import { scenarios } from "./scenarios/index.js";
+import { ID_STYLES } from "./stripe/events.js";
+import { features } from "./wide/features/index.js";
+import { stores } from "./wide/stores.js";
 
-const defaults = { events: 8_000, warmup: 2_000, connections: 64, backlog: 10_000, rounds: 3 };
+const ORDERS = "1000,100000,1000000";
+const idStyles = ID_STYLES.map((name) => ({ name }));
+const defaults = {
+  events: 8_000,
+  warmup: 2_000,
+  connections: 64,
+  backlog: 10_000,
+  rounds: 3,
+  "soak-events": 1_000_000,
+};
+const quick = scenarios.filter(({ long }) => !long);
 
 export const usage = `Usage: npm run bench -- [options]
 
@@ -13,8 +26,18 @@ export const usage = `Usage: npm run bench -- [options]
   --backlog N        effects that wait for a dead callback (${defaults.backlog})
   --rounds N         rounds, each on fresh databases (${defaults.rounds})
   --contenders A,B   some of: ${names(contenders)}
-  --scenarios A,B    some of: ${names(scenarios)}
-  --dir FOLDER       where the temporary databases go (bench/dist); PostgreSQL's go to TMPDIR`;
+  --scenarios A,B    some of: ${names(scenarios)} (${names(quick)})
+  --json FILE        also write the figures there
+  --dir FOLDER       where the temporary databases go (bench/dist); PostgreSQL's go to TMPDIR
+
+For wide, which takes --events and --warmup as the most that one measurement may send:
+  --orders N,N       orders stored beforehand; above 1000, whole thousands (${ORDERS})
+  --ids A,B          order ids, some of: ${names(idStyles)} (sequential)
+  --stores A,B       some of: ${names(stores)} (sqlite)
+  --features A,B     some of: ${names(features)}
+
+For soak, which also takes --stores and --ids:
+  --soak-events N    orders, each paid by one event (${defaults["soak-events"]})`;
 
 export type Options = ReturnType<typeof readOptions>;
 
@@ -31,6 +54,12 @@ export function readOptions(args: string[]) {
       contenders: text,
       scenarios: text,
       dir: text,
+      json: text,
+      orders: text,
+      ids: text,
+      stores: text,
+      features: text,
+      "soak-events": text,
       help: { type: "boolean" },
     },
   });
@@ -52,10 +81,24 @@ export function readOptions(args: string[]) {
     },
     rounds: count("rounds", 1),
     contenders: choose(contenders, values.contenders),
-    scenarios: choose(scenarios, values.scenarios),
+    scenarios: values.scenarios === undefined ? quick : choose(scenarios, values.scenarios),
+    json: values.json,
+    soakEvents: count("soak-events", 10),
+    wide: {
+      orders: [...new Set((values.orders ?? ORDERS).split(",").map(orderCount))].sort((a, b) => a - b),
+      ids: choose(idStyles, values.ids ?? "sequential").map(({ name }) => name),
+      stores: choose(stores, values.stores ?? "sqlite"),
+      // In the list's own order, because features that write must follow those that read.
+      features: features.filter((feature) => choose(features, values.features).includes(feature)),
+    },
     // Beside the compiled code, which git ignores. The system's temporary folder is often in memory.
     dir: values.dir ?? fileURLToPath(new URL(".", import.meta.url)),
   };
+}
+
+function orderCount(text: string): number {
+  if (/^([1-9]\d\d|[1-9]\d{0,3}000)$/.test(text)) return Number(text);
+  throw new Error(`--orders takes 100 to 999, or whole thousands below ten million, not "${text}"`);
 }
 
 function choose<T extends { name: string }>(all: T[], list: string | undefined): T[] {

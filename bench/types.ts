@@ -1,5 +1,8 @@
 import type { Timing } from "./harness/load.js";
 import type { Server } from "./harness/server.js";
+import type { IdStyle } from "./stripe/events.js";
+import type { Feature } from "./wide/features/feature.js";
+import type { BenchStore } from "./wide/stores.js";
 
 /** A receiver under test. It takes `POST /v1/orders` and `POST /webhooks/stripe`, in a process of its own. */
 export interface Contender {
@@ -51,10 +54,24 @@ export interface Plan {
   load: Load;
   rounds: number;
   scratch: string;
+  wide: WideOptions;
+  /** How many events the soak sends. */
+  soakEvents: number;
+  /** Keeps figures for `--json`. */
+  keep(figures: unknown): void;
+}
+
+export interface WideOptions {
+  orders: number[];
+  ids: IdStyle[];
+  stores: BenchStore[];
+  features: Feature[];
 }
 
 export interface Scenario {
   name: string;
+  /** It takes minutes, so it runs only when it is named. */
+  long?: boolean;
   suits(contender: Contender): boolean;
   /** Prints its figures as it goes. Throws when a check fails. */
   run(plan: Plan): Promise<void>;

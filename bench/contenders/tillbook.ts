@@ -6,7 +6,7 @@ import type { Contender } from "../types.js";
 import { type Engine, readStored, type StoredQueries } from "./database.js";
 
 // This file runs from bench/dist/contenders.
-const command = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
+export const command = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
 
 // Left joins, so that a row that points at no order still shows up in the check.
 const queries: StoredQueries = {

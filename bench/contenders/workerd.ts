@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { startServer } from "../harness/server.js";
+import { type Server, startServer } from "../harness/server.js";
 import { startStripeStub } from "../stripe/api-stub.js";
 import type { Contender } from "../types.js";
 import { readApi } from "./read-api.js";
@@ -10,20 +10,26 @@ import { requiredSettings } from "./tillbook.js";
 // This file runs from bench/dist/contenders.
 const script = fileURLToPath(new URL("../../../scripts/worker/main.ts", import.meta.url));
 
+/** Its state is in `folder`, under `state`. */
+export async function startWorker(folder: string, settings: Record<string, string>): Promise<Server> {
+  const args = ["--import", import.meta.resolve("tsx"), script];
+  // Killed, Miniflare cannot remove its temporary files.
+  const places = { TILLBOOK_DATABASE: join(folder, "state"), TMPDIR: folder };
+  const server = await startServer(mkdtempSync(join(folder, "run-")), args, { ...settings, ...places });
+  // The process that was started only launches workerd, so its memory says nothing.
+  return { ...server, peakRssBytes: () => null };
+}
+
 /** What `npm run worker` runs: the example Worker and its Durable Object, on local workerd. */
 export const tillbookWorkerd: Contender = {
   name: "tillbook-workerd",
   share: 0.1,
   async start(folder) {
     const stripe = await startStripeStub();
-    // Killed, Miniflare cannot remove its temporary files.
-    const settings = { ...requiredSettings(stripe.url), TILLBOOK_DATABASE: join(folder, "state"), TMPDIR: folder };
-    const launch = () =>
-      startServer(mkdtempSync(join(folder, "run-")), ["--import", import.meta.resolve("tsx"), script], settings);
+    const launch = () => startWorker(folder, requiredSettings(stripe.url));
     const server = await launch();
     return {
-      // The process that was started only launches workerd, so its memory says nothing.
-      server: { ...server, peakRssBytes: () => null },
+      server,
       stop: () => server.kill().then(stripe.note),
       async stored() {
         const again = await launch();

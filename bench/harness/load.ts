@@ -22,13 +22,15 @@ export interface Burst {
   warmup?: number;
   connections: number;
   expectStatus: number;
+  /** Text that every answer must hold. */
+  expectText?: string;
   /** Told when each request leaves, by `performance.now()`. */
   onSent?(index: number, at: number): void;
 }
 
 /** Sends each request once, one in flight per keep-alive connection. Rejects at the first unexpected answer. */
 export async function send(url: URL, burst: Burst): Promise<Timing> {
-  const { requests, warmup = 0, connections, expectStatus, onSent } = burst;
+  const { requests, warmup = 0, connections, expectStatus, expectText = "", onSent } = burst;
   const latenciesMs = new Float64Array(requests.length);
   let next = 0;
   let start = readClocks();
@@ -56,9 +58,13 @@ export async function send(url: URL, burst: Burst): Promise<Timing> {
         const answer = decodeAnswer(received);
         if (!answer) return;
         latenciesMs[index] = performance.now() - sentAt;
-        if (answer.status === expectStatus) sendNext();
+        if (answer.status === expectStatus && answer.body.includes(expectText)) sendNext();
         else
-          reject(new Error(`request ${index + 1} was answered ${answer.status}, not ${expectStatus}: ${answer.body}`));
+          reject(
+            new Error(
+              `request ${index + 1} was answered ${answer.status} ${answer.body}, not ${expectStatus} ${expectText}`,
+            ),
+          );
       });
       socket.on("error", reject);
       socket.on("close", () => reject(new Error(`the connection closed before request ${index + 1} was answered`)));

@@ -43,7 +43,7 @@ export async function startServer(folder: string, args: string[], env: Record<st
   while (child.exitCode === null && child.signalCode === null && Date.now() < deadline) {
     const url = /http:\/\/127\.0\.0\.1:\d+/.exec(read("stdout"))?.[0];
     if (url) return { url: new URL(url), peakRssBytes: () => peakRssBytes(child.pid), logTail, kill };
-    await sleep(20);
+    await sleep(5);
   }
   await kill();
   throw new Error(`the server did not start\n${logTail()}`);

@@ -1,8 +1,7 @@
 import { createHmac } from "node:crypto";
 import { account } from "../account.js";
 import { send } from "../harness/load.js";
-import { encodePost } from "../harness/wire.js";
-import { createSale, type Sale } from "../stripe/events.js";
+import { createSale, type Delivery, encodeDelivery, type Sale } from "../stripe/events.js";
 import { newOrder } from "./intake.js";
 
 /** These raise four notices, since a whole refund is also `order.refunded`. */
@@ -25,10 +24,14 @@ export async function raiseNotices(url: URL, count: number, firstIndex: number, 
   }
 }
 
-function delivery(server: URL, { eventId, orderId, paymentId, amount }: Sale, type: string): Buffer {
+function delivery(server: URL, sale: Sale, type: string): Buffer {
+  return encodeDelivery(server, "signed", signedEvent(sale, type));
+}
+
+export function signedEvent({ eventId, orderId, paymentId, amount, currency }: Sale, type: string): Delivery {
   const refundId = type.startsWith("refund.") ? `re_${paymentId}` : undefined;
-  const event = { id: `${eventId}_${type}`, type, mode: "test", orderId, paymentId, refundId, amount, currency: "USD" };
+  const event = { id: `${eventId}_${type}`, type, mode: "test", orderId, paymentId, refundId, amount, currency };
   const body = JSON.stringify(event);
   const signature = createHmac("sha256", account.signedSecret).update(body).digest("hex");
-  return encodePost(new URL("/webhooks/signed", server), { "X-Signature": signature }, body);
+  return { headers: { "X-Signature": signature }, body };
 }

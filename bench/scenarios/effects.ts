@@ -42,7 +42,7 @@ interface Notice {
 export const effects: Scenario = {
   name: "effects",
   suits: ({ configurable }) => configurable === true,
-  async run({ contenders, load: given, rounds, scratch }) {
+  async run({ contenders, load: given, rounds, scratch, keep }) {
     const load = partOf(given, SHARE);
     console.log(
       `\neffects: ${load.events} events after ${load.backlog} notices and ${load.warmup} events to warm up, ` +
@@ -59,6 +59,7 @@ export const effects: Scenario = {
         console.log(`round ${round}  ${formatTrial(trial)}`);
       }
     }
+    keep(trials);
     console.log(`\nMedians. Every notice arrived once, and in order within its order.\n\n${formatSummary(trials)}`);
   },
 };

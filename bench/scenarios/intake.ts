@@ -15,6 +15,7 @@ export const intake: Scenario = {
     const { events, warmup, connections } = plan.load;
     console.log(`\nintake: ${events} events after ${warmup} to warm up, ${connections} connections\n`);
     const measurements = await runRounds(plan, prepare, (round, measured) => console.log(formatRound(round, measured)));
+    plan.keep(measurements.map((round) => ({ ...round, contender: round.contender.name })));
     console.log(`\nMedians. Every answer and every stored row passed the check.\n\n${formatSummary(measurements)}`);
   },
 };
@@ -38,7 +39,7 @@ export async function createOrders(url: URL, sales: Sale[]): Promise<void> {
 }
 
 export function newOrder(server: URL, sale: Sale, customer?: string): Buffer {
-  const body = JSON.stringify({ id: sale.orderId, amount: sale.amount, currency: "USD", customer });
+  const body = JSON.stringify({ id: sale.orderId, amount: sale.amount, currency: sale.currency, customer });
   return encodePost(new URL("/v1/orders", server), { Authorization: `Bearer ${account.apiKey}` }, body);
 }
 

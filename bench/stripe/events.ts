@@ -11,21 +11,39 @@ export interface Sale {
   paymentId: string;
   eventId: string;
   amount: number;
+  currency: string;
 }
 
-/** Shops number their orders. Stripe's ids are random, and scatter the writes to any index on them. */
-export function createSale(index: number): Sale {
+export const ID_STYLES = ["sequential", "random"] as const;
+export type IdStyle = (typeof ID_STYLES)[number];
+
+export interface Delivery {
+  headers: Record<string, string>;
+  body: string;
+}
+
+/** Most shops number their orders. Stripe's ids are random, and scatter the writes to any index on them. */
+export function createSale(index: number, ids: IdStyle = "sequential"): Sale {
   return {
-    orderId: `A-${1_000_001 + index}`,
+    orderId: ids === "random" ? stripeId("ord") : `A-${1_000_001 + index}`,
     paymentId: stripeId("pi"),
     eventId: stripeId("evt"),
     amount: randomInt(500, 50_000),
+    currency: "USD",
   };
 }
 
 /** A signed `payment_intent.succeeded` request. Receivers take it as fresh for five minutes. */
 export function succeededDelivery(server: URL, sale: Sale): Buffer {
-  const created = Math.floor(Date.now() / 1000);
+  return encodeDelivery(server, "stripe", succeededEvent(sale));
+}
+
+export function encodeDelivery(server: URL, source: string, { headers, body }: Delivery): Buffer {
+  return encodePost(new URL(`/webhooks/${source}`, server), headers, body);
+}
+
+export function succeededEvent(sale: Sale, now: number = Date.now()): Delivery {
+  const created = Math.floor(now / 1000);
   const event = {
     id: sale.eventId,
     object: "event",
@@ -37,10 +55,18 @@ export function succeededDelivery(server: URL, sale: Sale): Buffer {
     request: { id: stripeId("req", 14), idempotency_key: randomUUID() },
     type: "payment_intent.succeeded",
   };
+  return signEvent(event, now);
+}
+
+export function signEvent(event: object, now: number = Date.now()): Delivery {
   // Stripe pretty-prints its events, and the white space has to be hashed and stored too.
   const payload = JSON.stringify(event, null, 2);
-  const signature = Stripe.webhooks.generateTestHeaderString({ payload, secret: account.webhookSecret });
-  return encodePost(new URL("/webhooks/stripe", server), { "Stripe-Signature": signature }, payload);
+  const signing = { payload, secret: account.webhookSecret, timestamp: Math.floor(now / 1000) };
+  return { headers: { "Stripe-Signature": Stripe.webhooks.generateTestHeaderString(signing) }, body: payload };
+}
+
+export function metadataOf({ orderId }: Sale): Record<string, string> {
+  return { tillbook_shop: account.shop, tillbook_order: orderId };
 }
 
 function paymentIntent(sale: Sale, created: number) {
@@ -60,13 +86,13 @@ function paymentIntent(sale: Sale, created: number) {
     client_secret: stripeId(`${sale.paymentId}_secret`, 25),
     confirmation_method: "automatic",
     created,
-    currency: "usd",
+    currency: sale.currency.toLowerCase(),
     customer: stripeId("cus", 14),
     description: `Order ${sale.orderId}`,
     last_payment_error: null,
     latest_charge: stripeId("ch"),
     livemode: false,
-    metadata: { tillbook_shop: account.shop, tillbook_order: sale.orderId },
+    metadata: metadataOf(sale),
     next_action: null,
     on_behalf_of: null,
     payment_method: stripeId("pm"),
@@ -89,6 +115,6 @@ function paymentIntent(sale: Sale, created: number) {
   };
 }
 
-function stripeId(prefix: string, length = 24): string {
+export function stripeId(prefix: string, length = 24): string {
   return `${prefix}_${Array.from(randomBytes(length), (byte) => ALPHABET[byte % ALPHABET.length]).join("")}`;
 }

@@ -1,0 +1,29 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { command } from "../contenders/tillbook.js";
+import type { Bench } from "./features/feature.js";
+
+/** Runs Node in a folder without a `.env`, with only these variables. It must exit with 0. */
+export async function runNode<Output>(
+  { folder }: Bench,
+  args: string[],
+  read: (stdout: Readable) => Promise<Output>,
+  env: Record<string, string> = {},
+): Promise<Output> {
+  const child = spawn(process.execPath, args, { cwd: folder, env, stdio: ["ignore", "pipe", "pipe"] });
+  const [output, errors, [status]] = await Promise.all([read(child.stdout), text(child.stderr), once(child, "close")]);
+  if (status !== 0) throw new Error(`node ${args.join(" ")} exited with ${status}: ${errors}`);
+  return output;
+}
+
+/** Runs a `tillbook` command against the running server. */
+export async function runCommand<Output>(
+  bench: Bench,
+  args: string[],
+  read: (stdout: Readable) => Promise<Output>,
+): Promise<Output> {
+  const { url } = await bench.shop.server();
+  return runNode(bench, [command, ...args], read, { ...bench.shop.settings, TILLBOOK_URL: url.origin });
+}

@@ -1,0 +1,20 @@
+import { audit } from "./audit.js";
+import { effects } from "./callback.js";
+import { consolePages } from "./console.js";
+import type { Feature } from "./feature.js";
+import { refunds, rereads, sweep } from "./following.js";
+import { duplicates, forgeries, handlers, intake, orders } from "./intake.js";
+import { lists } from "./lists.js";
+import { reads, search } from "./lookups.js";
+import { startUp } from "./start-up.js";
+import { intakeBesideStatement, statement } from "./statement.js";
+
+/** They run in this order, on one database. */
+export const features: Feature[] = [
+  // These expect the fixture as it was loaded.
+  ...[startUp, reads, lists, search, consolePages, statement, audit],
+  // The sweep comes before the others that use the fake, or it would also compare their payments.
+  ...[intake, orders, intakeBesideStatement, duplicates, forgeries, sweep, rereads, refunds, effects],
+  // The database remembers a handler, and would queue work for it ever after.
+  handlers,
+];

@@ -1,0 +1,77 @@
+// The built library. Its types are written out as far as they are used, so that the benchmark compiles without it.
+import { account } from "../account.js";
+
+/** The default keeps within Stripe's rate limit, and would be all that re-reads, sweeps and refunds measure. */
+export const READS_PER_SECOND = 1_000_000;
+
+type Outcome<Fields> = ({ ok: true } & Fields) | { ok: false; code: string };
+
+export interface Till {
+  deliver(
+    source: string,
+    incoming: { header(name: string): string | null; body: Uint8Array },
+  ): Promise<{ verdict?: string }>;
+  fetch(request: Request): Promise<Response>;
+  orders: { create(order: object): Promise<Outcome<object>>; cancel(id: string): Promise<Outcome<object>> };
+  refunds: { create(refund: object, key: string, by?: string): Promise<Outcome<{ refund: { status: string } }>> };
+  keys: { create(key: object): Promise<Outcome<{ member: { id: string } }>> };
+  cases: {
+    list(query: object): Promise<{ data: { id: string }[] }>;
+    resolve(id: string, resolution: object): Promise<Outcome<object>>;
+  };
+  runJobs(): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+export interface FakeStripe {
+  payments: { pay(options: object): { id: string } };
+  refunds: { create(payment: string, options: object): unknown; of(payment: string): { amount: number }[] };
+  disputes: { chargeback(payment: string): { id: string }; lose(dispute: string): unknown };
+  webhooks: { take(): { type: string }[] };
+  fetch(url: string, init: RequestInit): Promise<Response>;
+  listen(): Promise<{ url: string; close(): Promise<void> }>;
+}
+
+// This file runs from bench/dist/wide.
+const load = (path: string) => import(new URL(`../../../dist/${path}.js`, import.meta.url).href);
+
+/** `location` is a SQLite file or a PostgreSQL URL. */
+export async function openTill(location: string, options: object, stripeUrl?: string): Promise<Till> {
+  const engine = location.startsWith("postgres://") ? "postgres" : "sqlite";
+  const { shop, apiKey, webhookSecret, secretKey, signedSecret } = account;
+  const sources = {
+    stripe: (await load("providers/stripe/index")).stripe({
+      webhookSecret,
+      secretKey,
+      apiUrl: stripeUrl,
+      readsPerSecond: READS_PER_SECOND,
+    }),
+    signed: (await load("providers/signed/index")).signed({ webhookSecret: signedSecret }),
+  };
+  const store = (await load(`store/${engine}`))[engine](location);
+  return (await load("index")).createTillbook({ mode: "test", shop, apiKey, store, sources, ...options });
+}
+
+export async function createFakeStripe(now: () => number = Date.now): Promise<FakeStripe> {
+  const { FakeStripe } = await load("sandbox/testing");
+  return new FakeStripe({ webhookSecret: account.webhookSecret, logCalls: false, now });
+}
+
+/** The arguments of `deliver`. */
+export function incoming({ headers, body }: { headers: Record<string, string>; body: string }) {
+  const byName = new Map(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+  return { header: (name: string) => byName.get(name.toLowerCase()) ?? null, body: Buffer.from(body) };
+}
+
+/** Calls a method by its name, such as `orders.list`. */
+export function callMethod(till: Till, name: string, args: unknown[]): Promise<unknown> {
+  const path = name.split(".");
+  const method = path.pop() ?? "";
+  const owner = path.reduce<object>((object, key) => Reflect.get(object, key), till);
+  return Reflect.apply(Reflect.get(owner, method), owner, args);
+}
+
+export function succeeded<Fields>(outcome: Outcome<Fields>): Fields {
+  if (!outcome.ok) throw new Error(`the library refused with ${outcome.code}`);
+  return outcome;
+}
