@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { EFFECT_STYLES } from "../pages/effects/styles.js";
 import { HOME_STYLES } from "../pages/home/styles.js";
+import { JOURNAL_STYLES } from "../pages/journal/styles.js";
 import { MEMBER_STYLES } from "../pages/members/styles.js";
 import { ORDER_STYLES } from "../pages/orders/styles.js";
 import { REFUND_STYLES } from "../pages/refunds/styles.js";
@@ -31,6 +32,7 @@ const STYLES = [
   EFFECT_STYLES,
   HOME_STYLES,
   STATEMENT_STYLES,
+  JOURNAL_STYLES,
   MEMBER_STYLES,
 ];
 

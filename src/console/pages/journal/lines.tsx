@@ -25,7 +25,12 @@ export function Lines({ lines, empty, ofOneEvent = false }: Props) {
         !ofOneEvent && {
           label: t("Event", "Событие"),
           kind: "text",
-          cell: ({ source, eventId: id }) => id !== "" && <a href={href("/event", { source, id })}>{id}</a>,
+          cell: ({ source, eventId: id }) =>
+            id !== "" && (
+              <a class="id event" href={href("/event", { source, id })}>
+                {id}
+              </a>
+            ),
         },
         { label: t("Verdict", "Итог"), cell: ({ verdict }) => <State of={VERDICT_NAMES} is={verdict} /> },
         {

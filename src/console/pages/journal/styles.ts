@@ -1,0 +1,3 @@
+export const JOURNAL_STYLES = `
+@media (min-width: 70.01rem) { td > .id.event { max-width: 18rem; } }
+`;
