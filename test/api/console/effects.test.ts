@@ -26,6 +26,7 @@ test("failed effects come first, and support can retry or acknowledge them", asy
   expect([await statesOf(shop, "callback"), await statesOf(shop, "points")]).toEqual([["accepted"], ["acknowledged"]]);
 
   const again = await support.post(`/effects/${notice.id}/retry`).then(support.followed);
+  expect(again.text.split("Delivered or acknowledged")[1]).toMatch(/^(?!.*Not set up).*Callback Delivered/);
   expect(again.text).toContain("so nothing was sent");
   expect((await support.post("/effects/none/retry")).status).toBe(404);
 });

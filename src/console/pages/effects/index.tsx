@@ -1,6 +1,5 @@
 import { MAX_ID_LENGTH } from "../../../base/limits.js";
 import type { EffectQuery } from "../../../effects/desk.js";
-import { isSettled } from "../../../effects/handler-wait.js";
 import { type ConsolePage, get, post, redirect, type View } from "../../page.js";
 import { Field, Filters, Select } from "../../ui/fields.js";
 import { Banner, Card, Done, Heading } from "../../ui/parts.js";
@@ -96,7 +95,11 @@ async function effectList(visit: Visit): Promise<View> {
       )}
       <Card title={!state && t("Delivered or acknowledged", "Доставленные и подтверждённые")}>
         <EffectTable
-          effects={state ? page.data : page.data.filter((effect) => isSettled(effect.state))}
+          effects={
+            state
+              ? page.data
+              : page.data.filter((effect) => effect.state === "accepted" || effect.state === "acknowledged")
+          }
           empty={
             page.next
               ? t(

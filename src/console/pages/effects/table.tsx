@@ -1,13 +1,14 @@
 import type { Child } from "hono/jsx";
 import type { Language } from "../../../cases/locale.js";
 import type { EffectView } from "../../../effects/effect-view.js";
+import { isSettled } from "../../../effects/handler-wait.js";
 import { Form } from "../../ui/fields.js";
 import { CHANNEL_NAMES, EFFECT_STATES, NOTICE_NAMES, State, word } from "../../ui/states.js";
 import { Table } from "../../ui/table.js";
 import { countText, OrderLink, Time } from "../../ui/values.js";
 import { path, useVisit } from "../../visit.js";
 
-const isUndelivered = ({ state }: EffectView): boolean => state === "queued" || state === "failed";
+const isUndelivered = ({ state }: EffectView): boolean => !isSettled(state);
 
 export function triesText(lang: Language, count: number): string {
   return countText(lang, count, ["try", "tries"], ["попытка", "попытки", "попыток"]);

@@ -29,7 +29,7 @@ export interface Moment {
 }
 
 const READS: Vocabulary<RecordedOutcome> = {
-  booked: ["The books agree with its answer.", "Учёт соответствует ответу."],
+  booked: ["Its answer is in the books.", "Ответ учтён."],
   mismatch: ["Its answer disagrees with the books.", "Ответ расходится с учётом.", "bad"],
   missing: ["It does not know this payment.", "Провайдер не знает такого платежа.", "bad"],
   failed: ["The check failed.", "Проверить не удалось.", "warning"],

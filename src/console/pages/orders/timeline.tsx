@@ -2,7 +2,7 @@ import type { Page } from "../../../base/page.js";
 import type { TimelineEntry } from "../../../reports/timeline/entry.js";
 import { Card } from "../../ui/parts.js";
 import { Pager } from "../../ui/table.js";
-import { Time } from "../../ui/values.js";
+import { countText, Time } from "../../ui/values.js";
 import { useVisit } from "../../visit.js";
 import { momentOf } from "./moments.js";
 
@@ -14,32 +14,42 @@ function repeatsCase(entry: TimelineEntry): boolean {
   );
 }
 
+/** While an outcome is awaited the provider is read again and again. Such a run is shown once, at its last time. */
+function runsOf(entries: TimelineEntry[]): { entry: TimelineEntry; times: number }[] {
+  const runs: { entry: TimelineEntry; times: number }[] = [];
+  const timeless = (entry?: TimelineEntry): string => JSON.stringify({ ...entry, at: null });
+  for (const entry of entries) {
+    const repeats = entry.kind === "read" && timeless(entry) === timeless(runs.at(-1)?.entry);
+    runs.push({ entry, times: repeats ? (runs.pop()?.times ?? 0) + 1 : 1 });
+  }
+  return runs;
+}
+
 export function Timeline({ page }: { page: Page<TimelineEntry> }) {
   const visit = useVisit();
   const { t } = visit;
   return (
     <Card title={t("Timeline", "История")} aside={<span class="muted">{t("Oldest first", "Сначала ранние")}</span>}>
       <ol class="timeline">
-        {page.data
-          .filter((entry) => !repeatsCase(entry))
-          .map((entry) => {
-            const { title, detail, major, tone = "neutral", link } = momentOf(visit, entry);
-            return (
-              <li class={major ? `${tone} major` : tone}>
-                <div>
-                  {major ? <strong>{title}</strong> : title}
-                  {(detail || link) && (
-                    <p class="hint">
-                      {detail}
-                      {detail && link && " · "}
-                      {link && <a href={link.href}>{link.text}</a>}
-                    </p>
-                  )}
-                </div>
-                <Time at={entry.at} style="second" />
-              </li>
-            );
-          })}
+        {runsOf(page.data.filter((entry) => !repeatsCase(entry))).map(({ entry, times }) => {
+          const { title, detail, major, tone = "neutral", link } = momentOf(visit, entry);
+          return (
+            <li class={major ? `${tone} major` : tone}>
+              <div>
+                {major ? <strong>{title}</strong> : title}
+                {times > 1 && ` (${countText(visit.lang, times, ["time", "times"], ["раз", "раза", "раз"])})`}
+                {(detail || link) && (
+                  <p class="hint">
+                    {detail}
+                    {detail && link && (detail.endsWith(".") ? " " : " · ")}
+                    {link && <a href={link.href}>{link.text}</a>}
+                  </p>
+                )}
+              </div>
+              <Time at={entry.at} style="second" />
+            </li>
+          );
+        })}
       </ol>
       <Pager next={page.next} />
     </Card>
