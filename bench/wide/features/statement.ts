@@ -59,8 +59,8 @@ export const statement: Feature = {
   name: "statement",
   async run(bench) {
     const { shop, measure } = bench;
-    // A new server, so that its peak memory is the statement's.
-    await shop.stop();
+    // A new server, so that its peak memory is the statement's. Nothing tells workerd's.
+    if (shop.installation.location) await shop.stop();
     await shop.server();
     await measure("http", "stream whole", () => wholePass(async () => countRows(bench, await download(bench))));
     if (shop.orders <= EVERY_WAY_UP_TO) {
