@@ -54,7 +54,12 @@ test("a mistake keeps what was typed, and is named beside its field", async () =
   const { shop } = await openPaidShop();
   const clerk = await signIn(shop, "finance");
   const form = await openForm(clerk);
-  const errors = { "49.01": "Only 49.00\u00a0USD", "1,000": "thousands or decimals", "0": "above zero", "5 €": "in USD" };
+  const errors = {
+    "49.01": "Only 49.00\u00a0USD",
+    "1,000": "thousands or decimals",
+    "0": "above zero",
+    "5 €": "in USD",
+  };
   for (const [amount, error] of Object.entries(errors)) {
     const { status, html } = await review(clerk, form, { amount, reason: "kept" });
     expect(status).toBe(422);

@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import { expect, onTestFinished } from "vitest";
+import { createTillbook, type Role } from "../../src/index.js";
+import { listen } from "../../src/runtime/node/server.js";
+import type { FakeStripe } from "../../src/sandbox/testing.js";
+import { sqlite } from "../../src/store/sqlite.js";
+import { PASSWORD } from "../api/console/support.js";
+import { tillOptions } from "../support/settings.js";
+import { stripeMarkers } from "../support/stripe-shop.js";
+import { Client, eventually, sendWebhooksTo, startProbe, startStripe, temporaryFolder } from "../workers/support.js";
+
+export const RUNTIMES = ["node", "workerd"] as const;
+export type Runtime = (typeof RUNTIMES)[number];
+
+async function startOnNode(settings: Record<string, string>): Promise<Client> {
+  const sources = { stripe: { apiUrl: settings.STRIPE_API_URL, readsPerSecond: 1000 } };
+  const store = sqlite(join(temporaryFolder(), "shop.db"));
+  const till = await createTillbook({ ...tillOptions({ sources, background: true }), store });
+  const server = await listen(till, { host: "127.0.0.1", port: 0 });
+  onTestFinished(() => server.stop().finally(() => till.close()));
+  return new Client(server.url);
+}
+
+/** tillbook on a loopback port, with a fake Stripe behind it. Both go away when the test ends. */
+export async function openSite(runtime: Runtime): Promise<Site> {
+  const { fake, settings } = await startStripe();
+  const client = runtime === "node" ? await startOnNode(settings) : (await startProbe(settings)).client;
+  sendWebhooksTo(fake, client);
+  return new Site(client, fake);
+}
+
+export class Site {
+  constructor(
+    private readonly client: Client,
+    readonly fake: FakeStripe,
+  ) {}
+
+  get origin(): string {
+    return this.client.url;
+  }
+
+  async post(path: string, body: object, headers: Record<string, string> = {}): Promise<{ id: string }> {
+    const reply = await this.client.send<{ id: string }>(path, { body: JSON.stringify(body), headers });
+    expect(reply).toMatchObject({ status: 201 });
+    return reply.body;
+  }
+
+  /** The id of the list's first item. */
+  async firstOf(path: string): Promise<string> {
+    const [first] = (await this.client.send<{ data: { id: string }[] }>(path)).body.data;
+    if (!first) throw new Error(`${path} is empty`);
+    return first.id;
+  }
+
+  async hire(name: string, role: Role): Promise<{ id: string; email: string }> {
+    const email = `${role}@example.com`;
+    return { ...(await this.post("/v1/users", { name, role, email, password: PASSWORD })), email };
+  }
+
+  /** An order in US dollars, and its payment through Stripe. */
+  async sell(order: { id: string; amount: number; description?: string; customer?: string }, paid = order.amount) {
+    await this.post("/v1/orders", { ...order, currency: "USD" });
+    return this.pay(order.id, paid);
+  }
+
+  async pay(orderId: string, amount: number) {
+    const payment = this.fake.payments.pay({ amount, metadata: stripeMarkers(orderId) });
+    await this.fake.webhooks.deliver();
+    const booked = expect.objectContaining({ id: payment.id, status: "succeeded" });
+    await eventually(async () => expect((await this.client.order(orderId)).payments).toContainEqual(booked));
+    return payment;
+  }
+}

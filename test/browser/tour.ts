@@ -1,0 +1,81 @@
+import { randomUUID } from "node:crypto";
+import axe from "axe-core";
+import type { Page } from "playwright-core";
+import { SENDING } from "../behaviour/refunding/client.js";
+import type { Site } from "./site.js";
+
+const AWKWARD = `<img src=x onerror=alert(1)> ${"W".repeat(80)}`;
+
+/** Fills the site with records that are hard to lay out. Gives an address for each GET page but the sign-in. */
+export async function stock(site: Site, userId: string): Promise<Record<string, string>> {
+  const id = `order-${"0123456789".repeat(6)}`;
+  const payment = await site.sell({ id, amount: 123_456_789, description: AWKWARD, customer: AWKWARD });
+  await site.pay(id, 700);
+  await site.sell({ id: "A-2", amount: 4900 }, 4000);
+  const ask = (headers = {}) =>
+    site.post(
+      "/v1/refunds",
+      { orderId: id, paymentId: payment.id, amount: 1000, reason: AWKWARD },
+      { "idempotency-key": randomUUID(), ...headers },
+    );
+  await ask();
+  const key = (await site.post("/v1/keys", { name: AWKWARD, role: "support" })) as { id: string; key: string };
+  await ask({ authorization: `Bearer ${key.key}` });
+  site.fake.faults.fail({ ...SENDING, times: Infinity });
+  const unknown = await ask();
+  const form = `/orders/${id}/refund`;
+  const filling = {
+    key: randomUUID(),
+    seen: "3",
+    payment: `stripe:${payment.id}`,
+    amount: "1 234,50",
+    reason: AWKWARD,
+  };
+  const plain = [
+    ...["/", "/orders", "/refunds", "/approvals", "/cases", "/statement", "/journal", "/effects", "/actions"],
+    ...["/users", "/users/new", "/users/sign-ins", "/keys", "/keys/new", "/account"],
+  ];
+  return {
+    ...Object.fromEntries(plain.map((path) => [path, path])),
+    "/search": "/search?q=order",
+    "/orders/:id": `/orders/${id}`,
+    "/orders/:id/refund": `${form}?key=${filling.key}`,
+    "/orders/:id/refund/confirm": `${form}/confirm?${new URLSearchParams(filling)}`,
+    "/refunds/:id": `/refunds/${unknown.id}`,
+    "/refunds/:id/abandon": `/refunds/${unknown.id}/abandon`,
+    "/cases/:id": `/cases/${await site.firstOf("/v1/cases")}`,
+    "/event": `/event?source=stripe&id=${await site.firstOf("/v1/events")}`,
+    "/users/:id": `/users/${userId}`,
+    "/users/:id/revoke": `/users/${userId}/revoke`,
+    "/keys/:id": `/keys/${key.id}`,
+    "/keys/:id/revoke": `/keys/${key.id}/revoke`,
+  };
+}
+
+export interface Look {
+  colorScheme: "light" | "dark";
+  width: number;
+}
+
+/** Opens a page, and names each serious violation and any sideways scrolling, in each look. */
+export async function flawsOf(page: Page, address: string, looks: readonly Look[]): Promise<string[]> {
+  const path = `/console${address === "/" ? "" : address}`;
+  const response = await page.goto(path);
+  if (response?.status() !== 200 || !page.url().endsWith(path))
+    return [`${address}: ${response?.status()} at ${page.url()}`];
+  await page.evaluate(axe.source);
+  const flaws: string[] = [];
+  for (const { colorScheme, width } of looks) {
+    await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize({ width, height: 900 })]);
+    const where = `${address}, ${colorScheme}, ${width} px`;
+    const violations = await page.evaluate<axe.Result[]>(
+      'axe.run({ resultTypes: ["violations"], preload: false }).then(({ violations }) => violations)',
+    );
+    for (const { id, impact, nodes } of violations) {
+      if (impact === "serious" || impact === "critical") flaws.push(`${where}: ${id} at ${nodes[0]?.html}`);
+    }
+    const scrolled = await page.evaluate<number>("document.documentElement.scrollWidth");
+    if (scrolled > width) flaws.push(`${where}: ${scrolled} px wide`);
+  }
+  return flaws;
+}
