@@ -122,7 +122,7 @@ const PARTS = `
 .heading > div { min-width: 0; }
 .heading p { max-width: 46rem; margin-top: 0.25rem; }
 .title { display: flex; flex-wrap: wrap; align-items: center; gap: 0.25rem 0.75rem; }
-.up { display: inline-block; margin-bottom: 0.25rem; text-decoration: none; }
+.up { display: inline-block; margin-bottom: 0.25rem; overflow-wrap: anywhere; text-decoration: none; }
 .up::before { content: "‹ " / ""; }
 .card { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; gap: 0.875rem; padding: 1rem 1.25rem; border: 1px solid var(--line); border-radius: 10px; background: var(--surface); }
 .card-head { display: flex; flex-wrap: wrap; align-items: baseline; justify-content: space-between; gap: 0.25rem 1rem; }
@@ -146,6 +146,7 @@ dd { min-width: 0; overflow-wrap: anywhere; }
 
 const TABLES = `
 table { width: 100%; border-collapse: collapse; }
+.card:has(table) { position: relative; overflow-x: auto; }
 th { padding: 0 0.75rem 0.5rem; color: var(--muted); font-size: 0.8125rem; font-weight: 500; text-align: left; }
 td { padding: 0.5rem 0.75rem; border-top: 1px solid var(--line); vertical-align: baseline; }
 td > .id { display: inline-block; width: max-content; max-width: 14rem; }

@@ -26,10 +26,7 @@ export function confirmationView(
             [t("Order", "Заказ"), <OrderLink id={order.id} />],
             [t("Customer", "Клиент"), order.customer],
             [t("Payment", "Платёж"), `${payment.source} · ${payment.id}`],
-            [
-              t("Left of it afterwards", "Останется"),
-              <Amount amount={payment.refundable - amount} currency={currency} />,
-            ],
+            [t("Left afterwards", "Останется"), <Amount amount={payment.refundable - amount} currency={currency} />],
             [t("Reason", "Причина"), reason && <span class="refund-reason">{reason}</span>],
           ]}
         />

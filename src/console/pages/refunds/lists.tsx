@@ -33,7 +33,11 @@ async function refundsView(visit: Visit): Promise<View> {
             {
               label: t("Asked by", "Запросил"),
               cell: ({ requestedByName }) =>
-                requestedByName ?? <span class="muted">{t("At the provider", "У провайдера")}</span>,
+                requestedByName ? (
+                  <span class="id">{requestedByName}</span>
+                ) : (
+                  <span class="muted">{t("At the provider", "У провайдера")}</span>
+                ),
             },
             { label: t("Created", "Создан"), cell: ({ at }) => <Time at={at} /> },
           ]}

@@ -41,8 +41,10 @@ async function refundView(visit: Visit, id: string, refused?: Refused): Promise<
       <Done
         messages={{
           ...(refund.approvedBy && { approve: t("Approved.", "Согласовано.") }),
-          cancel: t("Cancelled. The amount can be refunded again.", "Отменено. Эту сумму снова можно вернуть."),
-          abandon: t("Abandoned. The amount can be refunded again.", "Снято. Эту сумму снова можно вернуть."),
+          ...(refund.status === "canceled" && {
+            cancel: t("Cancelled. The amount can be refunded again.", "Отменено. Эту сумму снова можно вернуть."),
+            abandon: t("Abandoned. The amount can be refunded again.", "Снято. Эту сумму снова можно вернуть."),
+          }),
         }}
       />
       {query.done === "before" && (
