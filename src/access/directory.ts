@@ -7,6 +7,7 @@ import { amountSchema, currencySchema } from "../money/money.js";
 import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
 import type { Row } from "../store/schema.js";
+import type { Tx } from "../store/tx.js";
 import { recordAction } from "./actions.js";
 import { type Passwords, passwordSchema } from "./passwords.js";
 import { FROM_SETTINGS, hashKey, newSecret, toPrincipal } from "./principals.js";
@@ -91,17 +92,17 @@ export class Directory<Input extends NewKey> {
     });
   }
 
+  /** The revoked included. */
+  async get(id: string): Promise<Member | null> {
+    if (!isId(id)) return null;
+    const row = await this.database.read((tx) => this.members(tx).where("id", "=", id).executeTakeFirst());
+    return row ? viewMember(row) : null;
+  }
+
   /** Oldest first, the revoked included. */
   async list(input: PageQuery = {}): Promise<Page<Member>> {
     const query = checked(pageQuerySchema, input);
-    const rows = await this.database.read((tx) =>
-      pageOf(
-        tx.db.selectFrom("tillbook_principals as p").selectAll().where("kind", "in", KINDS[this.of].kinds),
-        "p.seq",
-        "asc",
-        query,
-      ),
-    );
+    const rows = await this.database.read((tx) => pageOf(this.members(tx), "p.seq", "asc", query));
     return toPage(rows, query.limit, viewMember);
   }
 
@@ -110,8 +111,7 @@ export class Directory<Input extends NewKey> {
     const missing = refuse("not_found", `There is none of this id among the ${this.of}.`);
     if (!isId(id)) return missing;
     return this.database.transact(async (tx) => {
-      const members = tx.db.selectFrom("tillbook_principals").selectAll().where("kind", "in", KINDS[this.of].kinds);
-      const row = await members.where("id", "=", id).forUpdate().executeTakeFirst();
+      const row = await this.members(tx).where("id", "=", id).forUpdate().executeTakeFirst();
       if (!row) return missing;
       if (row.revoked_at === null) {
         await tx.db.updateTable("tillbook_principals").set({ revoked_at: tx.now }).where("id", "=", id).execute();
@@ -119,6 +119,10 @@ export class Directory<Input extends NewKey> {
       }
       return { ok: true, member: viewMember({ ...row, revoked_at: row.revoked_at ?? tx.now }) };
     });
+  }
+
+  private members(tx: Tx) {
+    return tx.db.selectFrom("tillbook_principals as p").selectAll().where("kind", "in", KINDS[this.of].kinds);
   }
 }
 

@@ -6,7 +6,7 @@ import { type ConsolePage, get, post, redirect, type View } from "../../page.js"
 import { Field, Form } from "../../ui/fields.js";
 import { Card, Done, Facts, Heading } from "../../ui/parts.js";
 import { useVisit, type Visit } from "../../visit.js";
-import { allOf, findMember } from "./kinds.js";
+import { allOf } from "./kinds.js";
 import type { Errors } from "./rights-form.js";
 import { rightsFacts } from "./roles.js";
 import { endedMessage, SignIns, signInsOf } from "./sign-ins.js";
@@ -19,7 +19,7 @@ function whoIs({ signedIn }: Visit): SignedIn {
 async function accountView(visit: Visit, errors: Errors = {}, status?: number): Promise<View> {
   const { t } = visit;
   const { user } = whoIs(visit);
-  const [member, signIns] = await Promise.all([findMember(visit, "users", user.id), signInsOf(visit, user.id)]);
+  const [member, signIns] = await Promise.all([visit.till.users.get(user.id), signInsOf(visit, user.id)]);
   const changed = t(
     "Your password has been changed, and your other sign-ins have ended.",
     "Пароль изменён, остальные ваши входы завершены.",

@@ -24,7 +24,3 @@ export async function allOf<Item>(list: (query: PageQuery) => Promise<Page<Item>
 export function allMembers({ till }: Visit, kind: Kind): Promise<Member[]> {
   return allOf((query) => till[kind].list(query));
 }
-
-export async function findMember(visit: Visit, kind: Kind, id: string): Promise<Member | undefined> {
-  return (await allMembers(visit, kind)).find((member) => member.id === id);
-}

@@ -5,7 +5,7 @@ import { Banner, Card, Done, Facts, Heading } from "../../ui/parts.js";
 import { Time } from "../../ui/values.js";
 import { path, type Query, useVisit, type Visit } from "../../visit.js";
 import { problem } from "../problems.js";
-import { findMember, type Kind, listOf } from "./kinds.js";
+import { type Kind, listOf } from "./kinds.js";
 import { Standing } from "./list.js";
 import { type Errors, LimitsField, RightsFields, readRights, typedRights } from "./rights-form.js";
 import { rightsFacts } from "./roles.js";
@@ -119,14 +119,14 @@ function NewPassword({ id, mark }: { id: string; mark: string }) {
 
 export function memberPage(kind: Kind): ConsolePage {
   return get(`/${kind}/:id`, "admin", async (visit, { params }) => {
-    const member = await findMember(visit, kind, params.id);
+    const member = await visit.till[kind].get(params.id);
     return member ? memberView(visit, kind, member) : problem(visit, "not_found");
   });
 }
 
 export const userChangePages: ConsolePage[] = [
   post("/users/:id", "admin", async (visit, { params: { id }, form, by }) => {
-    const member = await findMember(visit, "users", id);
+    const member = await visit.till.users.get(id);
     if (!member) return problem(visit, "not_found");
     const { rights, errors } = readRights(visit, form);
     if (!rights) return memberView(visit, "users", member, { status: 400, typed: form, errors });
@@ -138,7 +138,7 @@ export const userChangePages: ConsolePage[] = [
 
   post("/users/:id/password", "admin", async (visit, { params: { id }, form, by }) => {
     if (id === by) return redirect(visit, "/account");
-    const member = await findMember(visit, "users", id);
+    const member = await visit.till.users.get(id);
     if (!member) return problem(visit, "not_found");
     if (form.mark !== (await markOf(visit, "users.password"))) {
       const used = visit.t(

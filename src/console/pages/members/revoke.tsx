@@ -3,14 +3,14 @@ import { Form } from "../../ui/fields.js";
 import { Banner, Card, Heading } from "../../ui/parts.js";
 import { path } from "../../visit.js";
 import { problem } from "../problems.js";
-import { findMember, type Kind, listOf } from "./kinds.js";
+import { type Kind, listOf } from "./kinds.js";
 import { memberView, notYourself } from "./member.js";
 
 export function revokePages(kind: Kind): ConsolePage[] {
   return [
     get(`/${kind}/:id/revoke`, "admin", async (visit, { params: { id }, by }) => {
       const { t, href } = visit;
-      const member = await findMember(visit, kind, id);
+      const member = await visit.till[kind].get(id);
       if (!member) return problem(visit, "not_found");
       const own = path`/${kind}/${id}`;
       if (member.revokedAt || id === by) return redirect(visit, own);
@@ -48,7 +48,7 @@ export function revokePages(kind: Kind): ConsolePage[] {
     }),
 
     post(`/${kind}/:id/revoke`, "admin", async (visit, { params: { id }, by }) => {
-      const self = id === by && (await findMember(visit, kind, id));
+      const self = id === by && (await visit.till[kind].get(id));
       if (self) return memberView(visit, kind, self, { status: 409, errors: { form: notYourself(visit) } });
       const result = await visit.till[kind].revoke(id, by);
       return result.ok ? redirect(visit, path`/${kind}/${id}`, { done: "revoked" }) : problem(visit, result.code);
