@@ -1,5 +1,6 @@
 import type { Child } from "hono/jsx";
 import type { Right } from "../../access/rights.js";
+import { sumOf } from "../../money/money.js";
 import type { Section, View } from "../page.js";
 import { THEMES, useVisit } from "../visit.js";
 import { ASSETS } from "./assets.js";
@@ -54,6 +55,12 @@ export function Layout({ view, attention, here }: Props) {
               {signedIn.user.name}
             </a>
           )}
+          {signedIn && (
+            <button type="button" class="menu" popovertarget="sections">
+              {t("Menu", "Меню")}
+              <Count of={sumOf(Object.values(attention ?? {}), (count) => count)} />
+            </button>
+          )}
         </header>
         {signedIn && <Navigation current={view.section} attention={attention} />}
         <main id="main">{view.body}</main>
@@ -101,21 +108,24 @@ function Search() {
 function Navigation({ current, attention = {} }: { current: Section | undefined; attention: Props["attention"] }) {
   const { href, may, t } = useVisit();
   const links: Child[] = Object.entries(NAVIGATION).map(([section, [path, right, english, russian]]) => {
-    const count = attention[section as Section] ?? 0;
     return (
       may(right) && (
         <a href={href(path)} aria-current={section === current ? "page" : undefined}>
           {t(english, russian)}
-          {count > 0 && <span class="count">{count > MOST_IN_A_BADGE ? `${MOST_IN_A_BADGE}+` : count}</span>}
+          <Count of={attention[section as Section] ?? 0} />
         </a>
       )
     );
   });
   return (
-    <nav class="sections" aria-label={t("Sections", "Разделы")}>
+    <nav class="sections" id="sections" popover="auto" aria-label={t("Sections", "Разделы")}>
       {links}
     </nav>
   );
+}
+
+function Count({ of }: { of: number }) {
+  return of > 0 ? <span class="count">{of > MOST_IN_A_BADGE ? `${MOST_IN_A_BADGE}+` : of}</span> : null;
 }
 
 function Footer({ here }: Pick<Props, "here">) {

@@ -70,7 +70,12 @@ const FRAME = `
 .top search { flex: 0 1 32rem; }
 .top form { display: flex; gap: 0.5rem; }
 .me { margin-left: auto; max-width: 14rem; color: inherit; }
-.sections { grid-area: nav; display: flex; flex-direction: column; gap: 2px; padding: 1rem 0.75rem; border-right: 1px solid var(--line); background: var(--surface); }
+.sections { flex-direction: column; gap: 2px; margin: 0; border: 0; background: var(--surface); color: inherit; }
+.menu { gap: 0.375rem; }
+@media (width > 56rem) {
+  .sections { grid-area: nav; position: static; display: flex; width: auto; height: auto; padding: 1rem 0.75rem; border-right: 1px solid var(--line); }
+  .top .menu { display: none; }
+}
 .sections a { display: flex; align-items: center; justify-content: space-between; gap: 0.5rem; padding: 0.375rem 0.625rem; border-radius: 6px; color: inherit; text-decoration: none; white-space: nowrap; }
 .sections a:hover, .sections [aria-current] { background: var(--sunken); }
 .sections a[aria-current] { color: var(--accent); font-weight: 600; }
@@ -86,11 +91,13 @@ footer { grid-area: foot; display: flex; flex-wrap: wrap; align-items: center; g
 .outside .stack > button { justify-self: stretch; }
 @media (max-width: 56rem) {
   .inside { grid-template: "top" auto "nav" auto "main" 1fr "foot" auto / minmax(0, 1fr); }
-  .inside .top { flex-wrap: wrap; padding: 0.625rem 1rem 0; border: 0; }
+  .inside .top { flex-wrap: wrap; padding: 0.625rem 1rem; }
   .inside .brand { flex: 1 1 0; }
-  .me { max-width: 40%; }
+  .me { max-width: 25%; }
   .top search { flex: 1 0 100%; order: 1; }
-  .sections { flex-flow: row wrap; padding: 0.5rem 0.375rem; border-right: 0; border-bottom: 1px solid var(--line); }
+  .sections { inset: 3.25rem 1rem auto auto; min-width: 14rem; max-height: calc(100dvh - 4rem); padding: 0.5rem; border: 1px solid var(--edge); border-radius: 10px; }
+  .sections::backdrop { background: rgb(0 0 0 / 35%); }
+  .sections a { padding: 0.625rem; }
   .inside main, .inside footer { padding: 1rem; }
 }
 `;
@@ -106,6 +113,7 @@ input, select, textarea { width: 100%; min-width: 0; padding: 0.375rem 0.625rem;
 input[type="radio"], input[type="checkbox"] { width: 1.125rem; min-height: 1.125rem; margin: 0; accent-color: var(--accent); }
 textarea { resize: vertical; }
 ::placeholder { color: var(--muted); }
+:placeholder-shown { text-overflow: ellipsis; }
 [aria-invalid] { border-color: var(--bad); box-shadow: 0 0 0 1px var(--bad); }
 .field { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; gap: 0.25rem; }
 .field label { font-weight: 500; }
@@ -114,6 +122,7 @@ textarea { resize: vertical; }
 .filters { display: flex; flex-wrap: wrap; align-items: start; gap: 0.75rem; }
 .filters .field { flex: 1 1 9rem; max-width: 16rem; }
 .filters > button { margin-top: 1.5625rem; }
+@media (max-width: 30rem) { .filters > button { align-self: end; margin: 0; } }
 @media (pointer: coarse) { input, select, textarea { font-size: 1rem; } }
 `;
 
@@ -152,6 +161,7 @@ td { padding: 0.5rem 0.75rem; border-top: 1px solid var(--line); vertical-align:
 td > .id { display: inline-block; width: max-content; max-width: 14rem; }
 :is(th, td):first-child { padding-left: 0; }
 :is(th, td):last-child { padding-right: 0; }
+td a.id:not(:hover) { text-decoration: none; }
 td.text { overflow-wrap: anywhere; min-width: 8rem; }
 th.number, td.number { text-align: right; }
 td.actions > * { justify-content: end; }

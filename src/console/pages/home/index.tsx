@@ -30,8 +30,8 @@ async function homeView({ t, till, href, settings, now }: Visit): Promise<View> 
           <h2>{t(`The last ${DAYS_SHOWN} days`, `Последние ${DAYS_SHOWN} дней`)}</h2>
           <p class="hint">
             {t(
-              "In is payments. Out is refunds, chargebacks and the fees known so far; when more of it comes back than leaves, it stands on top of the day's bar.",
-              "Приход — это платежи. Расход — возвраты, чарджбэки и уже известные комиссии; если за день вернулось больше, чем ушло, разница стоит поверх столбца.",
+              "In: payments. Out: refunds, chargebacks and the fees known so far.",
+              "Приход — платежи. Расход — возвраты, чарджбэки и известные комиссии.",
             )}
           </p>
         </div>
