@@ -85,8 +85,8 @@ export interface Till {
     Pick<RefundOutlook, "payments" | "preview" | "withKey" | "abandonableAt" | "approvals">;
   readonly effects: Pick<EffectDesk, "list" | "retry" | "acknowledge">;
   readonly customers: Pick<EffectDesk, "points">;
-  readonly keys: Pick<Directory<NewKey>, "create" | "get" | "list" | "revoke">;
-  readonly users: Pick<Users, "create" | "get" | "list" | "update" | "revoke">;
+  readonly keys: Pick<Directory<NewKey>, "create" | "createOnce" | "get" | "list" | "revoke">;
+  readonly users: Pick<Users, "create" | "createOnce" | "get" | "list" | "update" | "revoke">;
   /** Who is signed in to the console. */
   readonly signIns: Pick<SignIns, "list" | "revoke">;
   /** Who did what. */

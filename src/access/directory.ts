@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Refusal, refuse } from "../base/errors.js";
+import { newId } from "../base/host.js";
 import { checked, idSchema, isId, timeSchema } from "../base/input.js";
 import { type Page, type PageQuery, pageQuerySchema, toPage } from "../base/page.js";
 import { rfc3339, rfc3339OrNull } from "../base/time.js";
@@ -51,6 +52,9 @@ export type Member = z.infer<typeof memberSchema>;
 export type CreateMemberResult = { ok: true; member: Member; key: string } | Refusal<"email_taken">;
 export type RevokeResult = { ok: true; member: Member } | Refusal<"not_found">;
 
+/** As long as the other ids. */
+const TICKET_ID_LENGTH = 29;
+
 const KINDS = {
   keys: { kinds: ["key", FROM_SETTINGS], prefix: "key", schema: newKeySchema },
   users: { kinds: ["user"], prefix: "usr", schema: newUserSchema },
@@ -64,8 +68,23 @@ export class Directory<Input extends NewKey> {
     protected readonly passwords: Passwords,
   ) {}
 
-  async create(input: Input, by: string = LIBRARY.id): Promise<CreateMemberResult> {
-    const { kinds, prefix, schema } = KINDS[this.of];
+  create(input: Input, by: string = LIBRARY.id): Promise<CreateMemberResult> {
+    return this.insert(newId(this.database.host, KINDS[this.of].prefix), input, by);
+  }
+
+  /** Makes at most one for each `ticket` of one caller, on however many nodes. A repeat gets no secret. */
+  async createOnce(
+    ticket: string,
+    input: Input,
+    by: string = LIBRARY.id,
+  ): Promise<CreateMemberResult | Refusal<"already_created">> {
+    const id = `${KINDS[this.of].prefix}_${hashKey(`${by} ${ticket}`).slice(0, TICKET_ID_LENGTH)}`;
+    const result = await this.insert(id, input, by);
+    return !result.ok && (await this.get(id)) ? refuse("already_created", "This ticket has been used.") : result;
+  }
+
+  private async insert(id: string, input: Input, by: string): Promise<CreateMemberResult> {
+    const { kinds, schema } = KINDS[this.of];
     const { name, role, refundLimit, email = null, password }: z.output<typeof newUserSchema> = checked(schema, input);
     const key = `tbk_${newSecret(this.database.host)}`;
     const password_hash = password === undefined ? null : await this.passwords.hash(password);
@@ -73,7 +92,7 @@ export class Directory<Input extends NewKey> {
       const row = await tx.db
         .insertInto("tillbook_principals")
         .values({
-          id: tx.newId(prefix),
+          id,
           kind: kinds[0],
           name,
           email,

@@ -30,13 +30,28 @@ test("a key is made once from typed limits, shown once, and revoked after a ques
   expect(await call()).toBe(200);
   await admin.post(`/keys/${keys[0]?.id}/revoke`);
   expect(await call()).toBe(401);
+  expect((await admin.get(`/keys/${keys[0]?.id}`)).text).toContain("<b>Desk</b>");
+  for (const other of [`/users/${keys[0]?.id}`, `/keys/${admin.user.id}`, "/keys/%00"])
+    expect((await admin.get(other)).status).toBe(404);
+});
+
+test("a new-key form that is posted several times at once makes one key", async () => {
+  const shop = await openShop();
+  const admin = await signIn(shop, "admin");
+  const form = { ...hiddenFields(await admin.get("/keys/new"), "/keys/new"), name: "Desk", role: "shop" };
+  const answers = await Promise.all([1, 2, 3].map(() => admin.post("/keys/new", form)));
+  expect(answers.map(({ status }) => status).sort()).toEqual([200, 409, 409]);
+  expect(await shop.list<Member>("/v1/keys")).toHaveLength(2);
+
+  const warned = answers.find(({ status }) => status === 409) as Seen;
+  expect((await admin.post("/keys/new", { ...form, ...hiddenFields(warned, "/keys/new") })).status).toBe(200);
 });
 
 test("an admin adds a user, changes their rights and password, and cannot lock themselves out", async () => {
   const shop = await openShop();
   const admin = await signIn(shop, "admin");
   const email = "anna@example.com";
-  const fields = { mark: "", name: "Anna", email, role: "viewer" };
+  const fields = { ticket: "first", name: "Anna", email, role: "viewer" };
   expect((await admin.post("/users/new", { ...fields, email: "anna" })).html).toContain('id="email-error"');
   expect((await admin.post("/users/new", { ...fields, email: admin.user.email })).text).toContain("Another user has");
   const anna = new Visitor(shop);

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { newUserSchema } from "../../../access/directory.js";
 import { isId } from "../../../base/input.js";
 import { MAX_ID_LENGTH } from "../../../base/limits.js";
@@ -7,16 +8,17 @@ import { Banner, Card, Heading } from "../../ui/parts.js";
 import { path, type Query, type Visit } from "../../visit.js";
 import { type Kind, listOf } from "./kinds.js";
 import { type Errors, RightsFields, readRights } from "./rights-form.js";
-import { markOf, newPassword, secretView } from "./secrets.js";
+import { newPassword, secretView } from "./secrets.js";
 
 export function createLabel({ t }: Visit, kind: Kind): string {
   return kind === "users" ? t("Add a user", "Добавить пользователя") : t("Create a key", "Создать ключ");
 }
 
-async function formView(visit: Visit, kind: Kind, typed: Query, errors: Errors = {}, status?: number): Promise<View> {
+function formView(visit: Visit, kind: Kind, typed: Query, errors: Errors = {}, status?: number): View {
   const { t, door } = visit;
   const title = createLabel(visit, kind);
-  const mark = await markOf(visit, `${kind}.create`);
+  // The secret is shown in the answer to the post, which a reload or a double click sends again.
+  const ticket = typed.ticket || randomUUID();
   const body = (
     <div class="stack narrow">
       <Heading title={title} up={listOf(visit, kind)} />
@@ -26,7 +28,7 @@ async function formView(visit: Visit, kind: Kind, typed: Query, errors: Errors =
         </Banner>
       )}
       <Card>
-        <Form action={`/${kind}/new`} hidden={{ mark }}>
+        <Form action={`/${kind}/new`} hidden={{ ticket }}>
           <Field
             name="name"
             label={kind === "users" ? t("Name", "Имя") : t("Name", "Название")}
@@ -70,13 +72,8 @@ async function formView(visit: Visit, kind: Kind, typed: Query, errors: Errors =
 
 async function create(visit: Visit, kind: Kind, form: Query, by: string): Promise<View | Response> {
   const { t, till } = visit;
-  if (form.mark !== (await markOf(visit, `${kind}.create`))) {
-    const used = t(
-      "You have already created one since this form was opened, and its secret is not shown again. Look at the list first. To create another, send the form again.",
-      "После открытия этой формы запись уже создана, и её секрет второй раз не показывается. Сначала проверьте список. Чтобы создать ещё одну, отправьте форму снова.",
-    );
-    return formView(visit, kind, form, { form: used }, 409);
-  }
+  const { ticket } = form;
+  if (!ticket) return formView(visit, kind, form, {}, 400);
   const [name, email] = [form.name?.trim() ?? "", form.email?.trim() ?? ""];
   const { rights, errors } = readRights(visit, form);
   if (!isId(name))
@@ -87,8 +84,15 @@ async function create(visit: Visit, kind: Kind, form: Query, by: string): Promis
 
   const password = kind === "users" && form.method !== "access" ? newPassword() : undefined;
   const result = await (kind === "users"
-    ? till.users.create({ name, email, password, ...rights }, by)
-    : till.keys.create({ name, ...rights }, by));
+    ? till.users.createOnce(ticket, { name, email, password, ...rights }, by)
+    : till.keys.createOnce(ticket, { name, ...rights }, by));
+  if (!result.ok && result.code === "already_created") {
+    const used = t(
+      "You have already created one since this form was opened, and its secret is not shown again. Look at the list first. To create another, send the form again.",
+      "После открытия этой формы запись уже создана, и её секрет второй раз не показывается. Сначала проверьте список. Чтобы создать ещё одну, отправьте форму снова.",
+    );
+    return formView(visit, kind, { ...form, ticket: undefined }, { form: used }, 409);
+  }
   if (!result.ok) {
     const taken = t("Another user has this address.", "Этот адрес уже занят другим пользователем.");
     return formView(visit, kind, form, { email: taken }, 409);
@@ -101,7 +105,9 @@ async function create(visit: Visit, kind: Kind, form: Query, by: string): Promis
 
 export function createPages(kind: Kind): ConsolePage[] {
   return [
-    get(`/${kind}/new`, "admin", (visit) => formView(visit, kind, { role: kind === "users" ? "viewer" : "shop" })),
+    get(`/${kind}/new`, "admin", async (visit) =>
+      formView(visit, kind, { role: kind === "users" ? "viewer" : "shop" }),
+    ),
     post(`/${kind}/new`, "admin", (visit, { form, by }) => create(visit, kind, form, by)),
   ];
 }
