@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import type { Role } from "../../../src/index.js";
 import { connectedShop, sell } from "../../behaviour/effects/support.js";
+import { openPaidShop } from "../../behaviour/refunding/support.js";
 import { payment, refund } from "../../support/events.js";
-import { openShop } from "../../support/shop.js";
+import { openShop, type Shop } from "../../support/shop.js";
 import { signIn } from "./support.js";
 
 const MARKUP = "<b>/?#&";
@@ -27,10 +29,19 @@ test("an order says where its money is, with the refund, points and notification
   expect(text).toContain("Received 49.00 USD Unknown");
   expect(text).toMatch(/created the order.*Received from the customer: 49.00 USD.*Refunded to the customer: 10.00 USD/);
   expect(html).toContain(`/console/event?source=signed&amp;id=${refunded.id}"`);
-  expect(html).toContain('/orders/A-1001/refund"');
   expect(text).toContain(MARKUP);
   expect(html).not.toContain("<b>");
-  expect((await (await signIn(shop, "viewer")).get("/orders/A-1001")).html).not.toContain('/orders/A-1001/refund"');
+});
+
+test("a refund is offered only to those who may refund, and only where the source can", async () => {
+  const offers = async (shop: Shop, role: Role) =>
+    (await (await signIn(shop, role)).get("/orders/A-1001")).html.includes('/orders/A-1001/refund"');
+  const { shop } = await openPaidShop();
+  expect([await offers(shop, "support"), await offers(shop, "viewer")]).toEqual([true, false]);
+
+  const withoutApi = await openShop();
+  await sell(withoutApi);
+  expect(await offers(withoutApi, "support")).toBe(false);
 });
 
 test("one exact hit leads to its page, and anything else to a list", async () => {

@@ -22,17 +22,17 @@ export async function orderView(visit: Visit, id: string): Promise<View> {
     const waiting = may("read") && (await till.orders.unmatched(id, query));
     return waiting ? unmatchedView(visit, waiting) : problem(visit, "not_found");
   }
-  const [points, timeline, around] = await Promise.all([
+  const [points, timeline, around, payments] = await Promise.all([
     order.customer ? till.customers.points(order.customer) : null,
     may("read") ? till.orders.timeline(id, query) : null,
     may("read") ? readAround(visit, id) : null,
+    may("refund") ? till.refunds.payments(id) : [],
   ]);
-  // Totals leave out money in another currency.
-  const refundable = order.totals.refundable > 0 || around?.cases.some(({ kind }) => kind === "currency_mismatch");
+  const refundable = payments.some(({ refundable, obstacle }) => refundable > 0 && obstacle !== "unsupported");
   const body = (
     <>
       <OrderHeading id={id} aside={<State of={ORDER_STATES} is={order.status} />} lead={order.description}>
-        {may("refund") && refundable && (
+        {refundable && (
           <a class="button primary" href={visit.href(path`/orders/${id}/refund`)}>
             {visit.t("Refund…", "Вернуть деньги…")}
           </a>
