@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { manyPayments } from "../behaviour/statement/support.js";
@@ -42,4 +42,15 @@ test.concurrent("an answer that ends early with no error leaves no file", async 
   const outcome = await space.run(["export", "--output", "cut.csv"], { ...SETTINGS, TILLBOOK_URL: url });
   expect(outcome).toMatchObject({ status: 1, stderr: expect.stringContaining("ended early") });
   expect(readdirSync(space.folder)).toEqual([]);
+});
+
+test.concurrent("a file that appears during the export is kept, and the error names it", async (context) => {
+  const space = workspace(context);
+  const url = await space.standIn((_, response) => {
+    writeFileSync(space.path("all.csv"), "somebody else's");
+    response.writeHead(200, { "content-type": "text/csv" }).end("at\r\n\0");
+  });
+  const outcome = await space.run(["export", "--output", "all.csv"], { ...SETTINGS, TILLBOOK_URL: url });
+  expect(outcome).toMatchObject({ status: 1, stderr: expect.stringContaining("all.csv was not written") });
+  expect(readFileSync(space.path("all.csv"), "utf8")).toBe("somebody else's");
 });

@@ -25,7 +25,7 @@ export async function createWhole<T>(file: string, fill: (draft: string) => Prom
     if (process.platform !== "win32") sync(dirname(folder), "r");
     return result;
   } catch (error) {
-    throw asFailure(error) ? error : new Failure(NO, `No backup was made: ${messageOf(error)}`);
+    throw asFailure(error) ? error : new Failure(NO, `${file} was not written: ${messageOf(error)}`);
   } finally {
     discard();
     for (const signal of SIGNALS) process.off(signal, onSignal);
