@@ -196,7 +196,10 @@ function addMemberCommands(program: Command, kind: "keys" | "users", what: strin
       new Option("--password-stdin", "read the password from standard input, instead of making one");
     create
       .option("--email <address>", "to sign in to the console; makes a password and shows it once")
-      .addOption(stdin());
+      .addOption(stdin())
+      .addOption(
+        new Option("--no-password", "make none: they sign in through Cloudflare Access").conflicts("passwordStdin"),
+      );
     printing(members, "update <id>", "change a user's role or refund limit")
       .addOption(role())
       .addOption(limit())

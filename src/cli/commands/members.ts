@@ -23,6 +23,8 @@ interface CreateFlags extends PasswordFlags {
   role: string;
   limit?: Record<string, number>;
   email?: string;
+  /** False with `--no-password`. */
+  password?: boolean;
 }
 
 interface MemberCommands {
@@ -46,7 +48,7 @@ export function commandsFor(kind: "keys" | "users"): MemberCommands {
     list: (flags) => printList(flags, kind, {}, describe),
     async create(flags, name) {
       if (flags.passwordStdin && flags.email === undefined) throw new Failure(USAGE, "--password-stdin needs --email.");
-      const chosen = flags.email === undefined ? undefined : await choosePassword(flags);
+      const chosen = flags.email === undefined || flags.password === false ? undefined : await choosePassword(flags);
       const body = { name, role: flags.role, refundLimit: flags.limit, email: flags.email, password: chosen?.password };
       const made = await callApi<Member & { key: string }>(flags, { method: "POST", path: [kind], body });
       printData(flags, { ...made, ...chosen?.shown }, ({ key }) => [
