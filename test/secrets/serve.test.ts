@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { SMTPServer } from "smtp-server";
 import { expect, onTestFinished, type TestContext, test, vi } from "vitest";
 import { FakeStripe } from "../../src/sandbox/testing.js";
+import { Visitor } from "../api/console/support.js";
 import type { OpenApi } from "../api/document.js";
 import { type Env, type Workspace, workspace } from "../cli/support.js";
 import { markers, ORDER, payment, paymentIntent, stripeEvent } from "../support/events.js";
@@ -21,6 +22,11 @@ const SECRETS = {
   "callback secret": `whsec_${btoa("Osprey callback secret 62c8?")}`,
   "SMTP password": "Petrel@smtp/password+08e4",
   "Telegram token": "424242:QuailTelegramToken-b7d3",
+};
+const PASSWORDS = {
+  "first password": "Shearwater+first/password=2d",
+  "changed password": "Turnstone+changed/password=8c",
+  "mistyped password": "Whimbrel+mistyped/password=4e",
 };
 const DATABASE_PASSWORD = "Redshank@database/password+5a1f";
 
@@ -70,6 +76,22 @@ async function startPeers(space: Workspace) {
   return { env, fake, state };
 }
 
+/** Signs in badly and well, changes the password, and answers with the pages and the cookie's secret. */
+async function visitConsole(url: string, email: string) {
+  const { "first password": current, "changed password": next, "mistyped password": mistyped } = PASSWORDS;
+  const anna = new Visitor({ fetch: (path, init) => fetch(url + path, { ...init, redirect: "manual" }) });
+  const seen = [
+    await anna.post("/sign-in", { email, password: mistyped }),
+    await anna.post("/sign-in", { email, password: current }),
+    await anna.post("/account", { current: mistyped, next, again: next }),
+    await anna.post("/account", { current, next, again: mistyped }),
+    await anna.post("/account", { current, next, again: next }),
+  ];
+  expect(seen.map(({ status }) => status)).toEqual([401, 303, 400, 400, 303]);
+  for (const path of ["/", "/account", "/users/sign-ins", "/actions", "/effects"]) seen.push(await anna.get(path));
+  return { pages: seen.map(({ html }) => html).join("\n"), cookie: anna.cookies.get("tillbook_sign_in") ?? "" };
+}
+
 /** Runs a shop through a bad day, and answers with every leak in everything that it said or wrote. */
 async function leaksOfABadDay(context: TestContext, database: Env, more: Record<string, string>, commands: string[]) {
   const space = workspace(context);
@@ -99,6 +121,10 @@ async function leaksOfABadDay(context: TestContext, database: Env, more: Record<
   // The one answer that may show a key.
   const newKey = { method: "POST", headers: admin, body: JSON.stringify({ name: "clerk", role: "finance" }) };
   const { key } = (await (await fetch(`${server.url}/v1/keys`, newKey)).json()) as { key: string };
+  const user = { name: "Anna", role: "admin", email: "anna@shop.example", password: PASSWORDS["first password"] };
+  await post("a new user", "/v1/users", user);
+  expect(await post("a refused user", "/v1/users", user)).toContain("email_taken");
+  await post("a refused user", "/v1/users", { ...user, password: user.password.repeat(50) });
   const secrets = { ...SECRETS, ...more, "stored key": key };
 
   await post("an order", "/v1/orders", { ...ORDER, customer: "c-17" });
@@ -158,6 +184,9 @@ async function leaksOfABadDay(context: TestContext, database: Env, more: Record<
     { timeout: 20_000, interval: 100 },
   );
 
+  const { pages, cookie } = await visitConsole(server.url, user.email);
+  places["the console"] = pages;
+
   await Promise.all(
     commands.map(async (command) => {
       const remote = command.includes("remote") ? { TILLBOOK_URL: server.url } : {};
@@ -184,7 +213,7 @@ async function leaksOfABadDay(context: TestContext, database: Env, more: Record<
     expect(places[place], place).toContain("echo:");
   }
   expect(places["journal.jsonl"]).toContain("bad_signature");
-  return { leaks: leaksIn(places, secrets), places };
+  return { leaks: leaksIn(places, { ...secrets, ...PASSWORDS, "sign-in cookie": cookie }), places };
 }
 
 test("on SQLite, no secret is in anything that tillbook says or writes", { timeout: 90_000 }, async (context) => {
