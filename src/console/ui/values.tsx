@@ -45,7 +45,8 @@ type TimeStyle = keyof typeof TIME_STYLES;
 
 export function timeText(lang: Language, timeZone: string, at: string | number, style: TimeStyle = "minute"): string {
   const make = (): Intl.DateTimeFormat => new Intl.DateTimeFormat(LOCALES[lang], { ...TIME_STYLES[style], timeZone });
-  return cached(`time ${lang} ${timeZone} ${style}`, make).format(new Date(at)).replace(/\sг\./, "");
+  // A typed zone is valid in any letter case, and each spelling would otherwise be kept for good.
+  return cached(`time ${lang} ${timeZone.toLowerCase()} ${style}`, make).format(new Date(at)).replace(/\sг\./, "");
 }
 
 /** "3 orders". English takes the forms for one and for several; Russian those for 1, 2 and 5. */
