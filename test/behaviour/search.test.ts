@@ -25,6 +25,10 @@ test("any id leads to its order, however it was pasted", async () => {
   }
 });
 
+test("a search with no text finds nothing", async () => {
+  expect(await (await openShop()).api("GET", "/v1/search")).toMatchObject({ status: 200, body: { orders: [] } });
+});
+
 test("money for an order that does not exist is found", async () => {
   const shop = await openShop();
   await shop.send(payment({ paymentId: "pay" }));

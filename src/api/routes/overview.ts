@@ -23,6 +23,6 @@ export const overviewRoutes: Route[] = [
     access: "read",
     query: searchQuerySchema,
     result: model("SearchResult", searchResultSchema),
-    call: async ({ till, query: { q, lang } }) => reply(await till.search(q, { lang })),
+    call: async ({ till, query: { q = "", lang } }) => reply(await till.search(q, { lang })),
   }),
 ];
