@@ -55,6 +55,12 @@ export async function rate(pilot: number, most: number, run: (count: number) => 
   return rateFigure(count, await run(count));
 }
 
+/** For background work, whose long path takes many units to warm up, and whose first unit waits for a timer. */
+export async function steadyRate(count: number, run: (count: number) => Promise<Rate>): Promise<Figure> {
+  await run(Math.ceil(count / 2));
+  return rateFigure(count, await run(count));
+}
+
 export function rateFigure(count: number, { perSecond, p99Ms }: Rate): Figure {
   return { kind: "rate", count, msPerUnit: 1000 / perSecond, p99Ms };
 }

@@ -1,10 +1,9 @@
 import { account } from "../../account.js";
 import { expectOnce } from "../../harness/expect-once.js";
 import { Sink } from "../../harness/sink.js";
-import { type Figure, rateFigure, until } from "../measure.js";
+import { type Figure, rateFigure, steadyRate, until } from "../measure.js";
 import { expectBooked, newOrders, pay } from "../sales.js";
 import type { Feature } from "./feature.js";
-import { boxed } from "./intake.js";
 import { itemsOf } from "./reading.js";
 
 /** Intake beside a healthy callback, and the rate at which its effects arrive. The scenario `effects` has a dead one. */
@@ -16,7 +15,7 @@ export const effects: Feature = {
     const settings = { TILLBOOK_CALLBACK_URL: await sink.listen(), TILLBOOK_CALLBACK_SECRET: account.callbackSecret };
     let delivered: Figure | undefined;
     await measure("http", "intake with a callback", () =>
-      boxed(bench, async (count) => {
+      steadyRate(load.events, async (count) => {
         const { url } = await shop.server(settings);
         const sales = await newOrders(shop, url, count);
         const timing = await pay(url, sales, load.connections);

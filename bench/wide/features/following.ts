@@ -4,14 +4,13 @@ import { account } from "../../account.js";
 import { encodePost } from "../../harness/wire.js";
 import { encodeDelivery, metadataOf, type Sale, signEvent, stripeId } from "../../stripe/events.js";
 import { runCommand } from "../cli.js";
-import { expectEqual, inParallel, latency, PROCESS_BOX, type Rate, rate, rateOf } from "../measure.js";
+import { expectEqual, inParallel, latency, PROCESS_BOX, type Rate, rateOf, steadyRate } from "../measure.js";
 import { succeeded } from "../product.js";
 import { burst, expectBooked, followed, newOrders } from "../sales.js";
 import type { Bench, Feature } from "./feature.js";
 
-const PILOT = 50;
 /** Each takes several calls to prepare. */
-const MOST = 500;
+const MOST = 1000;
 const REFUND = 100;
 
 /** Orders that have been paid at the fake, which has told nobody. */
@@ -37,7 +36,7 @@ async function deliverWaiting({ shop, load }: Bench, type: string, verdict: stri
 }
 
 function boxed({ load }: Bench, run: (count: number) => Promise<Rate>) {
-  return rate(PILOT, Math.min(MOST, load.events), run);
+  return steadyRate(Math.min(MOST, load.events), run);
 }
 
 /** Payments that only `catchUp` makes known. */
@@ -61,6 +60,7 @@ export const rereads: Feature = {
 
 export const sweep: Feature = {
   name: "sweep",
+  // A sweep looks ten minutes back, so it also lists every payment that the fake has taken earlier in the run.
   async run(bench) {
     const { shop, measure } = bench;
     await measure("http", "missed payments", () => catchingUp(bench, () => shop.json("/v1/reconcile", {})));

@@ -1,7 +1,7 @@
 import { expectOnce } from "../../harness/expect-once.js";
 import { newOrder } from "../../scenarios/intake.js";
 import { type Delivery, encodeDelivery, type Sale, succeededEvent } from "../../stripe/events.js";
-import { expectEqual, type Figure, inParallel, type Rate, rate } from "../measure.js";
+import { expectEqual, type Figure, inParallel, type Rate, rate, steadyRate } from "../measure.js";
 import { incoming, succeeded, type Till } from "../product.js";
 import { type IntakeProvider, providers, stripe } from "../providers.js";
 import { burst, expectBooked, followed, newOrders, pay } from "../sales.js";
@@ -48,7 +48,7 @@ function deliverAll({ load }: Bench, till: Till, deliveries: Delivery[], verdict
 }
 
 function libraryIntake(bench: Bench, till: Till, check?: (sales: Sale[]) => void): Promise<Figure> {
-  return boxed(bench, async (count) => {
+  return steadyRate(bench.load.events, async (count) => {
     const [sales] = await libraryOrders(bench, till, count);
     const timing = await deliverAll(
       bench,
