@@ -52,6 +52,17 @@ export async function openTill(location: string, options: object, stripeUrl?: st
   return (await load("index")).createTillbook({ mode: "test", shop, apiKey, store, sources, ...options });
 }
 
+/** The product's own read of one payment, with no database behind it. */
+export async function readerOver(
+  apiUrl: string,
+  fetch: FakeStripe["fetch"],
+): Promise<(id: string) => Promise<unknown>> {
+  const { shop, webhookSecret, secretKey } = account;
+  const options = { webhookSecret, secretKey, apiUrl, readsPerSecond: READS_PER_SECOND };
+  const host = { ...(await load("base/host")).systemHost, fetch };
+  return (await load("providers/stripe/index")).stripe(options)({ mode: "test", shop, host }).read;
+}
+
 export async function createFakeStripe(now: () => number = Date.now): Promise<FakeStripe> {
   const { FakeStripe } = await load("sandbox/testing");
   return new FakeStripe({ webhookSecret: account.webhookSecret, logCalls: false, now });

@@ -4,6 +4,7 @@ import type { Server } from "../harness/server.js";
 import { createSale, type IdStyle, type Sale } from "../stripe/events.js";
 import { createFakeStripe, type FakeStripe, openTill, READS_PER_SECOND, type Till } from "./product.js";
 import type { Installation } from "./stores.js";
+import { StripeApi } from "./stripe-api.js";
 
 type Open = { key: string; close(): Promise<void> } & ({ server: Server } | { till: Till });
 
@@ -21,14 +22,14 @@ export class Shop {
     readonly orders: number,
     private readonly ids: IdStyle,
     readonly stripe: FakeStripe,
-    private readonly stripeApi: { url: string; close(): Promise<void> },
+    readonly stripeApi: StripeApi,
   ) {
     this.sold = orders;
   }
 
   static async on(installation: Installation, orders: number, ids: IdStyle): Promise<Shop> {
     const stripe = await createFakeStripe();
-    return new Shop(installation, orders, ids, stripe, await stripe.listen());
+    return new Shop(installation, orders, ids, stripe, await new StripeApi(stripe).listen());
   }
 
   get settings(): Record<string, string> {

@@ -1,4 +1,4 @@
-// What calls the provider. The fake Stripe runs in this process, so its own work is part of these figures.
+// What calls the provider. The fake's work on a payment's first read is done beforehand; the rest is in these figures.
 import { json } from "node:stream/consumers";
 import { account } from "../../account.js";
 import { encodePost } from "../../harness/wire.js";
@@ -17,10 +17,12 @@ const REFUND = 100;
 async function paidAtFake({ shop }: Bench, count: number): Promise<Sale[]> {
   const sales = await newOrders(shop, (await shop.server()).url, count);
   shop.stripe.webhooks.take();
-  return sales.map((sale) => ({
+  const paid = sales.map((sale) => ({
     ...sale,
     paymentId: shop.stripe.payments.pay({ amount: sale.amount, metadata: metadataOf(sale) }).id,
   }));
+  await shop.stripeApi.prepareReads(paid.map(({ paymentId }) => paymentId));
+  return paid;
 }
 
 async function deliverWaiting({ shop, load }: Bench, type: string, verdict: string): Promise<void> {
