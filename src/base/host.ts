@@ -1,10 +1,26 @@
+/** As much of `RequestInit` as tillbook passes. */
+export interface FetchInit {
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+  redirect: "manual";
+  signal: AbortSignal;
+}
+
+/** As much of a `Response` as tillbook reads. */
+export interface Fetched {
+  status: number;
+  headers: Pick<Headers, "get">;
+  body: { values(options: { preventCancel: true }): AsyncIterable<Uint8Array>; cancel(): Promise<void> } | null;
+}
+
 /** Everything the core takes from the world, so that a test or a simulator can supply its own. */
 export interface Host {
   /** Milliseconds since 1970. */
   now(): number;
   /** A random UUID. */
   uuid(): string;
-  fetch(url: string, init: RequestInit): Promise<Response>;
+  fetch(url: string, init: FetchInit): Promise<Fetched>;
   /** Runs `task` after `ms` and returns a function that calls it off. An `idle` timer keeps no process alive. */
   after(ms: number, task: () => void, idle?: boolean): () => void;
   /** Runs `task` as soon as the input that is already waiting has been read. */

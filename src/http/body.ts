@@ -1,8 +1,9 @@
 import { Buffer, isUtf8 } from "node:buffer";
+import type { Fetched } from "../base/host.js";
 import { isTooDeep } from "./json-depth.js";
 
 /** Reads a body whole, or gives up as soon as it passes `maxBytes` and answers null. */
-export async function readLimited(message: Request | Response, maxBytes: number): Promise<Uint8Array | null> {
+export async function readLimited(message: Omit<Fetched, "status">, maxBytes: number): Promise<Uint8Array | null> {
   if (Number(message.headers.get("content-length")) > maxBytes) return null;
   const chunks: Uint8Array[] = [];
   let size = 0;

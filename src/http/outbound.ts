@@ -22,7 +22,7 @@ export interface OutboundRequest {
 export interface OutboundAnswer {
   /** Never a redirect. The caller must check it before it believes the body. */
   status: number;
-  headers: Headers;
+  headers: Pick<Headers, "get">;
   /** Throws `Unreachable` for anything but JSON, such as a proxy's error page. */
   json(): unknown;
 }

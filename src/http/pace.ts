@@ -18,7 +18,8 @@ export class Pace {
     const now = this.host.now();
     const at = Math.max(this.nextAt, now);
     this.nextAt = at + this.interval;
-    if (at > now) await sleep(this.host, at - now);
+    // A timer lasts a millisecond at least.
+    if (at - now >= 1) await sleep(this.host, at - now);
   }
 
   /** For when the other side has asked for less. */

@@ -1,6 +1,7 @@
 import { getLogger } from "@logtape/logtape";
 import { VERSION } from "../../base/version.js";
 import { createTillbook, type Tillbook } from "../../index.js";
+import { nodeFetch } from "../../runtime/node/fetch.js";
 import { journalFile } from "../../runtime/node/index.js";
 import { type Service, startService } from "../../runtime/node/service.js";
 import { namingVariable, readSettings, type ServiceSettings } from "../../runtime/settings.js";
@@ -36,6 +37,6 @@ async function start({ options, database, journal: path, address }: ServiceSetti
   const openStore = chooseStore(database);
   return startService({ ...address, ownProcess: true }, async () => {
     const journal = path === undefined ? undefined : journalFile(path);
-    return createTillbook({ ...options, journal, store: await openStore() });
+    return createTillbook({ ...options, host: { fetch: nodeFetch }, journal, store: await openStore() });
   });
 }

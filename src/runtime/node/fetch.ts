@@ -1,0 +1,24 @@
+import { request as plainRequest } from "node:http";
+import { request as secureRequest } from "node:https";
+import type { Host } from "../../base/host.js";
+import { VERSION } from "../../base/version.js";
+
+/**
+ * The host's `fetch` on Node's own client and its keep-alive agents, at a fraction of the cost of web streams.
+ * It never follows a redirect, and asks for no compression.
+ */
+export const nodeFetch: Host["fetch"] = (url, { method, headers, body, signal }) =>
+  new Promise((resolve, reject) => {
+    const target = new URL(url);
+    const send = target.protocol === "https:" ? secureRequest : plainRequest;
+    const options = { method, headers: { "user-agent": `tillbook/${VERSION}`, ...headers } };
+    const request = send(target, options, (answer) =>
+      resolve({
+        status: answer.statusCode ?? 0,
+        headers: { get: (name) => answer.headers[name.toLowerCase()]?.toString() ?? null },
+        body: { values: () => answer, cancel: async () => void answer.destroy() },
+      }),
+    );
+    signal.addEventListener("abort", () => request.destroy());
+    request.on("error", reject).end(body);
+  });
