@@ -11,6 +11,8 @@ import { NOTICE_OF_EFFECT } from "./joins.js";
 
 /** More of a lane than this is never needed at once. */
 const LANE_WINDOW = 51;
+/** The most that one query reads of all its lanes. */
+const READ_WINDOW = 10 * LANE_WINDOW;
 
 export interface Effect extends NoticeRow {
   seq: number;
@@ -31,22 +33,31 @@ export interface Turn {
   blockedBy?: string;
 }
 
-const unsettledOf = prepared((db, channel: string, orderSeq: number) =>
+const unsettledOf = prepared((db, channel: string, orders: number[]) =>
   db
     .selectFrom("tillbook_effects as e")
     .innerJoin("tillbook_notices as n", (join) => join.on(NOTICE_OF_EFFECT))
     .leftJoin("tillbook_orders as o", "o.seq", "e.order_seq")
     .select(["e.seq", "e.state", "e.error", "e.failing_since", "n.id", "n.type", "n.at", "n.data", "o.id as order_id"])
-    .where("e.order_seq", "=", orderSeq)
+    .select("e.order_seq")
+    .where("e.order_seq", "in", orders)
     .where("e.channel", "=", channel)
     .where(sql<boolean>`e.state in ('queued', 'failed')`)
+    .orderBy("e.order_seq")
     .orderBy("e.seq")
-    .limit(sql.lit(LANE_WINDOW)),
+    .limit(sql.lit(READ_WINDOW)),
 );
 
 /** The head of each order's lane. */
-export function readLanes(tx: Tx, channel: string, orders: number[]): Promise<Effect[][]> {
-  return Promise.all(orders.map((orderSeq) => unsettledOf(tx, channel, orderSeq)));
+export async function readLanes(tx: Tx, channel: string, orders: number[]): Promise<Effect[][]> {
+  const lanes = new Map<number, Effect[]>();
+  for (let left = orders; left.length > 0; ) {
+    const rows = await unsettledOf(tx, channel, left);
+    for (const [orderSeq, lane] of groupBy(rows, ({ order_seq }) => order_seq)) lanes.set(orderSeq, lane);
+    const cut = rows[READ_WINDOW - 1]?.order_seq ?? Number.POSITIVE_INFINITY;
+    left = left.filter((orderSeq) => orderSeq >= cut && (lanes.get(orderSeq)?.length ?? 0) < LANE_WINDOW);
+  }
+  return orders.map((orderSeq) => lanes.get(orderSeq) ?? []);
 }
 
 const lockEffects = prepared((db, seqs: number[]) =>

@@ -93,24 +93,37 @@ export const findJobs = prepared((db, queues: string[], keys: string[]) =>
 /** Which jobs of a queue to lease: some that are due, or named ones, which `early` takes before their time. */
 export type Wanted = { limit: number } | { keys: string[]; early: boolean };
 
-export async function claimJobs(tx: Tx, queue: string, wanted: Wanted): Promise<Lease[]> {
-  const token = tx.newId("lease");
-  const jobs = tx.db.selectFrom("tillbook_jobs").select("key").where("queue", "=", queue);
-  const chosen =
-    "limit" in wanted
-      ? jobs.where("run_at", "<=", tx.now).orderBy("run_at").limit(wanted.limit)
-      : jobs
-          .where("key", "in", wanted.keys)
-          .where((eb) => eb.or([eb("run_at", "<=", tx.now), ...(wanted.early ? [eb("lease", "is", null)] : [])]));
-  const keys = (await chosen.forUpdate().skipLocked().execute()).map(({ key }) => key);
-  if (keys.length === 0) return [];
-  const rows = await tx.db
+const keysIn = (db: Tx["db"], queue: string) =>
+  db.selectFrom("tillbook_jobs").select("key").where("queue", "=", queue).forUpdate().skipLocked();
+const firstDue = prepared((db, queue: string, now: number, limit: number) =>
+  keysIn(db, queue).where("run_at", "<=", now).orderBy("run_at").limit(limit),
+);
+// The sum keeps the planner on the keys, and off the index of all that is due.
+const isDue = (now: number) => sql<boolean>`run_at + 0 <= ${now}`;
+const namedDue = prepared((db, queue: string, keys: string[], now: number) =>
+  keysIn(db, queue).where("key", "in", keys).where(isDue(now)),
+);
+const namedFree = prepared((db, queue: string, keys: string[], now: number) =>
+  keysIn(db, queue)
+    .where("key", "in", keys)
+    .where((eb) => eb.or([isDue(now), eb("lease", "is", null)])),
+);
+const leaseJobs = prepared((db, queue: string, keys: string[], token: string, until: number) =>
+  db
     .updateTable("tillbook_jobs")
-    .set({ lease: token, run_at: tx.now + LEASE_MS, attempts: sql`attempts + 1` })
+    .set({ lease: token, run_at: until, attempts: sql`attempts + 1` })
     .where("queue", "=", queue)
     .where("key", "in", keys)
-    .returning(["key", "marks", "attempts", "failing_since", "state"])
-    .execute();
+    .returning(["key", "marks", "attempts", "failing_since", "state"]),
+);
+
+export async function claimJobs(tx: Tx, queue: string, wanted: Wanted): Promise<Lease[]> {
+  const token = tx.newId("lease");
+  const chosen = await ("limit" in wanted
+    ? firstDue(tx, queue, tx.now, wanted.limit)
+    : (wanted.early ? namedFree : namedDue)(tx, queue, wanted.keys, tx.now));
+  const keys = chosen.map(({ key }) => key);
+  const rows = await leaseJobs(tx, queue, keys, token, tx.now + LEASE_MS);
   return rows.map(({ failing_since, ...row }) => ({ ...row, queue, token, failingSince: failing_since }));
 }
 
@@ -203,13 +216,12 @@ export async function nextRunAt(tx: Tx, queue: string): Promise<number> {
   return row?.run_at ?? Number.POSITIVE_INFINITY;
 }
 
+const stateOfJob = prepared((db, queue: string, key: string) =>
+  db.selectFrom("tillbook_jobs").select(["lease", "error"]).where("queue", "=", queue).where("key", "=", key),
+);
+
 /** Whether the job has failed, and is waiting for its next try. */
 export async function isResting(tx: Tx, { queue, key }: JobRef): Promise<boolean> {
-  const jobs = tx.db
-    .selectFrom("tillbook_jobs")
-    .select(["lease", "error"])
-    .where("queue", "=", queue)
-    .where("key", "=", key);
-  const job = await jobs.executeTakeFirst();
+  const [job] = await stateOfJob(tx, queue, key);
   return job?.lease === null && job.error !== null;
 }

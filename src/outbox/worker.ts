@@ -51,7 +51,8 @@ export type Background = boolean | ((dueAt: number) => void);
 /** `early` does not wait for the job's time, and `always` also creates a job that is not there. */
 type When = "due" | "early" | "always";
 
-type Claim = { queue: string } & ({ limit: number } | { key: string; when: When });
+/** One job, or as many of a queue's as there is room for when the commit begins. */
+type Claim = (JobRef & { when: When }) | { fill: Queue };
 
 interface Run {
   lease: Lease;
@@ -177,6 +178,9 @@ export class Worker {
   private async work(untilIdle: boolean, deadline: number): Promise<number> {
     const { host } = this.database;
     while (!this.stopped && host.now() < deadline) {
+      // The runs of one commit end together, and one look serves them all.
+      if (this.running.size > 0) await new Promise<void>((resolve) => host.soon(resolve));
+      if (this.stopped) break;
       const wakes = this.wakes;
       const nextAt = await this.oneAtATime(() => this.startDue()).catch((error: unknown) => {
         if (untilIdle) throw error;
@@ -198,7 +202,7 @@ export class Worker {
     );
     const now = this.database.host.now();
     const due = open.filter((queue, index) => (times[index] ?? NEVER) <= now && this.roomIn(queue) > 0);
-    await Promise.all(due.map((queue) => this.claims.submit({ queue: queue.name, limit: this.roomIn(queue) })));
+    await Promise.all(due.map((queue) => this.claims.submit({ fill: queue })));
     return Math.min(...times);
   }
 
@@ -215,7 +219,10 @@ export class Worker {
       leases.push(...(await claimJobs(tx, queue, { keys: group.map(({ key }) => key), early: when !== "due" })));
     }
     for (const claim of claims) {
-      if ("limit" in claim) leases.push(...(await claimJobs(tx, claim.queue, claim)));
+      if (!("fill" in claim)) continue;
+      const { fill } = claim;
+      const limit = this.roomIn(fill) - leases.filter(({ queue }) => queue === fill.name).length;
+      if (limit > 0 && (fill.pausedUntil ?? 0) <= tx.now) leases.push(...(await claimJobs(tx, fill.name, { limit })));
     }
     tx.afterCommit(() => {
       for (const lease of leases) this.begin(lease);
