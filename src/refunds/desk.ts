@@ -17,7 +17,10 @@ import { type Refunder, receiptSchema } from "../providers/abilities.js";
 import { hasUnreadNews } from "../reconcile/marks.js";
 import type { Parts } from "../reconcile/parts.js";
 import type { Rereads } from "../reconcile/rereads.js";
+import { inserting } from "../store/bulk.js";
+import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
+import { stepCommits, type Transact } from "./steps.js";
 import { HeldRefund, jobOf } from "./stored.js";
 import { isUnderWay, listRefunds, type RefundQuery, type RefundView, readRefund } from "./view.js";
 
@@ -51,19 +54,38 @@ export const noSuchRefund = (): Refusal<"not_found"> => refuse("not_found", "The
 const lacksRight = (): Refusal<"forbidden"> => refuse("forbidden", "This key or user may not do that.");
 const conflict = (detail: string): Refusal<"refund_conflict"> => refuse("refund_conflict", detail);
 
+const requestWithKey = prepared((db, key: string) =>
+  db.selectFrom("tillbook_refund_requests").select(["refund_id", "fingerprint"]).where("idempotency_key", "=", key),
+);
+const requesting = inserting("tillbook_refund_requests", [
+  "refund_id",
+  "order_id",
+  "idempotency_key",
+  "fingerprint",
+  "receipt",
+  "requested_by",
+  "requested_at",
+  "expires_at",
+  "sends",
+]);
+
 /** What people do with refunds. `by` is the id of the key or user that acts, whose rights are read each time. */
 export class RefundDesk {
+  private readonly transact: Transact;
+
   constructor(
     private readonly parts: Parts,
     private readonly sources: ReadonlyMap<string, RefundSource>,
     private readonly expiry: number,
-  ) {}
+  ) {
+    this.transact = stepCommits(parts.database);
+  }
 
   /** Answers once the first try has ended, or as the refund stands after ten seconds. */
   async create(input: NewRefund, idempotencyKey: string, by: string = LIBRARY.id): Promise<CreateRefundResult> {
     checked(keySchema, { idempotencyKey });
     const wish = checked(newRefundSchema, input);
-    const result = await this.parts.database.transact((tx) => this.reserve(tx, wish, idempotencyKey, by));
+    const result = await this.transact((tx) => this.reserve(tx, wish, idempotencyKey, by));
     return result.ok ? { ...result, refund: await this.afterFirstTry(result.refund) } : result;
   }
 
@@ -161,11 +183,7 @@ export class RefundDesk {
         ),
       )
       .digest("hex");
-    const earlier = await tx.db
-      .selectFrom("tillbook_refund_requests")
-      .selectAll()
-      .where("idempotency_key", "=", key)
-      .executeTakeFirst();
+    const [earlier] = await requestWithKey(tx, key);
     if (earlier) {
       return earlier.fingerprint === fingerprint
         ? { ok: true, refund: await this.view(tx, earlier.refund_id), created: false }
@@ -189,19 +207,16 @@ export class RefundDesk {
     const expiresAt = tx.now + this.expiry;
     const receipt = wish.receipt ? JSON.stringify(wish.receipt) : null;
     const times = { requested_at: tx.now, expires_at: expiresAt };
-    await tx.db
-      .insertInto("tillbook_refund_requests")
-      .values({
-        refund_id: id,
-        order_id: orderId,
-        idempotency_key: key,
-        fingerprint,
-        receipt,
-        requested_by: by,
-        ...times,
-        sends: 0,
-      })
-      .execute();
+    tx.write(requesting, {
+      refund_id: id,
+      order_id: orderId,
+      idempotency_key: key,
+      fingerprint,
+      receipt,
+      requested_by: by,
+      ...times,
+      sends: 0,
+    });
     recordAction(tx, by, "refunds.create", id, orderId);
     await open.save();
     const refund = await this.view(tx, id);
@@ -247,16 +262,16 @@ export class RefundDesk {
 
     if (!isUnderWay(refund) || !outbox.worker.serves(job.queue)) return refund;
     // The job is stored, so whatever goes wrong here only ends the waiting.
-    await withTimeLimit(database.host, ANSWER_WAIT_MS, "still under way", async (signal) => {
+    const answered = await withTimeLimit(database.host, ANSWER_WAIT_MS, "still under way", async (signal) => {
       for (;;) {
         const outcome = await outbox.worker.runOne(job, "due");
         const [latest, waitsForRetry] = await database.read((tx) =>
           Promise.all([readRefund(tx, refund.id), isResting(tx, job)]),
         );
-        if (signal.aborted || outcome === "failed" || waitsForRetry || !isUnderWay(latest)) return;
+        if (signal.aborted || outcome === "failed" || waitsForRetry || !isUnderWay(latest)) return latest;
         if (outcome === null) await sleep(database.host, POLL_MS);
       }
-    }).catch(() => {});
-    return (await this.get(refund.id).catch(() => null)) ?? refund;
+    }).catch(() => null);
+    return answered ?? (await this.get(refund.id).catch(() => null)) ?? refund;
   }
 }

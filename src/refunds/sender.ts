@@ -3,7 +3,17 @@ import { holdPrincipal } from "../access/principals.js";
 import { may, refundLimitIn } from "../access/rights.js";
 import { invariant } from "../base/errors.js";
 import { exposureOf, isUnsent, obstacleTo } from "../books/refund-facts.js";
-import { ATTEMPTS_BEFORE_CASE, backoff, fence, LEASE_MS, type Lease, type Next, settleJobs } from "../outbox/jobs.js";
+import { closeCases, raiseCase } from "../cases/cases.js";
+import {
+  ATTEMPTS_BEFORE_CASE,
+  backoff,
+  fence,
+  LEASE_MS,
+  type Lease,
+  LeaseLost,
+  type Next,
+  settleJobs,
+} from "../outbox/jobs.js";
 import type { Queue, RunOutcome } from "../outbox/worker.js";
 import type { Refunder, RefundRequest } from "../providers/abilities.js";
 import type { ReadOutcome } from "../reconcile/landing.js";
@@ -11,7 +21,8 @@ import { hasUnreadNews, markReread } from "../reconcile/marks.js";
 import type { Parts } from "../reconcile/parts.js";
 import type { Rereads } from "../reconcile/rereads.js";
 import type { Tx } from "../store/tx.js";
-import { HeldRefund, type Request, refundQueue } from "./stored.js";
+import { stepCommits, type Transact } from "./steps.js";
+import { HeldRefund, orderOfRefund, type Request, refundQueue } from "./stored.js";
 import { isUnderWay, readRefund } from "./view.js";
 
 const log = getLogger(["tillbook", "refunds"]);
@@ -22,6 +33,8 @@ const CLEARANCE_LASTS = LEASE_MS / 2;
 const MAX_READS_IN_A_RUN = 5;
 
 type Answer = Awaited<ReturnType<Refunder["send"]>> | { kind: "unknown"; error: string };
+
+const faultSubject = ({ key }: Lease): string => `sending of ${key}`;
 
 /** Committed leave to make one call. */
 interface Clearance {
@@ -36,6 +49,7 @@ interface Clearance {
 export class RefundSender implements Queue {
   readonly name: string;
   readonly concurrency = 8;
+  private readonly transact: Transact;
 
   constructor(
     private readonly parts: Parts,
@@ -45,20 +59,30 @@ export class RefundSender implements Queue {
     private readonly settingsKey: string | undefined,
   ) {
     this.name = refundQueue(source);
+    this.transact = stepCommits(parts.database);
   }
 
   async run(lease: Lease): Promise<RunOutcome> {
+    try {
+      return await this.advance(lease);
+    } catch (thrown) {
+      if (thrown instanceof LeaseLost || lease.attempts < ATTEMPTS_BEFORE_CASE) throw thrown;
+      return this.transact((tx) => this.reportFault(tx, lease, this.parts.explain(thrown)));
+    }
+  }
+
+  private async advance(lease: Lease): Promise<RunOutcome> {
     const { database } = this.parts;
     let cleared: Clearance | RunOutcome | "stale" = "stale";
     for (let reads = 1; cleared === "stale"; reads++) {
       const refund = await database.read((tx) => readRefund(tx, lease.key));
       // Somebody may have refunded in the dashboard; and an earlier try may have worked.
       const read = refund && isUnderWay(refund) ? await this.rereads.readNow(refund.paymentId) : undefined;
-      cleared = await database.transact((tx) => this.clear(tx, lease, read, reads < MAX_READS_IN_A_RUN));
+      cleared = await this.transact((tx) => this.clear(tx, lease, read, reads < MAX_READS_IN_A_RUN));
     }
     if (typeof cleared === "string") return cleared;
     const answer = await this.send(cleared);
-    return database.transact((tx) => this.record(tx, lease, answer));
+    return this.transact((tx) => this.record(tx, lease, answer));
   }
 
   /** Either commits the refund as `unknown`, which must come directly before the call, or ends the run. */
@@ -102,7 +126,7 @@ export class RefundSender implements Queue {
       return this.end(tx, lease, { kind: "retry", error: unread, at });
     }
 
-    await held.note({ first_sent_at: request.first_sent_at ?? tx.now, last_sent_at: tx.now, sends: request.sends + 1 });
+    await held.noteSend();
     await held.move("unknown");
     await fence(tx, [lease]);
     const { id, paymentId, amount, currency } = refund;
@@ -178,8 +202,20 @@ export class RefundSender implements Queue {
     return this.end(tx, lease, { kind: "retry", error, at: resendsAreOver ? tx.now + age / 4 : undefined });
   }
 
+  /** The fault is here and not at the provider, so retries may not help. The books stay shut: they may be its cause. */
+  private async reportFault(tx: Tx, lease: Lease, error: string): Promise<RunOutcome> {
+    log.warn("Refund {refundId} cannot go on: {error}", { refundId: lease.key, error });
+    await settleJobs(tx, [{ lease, next: { kind: "retry", error } }]);
+    const [order] = await orderOfRefund(tx, lease.key);
+    const trouble = { kind: "event_failed", source: this.source, reference: `Refund ${lease.key}`, error } as const;
+    await raiseCase(tx, this.parts.outbox, { subject: faultSubject(lease), trouble }, order?.seq);
+    return "failed";
+  }
+
   private async end(tx: Tx, lease: Lease, next: Next): Promise<RunOutcome> {
     await settleJobs(tx, [{ lease, next }]);
+    if (lease.attempts > ATTEMPTS_BEFORE_CASE)
+      await closeCases(tx, [{ kind: "event_failed", subject: faultSubject(lease) }]);
     return next.kind === "retry" ? "failed" : "succeeded";
   }
 }

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { invariant } from "../base/errors.js";
 import { isId } from "../base/input.js";
 import type { Book, Refund } from "../books/book.js";
@@ -19,15 +20,22 @@ export function jobOf({ source, id }: Pick<Refund, "source" | "id">): JobRef {
   return { queue: refundQueue(source), key: id };
 }
 
-const orderOfRefund = prepared((db, id: string) =>
+export const orderOfRefund = prepared((db, id: string) =>
   db
     .selectFrom("tillbook_refunds as r")
     .innerJoin("tillbook_orders as o", "o.seq", "r.order_seq")
-    .select("o.id")
+    .select(["o.id", "o.seq"])
     .where("r.id", "=", id),
 );
 const requestOf = prepared((db, id: string) =>
   db.selectFrom("tillbook_refund_requests").selectAll().where("refund_id", "=", id),
+);
+
+const countSend = prepared((db, id: string, now: number) =>
+  db
+    .updateTable("tillbook_refund_requests")
+    .set({ first_sent_at: sql`coalesce(first_sent_at, ${now})`, last_sent_at: now, sends: sql`sends + 1` })
+    .where("refund_id", "=", id),
 );
 
 /** A refund with its order locked, so that nothing about it changes until the commit. */
@@ -58,9 +66,11 @@ export class HeldRefund {
     await this.open.save();
   }
 
-  async note(
-    changes: Partial<Pick<Request, "approved_by" | "first_sent_at" | "last_sent_at" | "sends">>,
-  ): Promise<void> {
+  async noteSend(): Promise<void> {
+    await countSend(this.tx, this.refund.id, this.tx.now);
+  }
+
+  async note(changes: Pick<Request, "approved_by">): Promise<void> {
     await this.tx.db
       .updateTable("tillbook_refund_requests")
       .set(changes)

@@ -7,6 +7,7 @@ import { orderRefundSchema, viewOrderRefund } from "../books/order-view.js";
 import { toRefund } from "../books/rows.js";
 import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
+import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
 
 export const refundSchema = orderRefundSchema.extend({
@@ -31,8 +32,8 @@ export function isUnderWay(refund: RefundView | null): boolean {
   return refund?.status === "queued" || refund?.status === "unknown";
 }
 
-function selectRefunds(tx: Tx) {
-  return tx.db
+function selectRefunds(db: Tx["db"]) {
+  return db
     .selectFrom("tillbook_refunds as r")
     .innerJoin("tillbook_orders as o", "o.seq", "r.order_seq")
     .leftJoin("tillbook_refund_requests as q", "q.refund_id", "r.id")
@@ -56,8 +57,10 @@ function viewRefund(row: Awaited<ReturnType<ReturnType<typeof selectRefunds>["ex
   };
 }
 
+const refundById = prepared((db, id: string) => selectRefunds(db).where("r.id", "=", id));
+
 export async function readRefund(tx: Tx, id: string): Promise<RefundView | null> {
-  const row = await selectRefunds(tx).where("r.id", "=", id).executeTakeFirst();
+  const [row] = await refundById(tx, id);
   return row ? viewRefund(row) : null;
 }
 
@@ -65,7 +68,7 @@ export async function readRefund(tx: Tx, id: string): Promise<RefundView | null>
 export async function listRefunds(database: Database, input: RefundQuery = {}): Promise<Page<RefundView>> {
   const query = checked(refundQuerySchema, input);
   const rows = await database.read((tx) => {
-    let refunds = selectRefunds(tx);
+    let refunds = selectRefunds(tx.db);
     if (query.orderId) refunds = refunds.where("o.id", "=", query.orderId);
     if (query.status) refunds = refunds.where("r.status", "=", query.status);
     return pageOf(refunds, "r.seq", "desc", query);
