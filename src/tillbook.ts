@@ -40,6 +40,7 @@ import { markReread } from "./reconcile/marks.js";
 import { Rereads } from "./reconcile/rereads.js";
 import { reviewQueue } from "./reconcile/reviews.js";
 import { Sweeps } from "./reconcile/sweeps.js";
+import { UNSERVED_JOB, unservedQueue } from "./reconcile/unserved.js";
 import { RefundDesk, type RefundSource } from "./refunds/desk.js";
 import { RefundOutlook } from "./refunds/outlook.js";
 import { RefundSender } from "./refunds/sender.js";
@@ -161,6 +162,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
     await rememberHandlers(tx, handlers);
     if (settings.apiKey) await registerSettingsKey(tx, settings.apiKey);
     ensureJob(tx, RETENTION_JOB, tx.now);
+    ensureJob(tx, UNSERVED_JOB, tx.now);
     return installation;
   });
 
@@ -186,6 +188,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
   const timelines = new Timelines(database);
 
   worker.add(overdueQueue(database, books));
+  worker.add(unservedQueue(database, outbox));
   worker.add(retentionQueue(database, settings.bodyRetention));
   const handling = Object.keys(handlers).length > 0 ? [handlerChannel(handlers, host, handlerTimeout)] : [];
   for (const channel of [...handling, ...settings.channels]) worker.add(new Lanes(database, outbox, channel, explain));

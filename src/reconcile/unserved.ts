@@ -1,0 +1,96 @@
+import { sql } from "kysely";
+import { HOUR } from "../base/time.js";
+import { closeCases, raiseCase } from "../cases/cases.js";
+import type { Trouble } from "../cases/trouble.js";
+import { type JobRef, settleJobs } from "../outbox/jobs.js";
+import type { Outbox } from "../outbox/outbox.js";
+import type { Queue, RunOutcome } from "../outbox/worker.js";
+import type { Database } from "../store/database.js";
+import type { Tx } from "../store/tx.js";
+
+export const UNSERVED_JOB: JobRef = { queue: "unserved", key: "queues" };
+
+/** Another process may have the channel, the source or the handlers. Only this long a silence says that none has. */
+const SILENCE = HOUR;
+const SUBJECT = "unserved ";
+
+/** Opens a case for work whose channel or source no running process has, and closes it once the work moves or is gone. */
+export function unservedQueue(database: Database, outbox: Outbox): Queue {
+  return {
+    name: UNSERVED_JOB.queue,
+    concurrency: 1,
+    run: (lease) =>
+      database.transact(async (tx): Promise<RunOutcome> => {
+        await settleJobs(tx, [{ lease, next: { kind: "again", at: tx.now + SILENCE } }]);
+        const stranded = new Set<string>();
+        for (const { queue, lastDueAt } of await silentQueues(tx)) {
+          const trouble = await troubleOf(tx, queue);
+          if (!trouble) continue;
+          const subject = SUBJECT + queue;
+          stranded.add(subject);
+          if (!outbox.worker.serves(queue) && !(await isDismissed(tx, subject, lastDueAt)))
+            await raiseCase(tx, outbox, { subject, trouble });
+        }
+        const open = await tx.db
+          .selectFrom("tillbook_cases")
+          .select("subject")
+          .select(sql<Trouble["kind"]>`kind`.as("kind"))
+          .where("state", "=", sql.lit("open"))
+          .where("kind", "in", ["effect_failed", "source_unreachable"])
+          .execute();
+        await closeCases(
+          tx,
+          open.filter(({ subject }) => subject.startsWith(SUBJECT) && !stranded.has(subject)),
+        );
+        return "succeeded";
+      }),
+  };
+}
+
+/** Those with a job that is long overdue, and with none that is leased or has been tried lately. */
+function silentQueues({ db, now }: Tx): Promise<{ queue: string; lastDueAt: number }[]> {
+  const since = now - SILENCE;
+  const touched = db.selectFrom("tillbook_jobs").select("queue").where("run_at", ">", since).where("attempts", ">", 0);
+  return db
+    .selectFrom("tillbook_jobs")
+    .select(["queue", db.fn.max<number>("run_at").as("lastDueAt")])
+    .where("run_at", "<=", since)
+    .where("queue", "not in", touched)
+    .groupBy("queue")
+    .orderBy("queue")
+    .execute();
+}
+
+/** Undefined where nothing is owed: a removed source needs no sweep, and acknowledged effects no channel. */
+async function troubleOf({ db }: Tx, queue: string): Promise<Trouble | undefined> {
+  const [, work, name = ""] = /^(effect|reread|refund)\.(.+)$/.exec(queue) ?? [];
+  if (!work) return undefined;
+  const waiting = (what: string): string =>
+    `its ${what} have waited for over an hour, and no running process seems to have it in its settings`;
+  if (work !== "effect") {
+    const error = waiting(work === "refund" ? "refunds" : "re-reads");
+    return { kind: "source_unreachable", source: name, during: "read", error };
+  }
+  const queued = await db
+    .selectFrom("tillbook_effects")
+    .select("seq")
+    .where("state", "<>", sql.lit("accepted"))
+    .where("state", "=", "queued")
+    .where("channel", "=", name)
+    .limit(1)
+    .executeTakeFirst();
+  return queued && { kind: "effect_failed", channel: name, error: waiting("notices") };
+}
+
+/** A person who resolves the case has seen the work that was due by then. */
+async function isDismissed({ db }: Tx, subject: string, lastDueAt: number): Promise<boolean> {
+  const resolved = await db
+    .selectFrom("tillbook_cases")
+    .select("seq")
+    .where("subject", "=", subject)
+    .where("resolved_by", "is not", null)
+    .where("resolved_at", ">=", lastDueAt)
+    .limit(1)
+    .execute();
+  return resolved.length > 0;
+}
