@@ -30,7 +30,7 @@ export const usage = `Usage: npm run bench -- [options]
   --json FILE        also write the figures there
   --dir FOLDER       where the temporary databases go (bench/dist); PostgreSQL's go to TMPDIR
 
-For wide, which takes --events and --warmup as the most that one measurement may send:
+For wide, which takes --events and --warmup as the measure of how much to send:
   --orders N,N       orders stored beforehand; above 1000, whole thousands (${ORDERS})
   --ids A,B          order ids, some of: ${names(idStyles)} (sequential)
   --stores A,B       some of: ${names(stores)} (sqlite)

@@ -1,4 +1,4 @@
-// The three ways of measuring. Each is boxed in time, so that a slow feature costs samples and not minutes.
+// The ways of measuring. Most are boxed in time, so that a slow feature costs samples and not minutes.
 import { setTimeout as sleep } from "node:timers/promises";
 import { median, percentile } from "../harness/statistics.js";
 
@@ -46,7 +46,7 @@ export async function latency<Answer>(
 }
 
 /** For what starts a process. */
-export const PROCESS_BOX = { ms: 500, least: 2, most: 10, warmup: 0 };
+export const PROCESS_BOX = { ms: 500, least: 3, most: 10, warmup: 1 };
 
 /** A pilot warms the code up and tells how many fit in the box. `run` prepares, times and checks `count` units. */
 export async function rate(pilot: number, most: number, run: (count: number) => Promise<Rate>): Promise<Figure> {
@@ -55,7 +55,7 @@ export async function rate(pilot: number, most: number, run: (count: number) => 
   return rateFigure(count, await run(count));
 }
 
-/** For background work, whose long path takes many units to warm up, and whose first unit waits for a timer. */
+/** A fixed count after a long warm-up: for rates that are compared, and for background work with its long path. */
 export async function steadyRate(count: number, run: (count: number) => Promise<Rate>): Promise<Figure> {
   await run(Math.ceil(count / 2));
   return rateFigure(count, await run(count));

@@ -20,9 +20,12 @@ export function boxed({ load }: Bench, run: (count: number) => Promise<Rate>): P
 export async function httpIntake(bench: Bench, provider: IntakeProvider = stripe): Promise<Figure> {
   const { shop, load } = bench;
   const standIn = await provider.start?.();
+  // A new server, so that what ran before has neither warmed it up nor filled its memory.
+  await shop.stop();
   try {
     const { url } = await shop.server(standIn?.settings);
-    return await rate(load.warmup, load.events, async (count) => {
+    // The same number at every size, and by default enough to take in checkpoints.
+    return await steadyRate(2 * load.events, async (count) => {
       const sales = await newOrders(shop, url, count);
       const timing = await pay(url, sales, load.connections, provider);
       if (provider.booksLater) await followed(shop);
