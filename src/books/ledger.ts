@@ -62,7 +62,7 @@ export class Ledger {
   }
 
   async balances(): Promise<Page<Balance>> {
-    const flows = await this.database.read((tx) => readTurnover(tx, ALL_TIME, ["source", "kind", "currency"]));
+    const flows = await this.database.read((tx) => readTurnover(tx, ALL_TIME));
     const accounts = new Map<string, { account: string; currency: string; debit: bigint; credit: bigint }>();
     const post = (account: string, currency: string, debit: bigint, credit: bigint): void => {
       const key = `${currency} ${account}`;

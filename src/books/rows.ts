@@ -25,14 +25,20 @@ const disputesOf = prepared((db, orders: number[]) =>
 
 /** Loads the rest of each order's book, in the rows' order. */
 export async function loadBooks(tx: Tx, orders: readonly Row<"tillbook_orders">[]): Promise<StoredBook[]> {
+  const seqs = orders.filter(({ touched }) => touched).map(({ seq }) => seq);
+  return toBooks(orders, ...(await Promise.all([paymentsOf(tx, seqs), refundsOf(tx, seqs), disputesOf(tx, seqs)])));
+}
+
+/** An order's payments must come by `position`, its refunds by `seq` and its disputes by `id`. */
+export function toBooks(
+  orders: readonly Row<"tillbook_orders">[],
+  paymentRows: Row<"tillbook_payments">[],
+  refundRows: Row<"tillbook_refunds">[],
+  disputeRows: Row<"tillbook_disputes">[],
+): StoredBook[] {
   const byOrder = <Item extends { order_seq: number }>(rows: Item[]): Map<number, Item[]> =>
     groupBy(rows, (row) => row.order_seq);
-  const seqs = orders.filter(({ touched }) => touched).map(({ seq }) => seq);
-  const [payments, refunds, disputes] = await Promise.all([
-    paymentsOf(tx, seqs).then(byOrder),
-    refundsOf(tx, seqs).then(byOrder),
-    disputesOf(tx, seqs).then(byOrder),
-  ]);
+  const [payments, refunds, disputes] = [byOrder(paymentRows), byOrder(refundRows), byOrder(disputeRows)];
   return orders.map((row) => ({
     seq: row.seq,
     book: {

@@ -1,7 +1,9 @@
 import { sql } from "kysely";
 import * as z from "zod";
 import { QUARTER_HOUR } from "../base/calendar.js";
+import { DAY } from "../base/time.js";
 import { summing } from "../store/bulk.js";
+import { prepared } from "../store/prepared.js";
 import type { Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
 import { type Book, backedRefunds } from "./book.js";
@@ -15,13 +17,23 @@ type Posted = Omit<Row<"tillbook_transfers">, "seq" | "order_seq">;
 const HALF = 2 ** 32;
 const NOTHING = { in_high: 0, in_low: 0, out_high: 0, out_low: 0, unknown_fees: 0 };
 
-const adding = summing(
-  "tillbook_turnover",
-  ["slot", "source", "kind", "currency"],
-  ["in_high", "in_low", "out_high", "out_low", "unknown_fees"],
-);
+export const SUMS = ["in_high", "in_low", "out_high", "out_low", "unknown_fees"] as const;
+
+const adding = summing("tillbook_turnover", ["slot", "source", "kind", "currency"], SUMS);
 
 export const slotOf = (at: number): number => Math.floor(at / QUARTER_HOUR);
+
+export const SLOTS_A_DAY = DAY / QUARTER_HOUR;
+
+/**
+ * Each UTC day is summed once more, in a slot above every quarter of an hour. Days count down from here, so that
+ * today's rows lie beside those of the current quarter, and a commit finds both on one page.
+ */
+export const FIRST_DAY_SLOT = 2 ** 40;
+
+export const isDaySlot = (slot: number): boolean => slot > FIRST_DAY_SLOT / 2;
+
+export const daySlotOf = (slot: number): number => FIRST_DAY_SLOT - Math.floor(slot / SLOTS_A_DAY);
 
 /** Whether the money came into the provider's account. */
 export const isIncoming = ({ debit, source }: Pick<Posted, "debit" | "source">): boolean =>
@@ -56,13 +68,18 @@ export function turnoverOfUnknown({ kind, item: { at, source, currency } }: Unkn
   return { slot: slotOf(at), source, kind, currency, ...NOTHING, unknown_fees: count };
 }
 
+function add(tx: Tx, turnover: Turnover): void {
+  tx.add(adding, turnover);
+  tx.add(adding, { ...turnover, slot: daySlotOf(turnover.slot) });
+}
+
 export function addTransfer(tx: Tx, transfer: Posted): void {
-  tx.add(adding, turnoverOf(transfer));
+  add(tx, turnoverOf(transfer));
 }
 
 export function recountUnknownFees(tx: Tx, before: Book, after: Book): void {
-  for (const fee of unknownFeesOf(before)) tx.add(adding, turnoverOfUnknown(fee, -1));
-  for (const fee of unknownFeesOf(after)) tx.add(adding, turnoverOfUnknown(fee));
+  for (const fee of unknownFeesOf(before)) add(tx, turnoverOfUnknown(fee, -1));
+  for (const fee of unknownFeesOf(after)) add(tx, turnoverOfUnknown(fee));
 }
 
 /** From an instant up to, and not including, another. Both are whole quarters of an hour. */
@@ -73,33 +90,42 @@ export interface Period {
 
 export const ALL_TIME: Period = { start: -8.64e15, end: 8.64e15 };
 
-export interface Sums {
+export interface Flow extends Pick<Turnover, "source" | "kind" | "currency"> {
   incoming: bigint;
   outgoing: bigint;
   unknownFees: number;
 }
 
-export function sumsOf(halves: Record<keyof typeof NOTHING, number | string>): Sums {
-  return {
-    incoming: (BigInt(halves.in_high) << 32n) + BigInt(halves.in_low),
-    outgoing: (BigInt(halves.out_high) << 32n) + BigInt(halves.out_low),
-    unknownFees: Number(halves.unknown_fees),
-  };
-}
-
-/** The period's turnover, summed for each value of the columns `by`. */
-export async function readTurnover<By extends "slot" | "source" | "kind" | "currency">(
-  tx: Tx,
-  { start, end }: Period,
-  by: readonly By[],
-): Promise<(Pick<Turnover, By> & Sums)[]> {
-  const key = sql.join(by.map((name) => sql.ref(name)));
+/** Takes five ranges of slots, each as its first and the one after its last. The third and the fifth are taken away. */
+const sumsOfSlots = prepared((db, ...bounds: number[]) => {
+  const ranges = [1, 1, -1, 1, -1].map(
+    (sign, index) => sql`select ${sql.lit(sign)} as sign, t.* from ${sql.table("tillbook_turnover")} as t
+      where slot >= ${bounds[2 * index]} and slot < ${bounds[2 * index + 1]}`,
+  );
   // In two halves and as text, because a sum can pass what the database or a JavaScript number holds.
-  const sums = Object.keys(NOTHING).map((name) => sql`cast(sum(${sql.ref(name)}) as text) as ${sql.ref(name)}`);
-  const { rows } = await sql<Pick<Turnover, By> & Record<keyof typeof NOTHING, string>>`
-    select ${key}, ${sql.join(sums)} from ${sql.table("tillbook_turnover")}
-    where slot >= ${slotOf(start)} and slot < ${slotOf(end)} group by ${key}`.execute(tx.db);
-  return rows.map((row) => ({ ...row, ...sumsOf(row) }));
+  const sums = SUMS.map((name) => sql`cast(sum(sign * ${sql.ref(name)}) as text) as ${sql.ref(name)}`);
+  const query = sql<Pick<Flow, "source" | "kind" | "currency"> & Record<(typeof SUMS)[number], string>>`
+    select source, kind, currency, ${sql.join(sums)} from (${sql.join(ranges, sql` union all `)}) as ranges
+    group by source, kind, currency`;
+  return { compile: () => query.compile(db) };
+});
+
+/** The days between the UTC midnights that are nearest to the period's ends, put right by the quarters at each end. */
+export async function readTurnover(tx: Tx, period: Period): Promise<Flow[]> {
+  const nearestMidnight = (at: number): number => Math.round(at / DAY) * SLOTS_A_DAY;
+  const [start, end] = [slotOf(period.start), slotOf(period.end)];
+  const [first, last] = [nearestMidnight(period.start), nearestMidnight(period.end)];
+  const days = [daySlotOf(last) + 1, daySlotOf(first) + 1];
+  // Of the two ranges at each end, one is empty.
+  const rows = await sumsOfSlots(tx, ...days, ...[start, first, first, start], ...[last, end, end, last]);
+  return rows.map(({ source, kind, currency, ...sums }) => ({
+    source,
+    kind,
+    currency,
+    incoming: (BigInt(sums.in_high) << 32n) + BigInt(sums.in_low),
+    outgoing: (BigInt(sums.out_high) << 32n) + BigInt(sums.out_low),
+    unknownFees: Number(sums.unknown_fees),
+  }));
 }
 
 export const totalSchema = z.union([z.int(), z.string()]).describe("Decimal text only past 2^53 - 1");

@@ -92,7 +92,7 @@ export interface Schema {
     at: number;
   };
 
-  /** The ledger summed by quarter of an hour, so that no total has to read it. Sums are split at bit 32. */
+  /** The ledger summed by quarter-hour and by day, so that no total has to read it. Sums are split at bit 32. */
   tillbook_turnover: {
     slot: number;
     source: string;

@@ -40,6 +40,14 @@ export async function checkEvents(tx: Tx, page: Span): Promise<Breach[]> {
     .leftJoin("tillbook_effects as e", (join) => join.on(EFFECT_OF_EVENT))
     .select(["v.source", "v.id", "v.verdict", "v.order_seq", "v.awaits", "o.id as orderId", "e.seq as effect"])
     .where(within("v.seq", page))
+    // Only to spare the reading of rows that are plainly sound.
+    .where((eb) =>
+      eb.or([
+        eb("v.verdict", "not in", VERDICTS),
+        eb("o.seq", "is", null),
+        eb("v.awaits", "is not", null).and("e.seq", "is", null),
+      ]),
+    )
     .execute();
   const breaches: Breach[] = [];
   for (const { source, id, verdict, order_seq, awaits, orderId, effect } of events) {
@@ -74,6 +82,7 @@ export async function checkEffects(tx: Tx, page: Span, told: Map<string, boolean
     .leftJoin("tillbook_notices as n", (join) => join.on(NOTICE_OF_EFFECT))
     .select(["e.seq", "e.notice_id", "e.channel", "e.order_seq", "e.state", "n.seq as notice"])
     .where(within("e.seq", page))
+    .where((eb) => eb("e.state", "<>", "accepted").or("n.seq", "is", null))
     .execute();
   const lanes = effects.filter(({ state }) => state === "queued").map((one) => laneOf(one.channel, one.order_seq));
   const jobs = await findJobs(

@@ -2,7 +2,7 @@ import { toPrincipal } from "../../access/principals.js";
 import { LIBRARY, type Principal } from "../../access/rights.js";
 import { groupBy } from "../../base/collections.js";
 import type { Book } from "../../books/book.js";
-import { loadBooks, type StoredBook } from "../../books/rows.js";
+import { type StoredBook, toBooks } from "../../books/rows.js";
 import { findJobs } from "../../outbox/jobs.js";
 import { refundQueue } from "../../refunds/stored.js";
 import { NO_ORDER, type Row } from "../../store/schema.js";
@@ -52,11 +52,16 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
   const inPage = within("order_seq", page);
   const [orders, payments, refunds, disputes, transfers, notices, cases, requests] = await Promise.all([
     db.selectFrom("tillbook_orders").selectAll().where(within("seq", page)).execute(),
-    db.selectFrom("tillbook_payments").selectAll().where(inPage).execute(),
-    db.selectFrom("tillbook_refunds").selectAll().where(inPage).execute(),
-    db.selectFrom("tillbook_disputes").selectAll().where(inPage).execute(),
+    db.selectFrom("tillbook_payments").selectAll().where(inPage).orderBy("order_seq").orderBy("position").execute(),
+    db.selectFrom("tillbook_refunds").selectAll().where(inPage).orderBy("order_seq").orderBy("seq").execute(),
+    db.selectFrom("tillbook_disputes").selectAll().where(inPage).orderBy("order_seq").orderBy("id").execute(),
     db.selectFrom("tillbook_transfers").selectAll().where(inPage).execute(),
-    db.selectFrom("tillbook_notices").selectAll().where(inPage).where("order_seq", "<>", NO_ORDER).execute(),
+    db
+      .selectFrom("tillbook_notices")
+      .select(["order_seq", "id", "type", "data"])
+      .where(inPage)
+      .where("order_seq", "<>", NO_ORDER)
+      .execute(),
     db
       .selectFrom("tillbook_cases")
       .select(["order_seq", "id", "kind", "subject", "state"])
@@ -76,18 +81,12 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
       .execute(),
   ]);
   const queues = [...new Set(refunds.map(({ source }) => refundQueue(source)))];
-  const [books, jobs] = await Promise.all([
-    // The flag is under audit, so it must not hide any row.
-    loadBooks(
-      tx,
-      orders.map((order) => ({ ...order, touched: 1 })),
-    ),
-    findJobs(
-      tx,
-      queues,
-      requests.map(({ refund_id }) => refund_id),
-    ),
-  ]);
+  const jobs = await findJobs(
+    tx,
+    queues,
+    requests.map(({ refund_id }) => refund_id),
+  );
+  const books = toBooks(orders, payments, refunds, disputes);
 
   const stored = new Map(orders.map((order, index) => [order.seq, { order, book: (books[index] as StoredBook).book }]));
   const seqs = new Set(stored.keys());

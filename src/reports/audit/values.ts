@@ -80,9 +80,10 @@ export function orphans(rows: OrderRows): Breach[] {
 /** Values that no sum can be made of. */
 export function* badValues(order: Row<"tillbook_orders">, rows: OrderRows): Generator<Breach> {
   for (const { kind, id, row } of [{ kind: "Order", id: order.id, row: order } as const, ...partsOf(rows)]) {
-    for (const [column, allows] of Object.entries<Rule>(RULES[kind])) {
+    const rules: Record<string, Rule> = RULES[kind];
+    for (const column in rules) {
       const value = (row as Record<string, unknown>)[column];
-      if (allows(value)) continue;
+      if (rules[column]?.(value)) continue;
       const name = kind === "Order" ? `Order ${id}` : `${kind} ${id} of order ${order.id}`;
       yield { check: "value", summary: `${name} has an impossible ${column}: ${String(value).slice(0, 40)}.` };
     }

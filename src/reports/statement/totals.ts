@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { addDays, type Calendar, daysBetween } from "../../base/calendar.js";
 import { groupBy } from "../../base/collections.js";
-import { exact, type Period, readTurnover, type Sums, totalSchema } from "../../books/turnover.js";
+import { exact, type Flow, type Period, readTurnover, totalSchema } from "../../books/turnover.js";
 import { sumOf } from "../../money/money.js";
 import type { Tx } from "../../store/tx.js";
 
@@ -24,8 +24,6 @@ export const statementDaySchema = z.object({
 });
 export type StatementDay = z.infer<typeof statementDaySchema>;
 
-type Flow = Sums & { kind: string; currency: string };
-
 /** What came in less what went out: of one kind, or of all. */
 function netOf(flows: readonly Flow[], kind?: string): bigint {
   return flows.reduce((net, flow) => (!kind || flow.kind === kind ? net + flow.incoming - flow.outgoing : net), 0n);
@@ -37,7 +35,7 @@ function byCurrency<One extends Flow>(flows: One[]): [string, One[]][] {
 }
 
 export async function readTotals(tx: Tx, period: Period): Promise<StatementTotal[]> {
-  return byCurrency(await readTurnover(tx, period, ["kind", "currency"])).map(([currency, flows]) => ({
+  return byCurrency(await readTurnover(tx, period)).map(([currency, flows]) => ({
     currency,
     payments: exact(netOf(flows, "payment")),
     refunds: exact(netOf(flows, "refund")),
@@ -55,7 +53,7 @@ export async function readDays(tx: Tx, calendar: Calendar, from: string, to: str
   const days = await Promise.all(
     dates.map(async (date, day) => {
       const [start = 0, end = 0] = starts.slice(day, day + 2);
-      return (await readTurnover(tx, { start, end }, ["kind", "currency"])).map((flow) => ({ ...flow, date }));
+      return (await readTurnover(tx, { start, end })).map((flow) => ({ ...flow, date }));
     }),
   );
   return byCurrency(days.flat()).flatMap(([currency, flows]) => {

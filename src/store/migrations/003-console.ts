@@ -45,6 +45,10 @@ const turnover: Migration["statements"] = ({ types: { integer, text }, clustered
               and p.currency = item.currency and p.captured > 0)`,
         )})
       select slot, source, kind, currency, sum(a), sum(b), sum(c), sum(d), sum(e) from flows group by 1, 2, 3, 4`,
+    `insert into tillbook_turnover (slot, source, kind, currency, in_high, in_low, out_high, out_low, unknown_fees)
+      select ${2 ** 40} - slot / 96, source, kind, currency,
+        sum(in_high), sum(in_low), sum(out_high), sum(out_low), sum(unknown_fees)
+      from tillbook_turnover group by 1, 2, 3, 4`,
     "create index tillbook_transfers_at on tillbook_transfers (at, order_seq, seq)",
   ];
 };
@@ -63,4 +67,7 @@ const timeline: Migration["statements"] = ({ types: { serial, integer, text } })
   "create index tillbook_journal_at on tillbook_journal (at) where stored_event = 1",
   "create index tillbook_journal_source on tillbook_journal (source, seq)",
   "create index tillbook_journal_verdict on tillbook_journal (verdict, seq) where verdict <> 'applied'",
+
+  "create index tillbook_cases_kind on tillbook_cases (kind, seq)",
+  "create index tillbook_cases_kind_state on tillbook_cases (kind, state, seq)",
 ];

@@ -96,6 +96,8 @@ const DAMAGE: [statement: string, check: string, says: RegExp][] = [
   ["update tillbook_turnover set out_high = 1 where kind = 'fee'", "turnover", /fee turnover/],
   ["update tillbook_turnover set unknown_fees = unknown_fees + 1", "turnover", /unknown fees/],
   ["update tillbook_turnover set slot = slot - 96", "turnover", /quarter-hour from 20/],
+  ["update tillbook_turnover set in_low = in_low + 1 where slot > 1e11", "turnover", /for the day from 20/],
+  [drop("turnover", "slot > 1e11"), "turnover", /for the day from 20/],
   [drop("turnover", "kind = 'refund'"), "turnover", /refund turnover/],
 
   [set("disputes", "disputed", "amount = -5"), "value", /Dispute \w+ of order disputed .* amount: -5/],
