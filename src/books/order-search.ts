@@ -14,6 +14,9 @@ const MAX_PREFIX_MATCHES = 2000;
 /** Enough for the Russian alphabet, and within the depth that a Durable Object allows an expression. */
 const MAX_FOLDED_LETTERS = 40;
 
+/** Keeps the planner off the index of statuses, which is far wider than any search. */
+const UNINDEXED_STATUS = sql<string>`status || ''`;
+
 export const orderQuerySchema = pageQuerySchema.extend({
   status: z.enum(ORDER_STATUSES).optional(),
   q: z
@@ -31,8 +34,12 @@ export type OrderQuery = z.input<typeof orderQuerySchema>;
 /** One page of orders, newest first. */
 export function findOrders(tx: Tx, query: z.output<typeof orderQuerySchema>): Promise<Row<"tillbook_orders">[]> {
   let orders = tx.db.selectFrom("tillbook_orders as o").selectAll().where("o.amount", "is not", null);
-  if (query.status) orders = orders.where("o.status", "=", query.status);
-  if (query.q) orders = orders.where("o.seq", "in", matching(tx, query.q));
+  if (query.q) {
+    orders = orders.where("o.seq", "in", matching(tx, query.q, { ...query, limit: query.limit + 1 }));
+    if (query.status) orders = orders.where(UNINDEXED_STATUS, "=", query.status);
+  } else if (query.status) {
+    orders = orders.where("o.status", "=", query.status);
+  }
   return pageOf(orders, "o.seq", "desc", query);
 }
 
@@ -41,7 +48,7 @@ export function findOrdersAndPlaceholders(tx: Tx, text: string, limit: number): 
   return tx.db
     .selectFrom("tillbook_orders")
     .selectAll()
-    .where("seq", "in", matching(tx, text))
+    .where("seq", "in", matching(tx, text, { limit }))
     .where((eb) => eb.or([eb("amount", "is not", null), eb("touched", "=", 1)]))
     .orderBy(sql`id = ${text}`, "desc")
     .orderBy("seq", "desc")
@@ -64,10 +71,14 @@ function holds({ dialect }: Tx, letters: string[]): Expression<boolean> {
   return sql`${sql.raw(dialect.name === "postgres" ? "strpos" : "instr")}(${folded}, ${letters.join("")}) > 0`;
 }
 
-function matching(tx: Tx, text: string) {
+function matching(tx: Tx, text: string, { limit, after, status }: z.output<typeof orderQuerySchema>) {
   const { db } = tx;
   const orders = db.selectFrom("tillbook_orders").select("seq");
   const byPrefix = orders.where("id", ">=", text).where("id", "<", `${text}\u{10FFFF}`).orderBy("id", "desc");
+  // One customer can have any number of orders, and a page needs only the next few.
+  let ofCustomer = orders.where("customer", "=", text).orderBy("seq", "desc").limit(limit);
+  if (after) ofCustomer = ofCustomer.where("seq", "<", Number(after));
+  if (status) ofCustomer = ofCustomer.where(UNINDEXED_STATUS, "=", status);
   const recent = db
     .selectFrom("tillbook_orders")
     .select([
@@ -83,7 +94,8 @@ function matching(tx: Tx, text: string) {
   // The start alone rules out most rows, for a fraction of the folding.
   const holdsText = sql<boolean>`${holds(tx, letters.slice(0, 3))} and ${holds(tx, letters)}`;
   const byOwnFields = orders
-    .where((eb) => eb.or([eb("id", "=", text), eb("customer", "=", text)]))
+    .where("id", "=", text)
+    .unionAll(db.selectFrom(ofCustomer.as("bought")).select("seq"))
     .unionAll(db.selectFrom(byPrefix.limit(MAX_PREFIX_MATCHES).as("prefixed")).select("seq"))
     .unionAll(db.selectFrom(recent.as("recent")).select("seq").where(holdsText))
     .unionAll(db.selectFrom("tillbook_cases").select("order_seq as seq").where("id", "=", text));

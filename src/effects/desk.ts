@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type InferResult, sql } from "kysely";
 import * as z from "zod";
 import { recordAction } from "../access/actions.js";
 import { LIBRARY } from "../access/rights.js";
@@ -10,7 +10,7 @@ import type { NoticeData, NoticeType } from "../outbox/notice.js";
 import { laneOf, type Outbox } from "../outbox/outbox.js";
 import { CHANNELS, carries } from "../outbox/routes.js";
 import type { Database } from "../store/database.js";
-import { pageOf } from "../store/paging.js";
+import { pageOf, walkedPage } from "../store/paging.js";
 import type { Tx } from "../store/tx.js";
 import { EFFECT_STATES, type EffectView, effectId, viewEffect } from "./effect-view.js";
 import { NOTICE_OF_EFFECT } from "./joins.js";
@@ -110,14 +110,19 @@ function directionOf({ order }: CheckedQuery): "asc" | "desc" {
 }
 
 async function listStored(tx: Tx, query: CheckedQuery): Promise<Page<EffectView>> {
-  let effects = selectEffects(tx).where("e.state", "=", query.state ?? "");
-  // Spelt out, so that the index of unaccepted effects is used.
-  if (query.state !== "accepted") effects = effects.where("e.state", "<>", sql.lit("accepted"));
-  if (query.orderId) effects = effects.where("o.id", "=", query.orderId);
-  if (query.channel) effects = effects.where("e.channel", "=", query.channel);
-  return toPage(await pageOf(effects, "e.seq", directionOf(query), query), query.limit, (row) =>
-    viewEffect(row, row.channel, row),
-  );
+  const { state = "", orderId, channel } = query;
+  // Spelt out, so that the index of unaccepted effects is used. Accepted ones have none.
+  const indexed =
+    state === "accepted" || orderId ? sql<boolean>`1 = 1` : sql<boolean>`e.state = ${state} and e.state <> 'accepted'`;
+  let effects = selectEffects(tx).where(indexed);
+  if (state === "accepted" || orderId) effects = effects.where("e.state", "=", state);
+  if (orderId) effects = effects.where("o.id", "=", orderId);
+  if (channel) effects = effects.where("e.channel", "=", channel);
+  const view = (row: InferResult<typeof effects>[number]): EffectView => viewEffect(row, row.channel, row);
+  if (orderId || (state !== "accepted" && !channel))
+    return toPage(await pageOf(effects, "e.seq", directionOf(query), query), query.limit, view);
+  const candidates = tx.db.selectFrom("tillbook_effects as e").select("e.seq").where(indexed);
+  return walkedPage(candidates, effects, "e.seq", directionOf(query), query, view);
 }
 
 /** Effects that are not configured have no rows, so this walks the notices. A page may be short, and still have a next. */

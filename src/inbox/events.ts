@@ -11,7 +11,7 @@ import { EFFECT_OF_EVENT } from "../effects/joins.js";
 import { decodeText } from "../http/body.js";
 import type { Source } from "../providers/provider.js";
 import type { Database } from "../store/database.js";
-import { pageOf } from "../store/paging.js";
+import { pageOf, walkedPage } from "../store/paging.js";
 import type { Tx } from "../store/tx.js";
 import type { Inbox } from "./inbox.js";
 import { eventsOfOrder } from "./order-events.js";
@@ -48,7 +48,7 @@ export class Events {
 
   async list(input: EventQuery = {}): Promise<Page<StoredEvent>> {
     const query = checked(eventQuerySchema, input);
-    const rows = await this.database.read(async (tx) => {
+    return this.database.read(async (tx) => {
       let events = selectEvents(tx);
       if (query.source) events = events.where("v.source", "=", query.source);
       if (query.orderId) {
@@ -57,12 +57,14 @@ export class Events {
           .select("seq")
           .where("id", "=", query.orderId)
           .executeTakeFirst();
-        if (!order) return [];
+        if (!order) return { data: [], next: null };
         events = events.where("v.seq", "in", eventsOfOrder(tx, order.seq));
+      } else if (query.source) {
+        const all = tx.db.selectFrom("tillbook_events as v").select("v.seq");
+        return walkedPage(all, events, "v.seq", "desc", query, viewEvent);
       }
-      return pageOf(events, "v.seq", "desc", query);
+      return toPage(await pageOf(events, "v.seq", "desc", query), query.limit, viewEvent);
     });
-    return toPage(rows, query.limit, viewEvent);
   }
 
   async get(source: string, id: string): Promise<WholeEvent | null> {

@@ -6,7 +6,7 @@ import { type Page, pageQuerySchema, toPage } from "../base/page.js";
 import { rfc3339 } from "../base/time.js";
 import { inserting } from "../store/bulk.js";
 import type { Database } from "../store/database.js";
-import { pageOf } from "../store/paging.js";
+import { pageOf, walkedPage } from "../store/paging.js";
 import type { Flag, Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
 import { VERDICT_STATUS, VERDICTS, type Verdict } from "./verdict.js";
@@ -135,15 +135,20 @@ export async function readLastLines(
 export async function listJournal(database: Database, input: JournalQuery = {}): Promise<Page<JournalLine>> {
   const query = checked(journalQuerySchema, input);
   const { source, verdict, eventId } = query;
-  const rows = await database.read((tx) => {
-    let lines = tx.db.selectFrom("tillbook_journal as j").selectAll();
+  return database.read(async (tx) => {
+    const all = tx.db.selectFrom("tillbook_journal as j");
     const rare = verdict !== undefined && verdict !== "applied";
-    if (source) lines = lines.where(rare || eventId ? UNINDEXED_SOURCE : "source", "=", source);
-    if (verdict) lines = lines.where("verdict", "=", verdict);
+    // One index narrows the lines down, and the other filters are tried on what it gives.
+    let indexed = all;
+    if (eventId) indexed = all.where("seq", "in", linesWithId(tx, eventId));
     // Spelt out, so that the index of the other verdicts is used.
-    if (rare && !eventId) lines = lines.where("verdict", "<>", sql.lit("applied"));
-    if (eventId) lines = lines.where("seq", "in", linesWithId(tx, eventId));
-    return pageOf(lines, "j.seq", "desc", query);
+    else if (rare) indexed = all.where("verdict", "=", verdict).where("verdict", "<>", sql.lit("applied"));
+    else if (source) indexed = all.where("source", "=", source);
+    let lines = indexed.selectAll();
+    if (source && (eventId || rare)) lines = lines.where(UNINDEXED_SOURCE, "=", source);
+    if (verdict && (eventId || !rare)) lines = lines.where(sql`verdict || ''`, "=", verdict);
+    return !eventId && verdict && (source || !rare)
+      ? walkedPage(indexed.select("j.seq"), lines, "j.seq", "desc", query, viewStoredLine)
+      : toPage(await pageOf(lines, "j.seq", "desc", query), query.limit, viewStoredLine);
   });
-  return toPage(rows, query.limit, viewStoredLine);
 }

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { Tx } from "../store/tx.js";
 
 export interface QueueLoad {
@@ -28,7 +29,7 @@ export function countOpenCases({ db }: Tx): Promise<{ kind: string; count: numbe
   return db
     .selectFrom("tillbook_cases")
     .select(["kind", db.fn.countAll<number>().as("count")])
-    .where("state", "=", "open")
+    .where("state", "=", sql.lit("open"))
     .groupBy("kind")
     .execute();
 }

@@ -1,5 +1,8 @@
 import { type SelectQueryBuilder, sql } from "kysely";
-import type { CheckedPageQuery } from "../base/page.js";
+import { type CheckedPageQuery, type Page, toPage } from "../base/page.js";
+
+/** The most rows that one page looks at for a filter that no index serves. */
+export const MAX_ROWS_WALKED = 5000;
 
 /** Selects the page after the cursor along a `seq` column, with one more row to tell whether another follows. */
 export function pageOf<Tables, From extends keyof Tables, Row>(
@@ -8,10 +11,53 @@ export function pageOf<Tables, From extends keyof Tables, Row>(
   direction: "asc" | "desc",
   { after, limit }: CheckedPageQuery,
 ): Promise<Row[]> {
-  const seq = sql.ref<number>(column);
-  const rest = after ? query.where(seq, direction === "asc" ? ">" : "<", Number(after)) : query;
-  return rest
-    .orderBy(seq, direction)
+  return following(query, column, direction, after)
     .limit(limit + 1)
     .execute() as Promise<Row[]>;
+}
+
+/**
+ * A page for a filter that no index serves. It stops after so many of the `candidates`, so it may
+ * be short or empty, and still have a next.
+ * @param candidates the `seq` of the rows that an index leads to
+ * @param wanted those of them that pass the filter
+ */
+export async function walkedPage<
+  Among,
+  Table extends keyof Among,
+  Tables,
+  From extends keyof Tables,
+  Row extends { seq: number },
+  Item,
+>(
+  candidates: SelectQueryBuilder<Among, Table, { seq: number }>,
+  wanted: SelectQueryBuilder<Tables, From, Row>,
+  column: `${From & Table & string}.seq`,
+  direction: "asc" | "desc",
+  query: CheckedPageQuery,
+  view: (row: Row) => Item,
+): Promise<Page<Item>> {
+  const among = async (count: number): Promise<{ page: Page<Item>; edge: number | undefined }> => {
+    const [last, beyond] = await following(candidates, column, direction, query.after)
+      .limit(2)
+      .offset(count - 1)
+      .execute();
+    const edge = beyond && last?.seq;
+    const near = edge === undefined ? wanted : wanted.where(sql.ref(column), direction === "asc" ? "<=" : ">=", edge);
+    return { page: toPage(await pageOf(near, column, direction, query), query.limit, view), edge };
+  };
+  // A common value fills its page long before the bound, which is not free to find.
+  const near = await among(4 * query.limit);
+  const { page, edge } = near.page.next === null && near.edge !== undefined ? await among(MAX_ROWS_WALKED) : near;
+  return { data: page.data, next: page.next ?? edge?.toString() ?? null };
+}
+
+function following<Tables, From extends keyof Tables, Row>(
+  query: SelectQueryBuilder<Tables, From, Row>,
+  column: string,
+  direction: "asc" | "desc",
+  after: string | undefined,
+): SelectQueryBuilder<Tables, From, Row> {
+  const seq = sql.ref<number>(column);
+  return (after ? query.where(seq, direction === "asc" ? ">" : "<", Number(after)) : query).orderBy(seq, direction);
 }

@@ -22,6 +22,10 @@ async function journalView(visit: Visit): Promise<View> {
     source || verdict || eventId
       ? t("No delivery fits these filters.", "Под эти условия не подходит ни один вебхук.")
       : t("Each webhook that a provider sends appears here.", "Здесь появится каждый вебхук от провайдера.");
+  const further = t(
+    "None among these deliveries. Older ones are on the next page.",
+    "Среди этих вебхуков таких нет. Более ранние — дальше.",
+  );
   const title = t("Journal", "Журнал");
   const body = (
     <>
@@ -46,7 +50,7 @@ async function journalView(visit: Visit): Promise<View> {
       </Filters>
       {page && (
         <Card>
-          <Lines lines={page.data} empty={empty} />
+          <Lines lines={page.data} empty={page.next ? further : empty} />
           <Pager next={page.next} />
         </Card>
       )}
