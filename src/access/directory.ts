@@ -4,7 +4,7 @@ import { newId } from "../base/host.js";
 import { checked, idSchema, isId, timeSchema } from "../base/input.js";
 import { type Page, type PageQuery, pageQuerySchema, toPage } from "../base/page.js";
 import { rfc3339, rfc3339OrNull } from "../base/time.js";
-import { amountSchema, currencySchema } from "../money/money.js";
+import { amountSchema, currencySchema } from "../money/schemas.js";
 import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
 import type { Row } from "../store/schema.js";

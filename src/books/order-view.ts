@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { timeSchema } from "../base/input.js";
 import { rfc3339 } from "../base/time.js";
-import { moneySchema } from "../money/money.js";
+import { moneySchema } from "../money/schemas.js";
 import { PAYMENT_STATUSES } from "../providers/facts.js";
 import { ORDER_KEY, SHOP_KEY } from "../providers/provider.js";
 import { type Book, REFUND_STATUSES, type Refund } from "./book.js";

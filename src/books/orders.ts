@@ -4,7 +4,7 @@ import { LIBRARY } from "../access/rights.js";
 import { invariant, type Refusal } from "../base/errors.js";
 import { checked, idSchema, isId, textSchema } from "../base/input.js";
 import { type Page, toPage } from "../base/page.js";
-import { amountSchema, currencySchema } from "../money/money.js";
+import { amountSchema, currencySchema } from "../money/schemas.js";
 import type { Database } from "../store/database.js";
 import { GroupCommit } from "../store/group-commit.js";
 import { prepared } from "../store/prepared.js";

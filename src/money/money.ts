@@ -1,5 +1,4 @@
 import iso4217 from "currency-codes/data.js";
-import * as z from "zod";
 
 /** An integer in the currency's ISO 4217 minor unit. */
 export interface Money {
@@ -17,18 +16,6 @@ const EXPONENTS = new Map<string, number>([
 export function exponentOf(currency: string): number | undefined {
   return EXPONENTS.get(currency);
 }
-
-export const amountSchema = z
-  .int("must be a whole number of minor units, at most 2^53 - 1")
-  .min(0, "must not be negative");
-
-export const currencySchema = z
-  .string()
-  .regex(/^[A-Za-z]{3}$/, { error: "must be an ISO 4217 code such as USD", abort: true })
-  .toUpperCase()
-  .refine((code) => EXPONENTS.has(code), "must be an ISO 4217 code such as USD");
-
-export const moneySchema = z.object({ amount: z.int(), currency: z.string() });
 
 /** 4900 USD is "49.00". Done on digits, because a float would round. */
 export function toDecimal({ amount, currency }: Money): string {

@@ -11,7 +11,7 @@ import type { Page } from "../base/page.js";
 import { rfc3339, SECOND } from "../base/time.js";
 import { noSuchOrder } from "../books/order-facts.js";
 import { exposureOf, isUnsent, type RefundRefusal } from "../books/refund-facts.js";
-import { amountSchema, currencySchema } from "../money/money.js";
+import { amountSchema, currencySchema } from "../money/schemas.js";
 import { isResting } from "../outbox/jobs.js";
 import { type Refunder, receiptSchema } from "../providers/abilities.js";
 import { hasUnreadNews } from "../reconcile/marks.js";

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { MAX_ID_LENGTH } from "../../base/limits.js";
 import type { Order } from "../../books/order-view.js";
-import { currencySchema, formatMoney } from "../../money/money.js";
+import { formatMoney } from "../../money/money.js";
+import { currencySchema } from "../../money/schemas.js";
 import { type RefundView, refundSchema } from "../../refunds/view.js";
 import { type ApiFlags, callApi } from "../api.js";
 import { confirm } from "../confirm.js";

@@ -1,7 +1,7 @@
 import { newId, systemHost } from "../../base/host.js";
 import { modeSchema } from "../../base/input.js";
 import { readHttpUrl } from "../../http/url.js";
-import { currencySchema } from "../../money/money.js";
+import { currencySchema } from "../../money/schemas.js";
 import { readSecrets } from "../../providers/secrets.js";
 import { type Env, required } from "../../runtime/variables.js";
 import { readBody } from "../body.js";

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { describeIssues, idSchema, modeSchema } from "../../base/input.js";
 import { parseJson } from "../../http/body.js";
-import { amountSchema, currencySchema, type Money } from "../../money/money.js";
+import type { Money } from "../../money/money.js";
+import { amountSchema, currencySchema } from "../../money/schemas.js";
 import type { PaymentStatus, RefundState } from "../facts.js";
 import type { Meaning, ParsedEvent } from "../provider.js";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { idSchema, textSchema } from "../../base/input.js";
-import { currencySchema } from "../../money/money.js";
+import { currencySchema } from "../../money/schemas.js";
 
 // Only the fields that tillbook uses. What money depends on is required, so a missing value is an error, never 0.
 

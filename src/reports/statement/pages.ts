@@ -26,6 +26,9 @@ const transfersAfter = prepared((db, at: number, order: number, end: number, cou
 const transfersAt = prepared((db, at: number, order: number) =>
   db.selectFrom("tillbook_transfers").selectAll().where("at", "=", at).where("order_seq", "=", order).orderBy("seq"),
 );
+const namesOf = prepared((db, orders: number[]) =>
+  db.selectFrom("tillbook_orders").select(["seq", "id", "description"]).where("seq", "in", orders),
+);
 const ordersOf = prepared((db, orders: number[]) =>
   db.selectFrom("tillbook_orders").selectAll().where("seq", "in", orders),
 );
@@ -38,12 +41,21 @@ export async function readPage(tx: Tx, period: Period, limit: number, after?: st
   const found = at < period.end ? await movementsAfter(tx, position, period.end, limit + 1) : [];
   const movements = found.slice(0, limit);
 
-  const orders = await ordersOf(tx, [...new Set(movements.map(({ transfer }) => transfer.order_seq))]);
-  const books = new Map((await loadBooks(tx, orders)).map(({ seq, book }) => [seq, book]));
+  const seqsOf = (some: Movement[]): number[] => [...new Set(some.map(({ transfer }) => transfer.order_seq))];
+  const inDoubt = new Set(seqsOf(movements.filter(({ fee }) => !fee)));
+  const [named, whole] = await Promise.all([
+    namesOf(
+      tx,
+      seqsOf(movements).filter((seq) => !inDoubt.has(seq)),
+    ),
+    ordersOf(tx, [...inDoubt]),
+  ]);
+  const orders = new Map([...named, ...whole].map((order) => [order.seq, order]));
+  const books = new Map((await loadBooks(tx, whole)).map(({ seq, book }) => [seq, book]));
   const data = movements.map((movement) => {
-    const book = books.get(movement.transfer.order_seq);
-    invariant(book, "a transfer needs its order");
-    return viewRow(movement, book);
+    const order = orders.get(movement.transfer.order_seq);
+    invariant(order, "a transfer needs its order");
+    return viewRow(movement, order, books.get(order.seq));
   });
   const last = found.length > limit ? movements.at(-1)?.transfer : undefined;
   return { data, next: last ? `${last.at}_${last.order_seq}_${last.seq}` : null };

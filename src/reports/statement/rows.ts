@@ -3,7 +3,8 @@ import { timeSchema } from "../../base/input.js";
 import { rfc3339 } from "../../base/time.js";
 import type { Book } from "../../books/book.js";
 import { isIncoming, unknownFeesOf } from "../../books/turnover.js";
-import { type Money, moneySchema } from "../../money/money.js";
+import type { Money } from "../../money/money.js";
+import { moneySchema } from "../../money/schemas.js";
 import type { Row } from "../../store/schema.js";
 
 export const statementRowSchema = z.object({
@@ -52,7 +53,12 @@ export function fold(transfers: readonly Transfer[]): Movement[] {
   return movements;
 }
 
-export function viewRow({ transfer, fee: posted }: Movement, book: Book): StatementRow {
+/** @param book needed only for a movement with no fee */
+export function viewRow(
+  { transfer, fee: posted }: Movement,
+  order: Pick<Row<"tillbook_orders">, "id" | "description">,
+  book: Book | undefined,
+): StatementRow {
   const { at, source, reference, currency } = transfer;
   const isReversal = (transfer.kind === "refund" || transfer.kind === "dispute") && isIncoming(transfer);
   const kind = (isReversal ? `${transfer.kind}_reversal` : transfer.kind) as StatementRow["kind"];
@@ -60,15 +66,16 @@ export function viewRow({ transfer, fee: posted }: Movement, book: Book): Statem
   // The ledger has no transfer for a fee of 0, nor for an unknown one. Only the book tells them apart.
   const isUnknown =
     !posted &&
+    book &&
     unknownFeesOf(book).some((fee) => fee.kind === kind && fee.item.id === reference && fee.item.source === source);
   const fee = isUnknown ? null : (posted ?? { amount: 0, currency });
   return {
     at: rfc3339(at),
     kind,
     source,
-    orderId: book.id,
+    orderId: order.id,
     reference,
-    description: book.terms?.description ?? null,
+    description: order.description,
     currency,
     gross,
     fee,

@@ -1,6 +1,6 @@
 import type { Member } from "../../../access/directory.js";
 import { ROLES } from "../../../access/rights.js";
-import { currencySchema } from "../../../money/money.js";
+import { currencySchema } from "../../../money/schemas.js";
 import { type DecimalMark, readTypedAmount, type TypedAmountProblem } from "../../../money/typed.js";
 import { TextArea } from "../../ui/fields.js";
 import { type Vocabulary, word } from "../../ui/states.js";
