@@ -64,9 +64,15 @@ export function mergePayment(book: Book, source: string, seen: PaymentState): Me
       return mismatch("the amount", stored.captured, seen.captured);
     }
   }
+  // Field by field, since adding to a spread is slow on Node 20.
   const next: Payment = {
-    ...seen,
     source,
+    id: seen.id,
+    status: seen.status,
+    amount: seen.amount,
+    currency: seen.currency,
+    held: seen.held,
+    captured: seen.captured,
     fee: seen.captured > 0 ? (seen.fee ?? stored?.fee ?? null) : null,
     checkoutTotal: seen.checkoutTotal ?? stored?.checkoutTotal ?? null,
     at: stored && (stored.captured > 0 || seen.captured === 0) ? stored.at : seen.at,

@@ -19,7 +19,7 @@ export async function readForm(request: Request): Promise<Query | null> {
 export function formToken(cookies: Cookies, signInId = ""): string {
   const secret = cookies.get("form") || randomUUID();
   if (secret !== cookies.get("form")) cookies.set("form", secret);
-  return hmacSha256(secret, PURPOSE, signInId).toString("hex");
+  return hmacSha256(secret, PURPOSE, signInId, "hex");
 }
 
 export function isOurForm(request: Request, cookies: Cookies, form: Query, signInId = ""): boolean {

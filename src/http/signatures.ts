@@ -6,8 +6,13 @@ export type SignatureCheck = "valid" | "bad_signature" | "stale";
 
 export const SIGNED_TIME_TOLERANCE = 5 * MINUTE;
 
-export function hmacSha256(key: string | Uint8Array, prefix: string, body: string | Uint8Array): Buffer {
-  return createHmac("sha256", key).update(prefix).update(body).digest();
+export function hmacSha256(
+  key: string | Uint8Array,
+  prefix: string,
+  body: string | Uint8Array,
+  encoding: "hex" | "base64",
+): string {
+  return createHmac("sha256", key).update(prefix).update(body).digest(encoding);
 }
 
 /** Whether any offered signature is the body's HMAC under any key, compared in constant time. */
@@ -21,7 +26,7 @@ export function signedByAny(
   return (
     candidates.length > 0 &&
     keys.some((key) => {
-      const expected = Buffer.from(hmacSha256(key, signed.prefix, signed.body).toString(signed.encoding));
+      const expected = Buffer.from(hmacSha256(key, signed.prefix, signed.body, signed.encoding));
       return candidates.some((one) => one.length === expected.length && timingSafeEqual(one, expected));
     })
   );

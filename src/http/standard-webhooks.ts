@@ -19,7 +19,7 @@ export function standardHeaders(
   return {
     "webhook-id": id,
     "webhook-timestamp": timestamp,
-    "webhook-signature": `v1,${hmacSha256(key, `${id}.${timestamp}.`, body).toString("base64")}`,
+    "webhook-signature": `v1,${hmacSha256(key, `${id}.${timestamp}.`, body, "base64")}`,
   };
 }
 

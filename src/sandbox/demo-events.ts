@@ -18,5 +18,5 @@ export function sampleEvent(n: number): SampleEvent {
 
 /** The header with which a sender signs for source `signed`. */
 export function signPlain(secret: string, body: string | Uint8Array): Record<string, string> {
-  return { "x-signature": hmacSha256(secret, "", body).toString("hex") };
+  return { "x-signature": hmacSha256(secret, "", body, "hex") };
 }

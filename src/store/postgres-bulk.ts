@@ -1,5 +1,6 @@
+import { Buffer } from "node:buffer";
 import { conflictClause, quoted } from "./bulk.js";
-import type { BulkRow, BulkWrite, SqlValue } from "./store.js";
+import type { BulkRow, BulkWrite } from "./store.js";
 
 export interface Statement {
   sql: string;
@@ -41,13 +42,31 @@ function distinct({ match, conflict, lockOrder }: BulkWrite, rows: readonly Bulk
 function partFor(table: string, bulk: BulkWrite, rows: readonly BulkRow[], parameters: unknown[]): string {
   const { columns, match } = bulk;
   const arrays = new Map<string, string>();
+  const expressions = new Map<string, string>();
+  const bind = (name: string, values: unknown[], type: string): string => {
+    arrays.set(name, `$${parameters.push(values)}::${type}[]`);
+    return `given."${name}"`;
+  };
   for (const name of [...columns, ...(match ?? [])]) {
     const values = rows.map((row) => row[name] ?? null);
     const sample = values.find((value) => value !== null);
-    if (sample !== undefined) arrays.set(name, `$${parameters.push(values)}::${typeOf(sample)}[]`);
+    if (sample instanceof Uint8Array) {
+      // In an array, bytes would travel as hex text. One parameter of them all goes as it is, and is cut up there.
+      const pieces = values as (Uint8Array | null)[];
+      let end = 1;
+      const starts = pieces.map((piece) => piece && (end += piece.length) - piece.length);
+      const lengths = pieces.map((piece) => piece?.length ?? null);
+      const whole = `$${parameters.push(Buffer.concat(pieces.filter((piece) => piece !== null)))}::bytea`;
+      expressions.set(
+        name,
+        `substr(${whole}, ${bind(`${name} at`, starts, "int")}, ${bind(`${name} length`, lengths, "int")})`,
+      );
+    } else if (sample !== undefined) {
+      expressions.set(name, bind(name, values, typeof sample === "number" ? "bigint" : "text"));
+    }
   }
   // A column of nulls has no type to give its array, and needs none.
-  const value = (name: string): string => (arrays.has(name) ? `given."${name}"` : "null");
+  const value = (name: string): string => expressions.get(name) ?? "null";
   const given = `unnest(${[...arrays.values()].join(", ")}) as given (${quoted([...arrays.keys()])})`;
   if (!match) {
     return `insert into ${table} (${quoted(columns)}) select ${columns.map(value).join(", ")} from ${given}${conflictClause(bulk)}`;
@@ -55,8 +74,4 @@ function partFor(table: string, bulk: BulkWrite, rows: readonly BulkRow[], param
   const set = columns.map((name) => `"${name}" = ${value(name)}`).join(", ");
   const where = match.map((name) => `stored."${name}" = ${value(name)}`).join(" and ");
   return `update ${table} as stored set ${set} from ${given} where ${where}`;
-}
-
-function typeOf(value: NonNullable<SqlValue>): string {
-  return typeof value === "number" ? "bigint" : typeof value === "string" ? "text" : "bytea";
 }

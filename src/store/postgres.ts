@@ -5,6 +5,7 @@ import { createMutex } from "../base/mutex.js";
 import { bulkStatements } from "./postgres-bulk.js";
 import { postgresDialect, WRITE_PLANS } from "./postgres-dialect.js";
 import { settledSeq } from "./postgres-feed.js";
+import { isDirect, learnIfDirect, nameOf } from "./postgres-statements.js";
 import type { Connection, QueryOutcome, Store } from "./store.js";
 
 export interface PostgresOptions {
@@ -58,8 +59,8 @@ export function postgres(target: string | PostgresPool, options: PostgresOptions
   return {
     dialect: postgresDialect(schema),
     secrets: own?.secrets,
-    // So that this process prepares one batch while the server works on another.
-    concurrentBatches: 2,
+    // So that this process prepares one batch while the server works on others.
+    concurrentBatches: 3,
     write: (work) => run(readOnly ? BEGIN_READ : BEGIN_WRITE, work),
     read: (work) => run(BEGIN_READ, work),
     settledNotices: settledSeq(`"${schema}".tillbook_notices`, (work) => run(BEGIN_READ, work)),
@@ -84,6 +85,7 @@ function openPool(target: unknown): { pool: pg.Pool; secrets: string[] } {
   const pool = new pg.Pool({ connectionString, ...limits, pipeline: true, keepAlive: true, allowExitOnIdle: true });
   // An idle connection that breaks is dropped by the pool. Unheard, its error would end the process.
   pool.on("error", () => {});
+  pool.on("connect", learnIfDirect);
   return { pool, secrets: typeof password === "string" ? [password] : [] };
 }
 
@@ -124,6 +126,7 @@ class Session implements Connection {
   private failure: unknown;
   private broken = false;
   private ended = false;
+  private prepares = false;
   private readonly inTurn = createMutex();
   private readonly onError = (): void => {
     this.broken = true;
@@ -138,6 +141,8 @@ class Session implements Connection {
 
   async run<T>(begin: string, work: (connection: Connection) => Promise<T>): Promise<T> {
     try {
+      // Writes find all their rows by key, so one plan fits them all.
+      this.prepares = begin === BEGIN_WRITE && isDirect(this.client);
       // Not awaited, to save a round trip: should it fail, so does all that follows it.
       this.send(begin, []).catch(() => {});
       const result = await work(this);
@@ -161,24 +166,26 @@ class Session implements Connection {
     }
   }
 
-  async query<Row>(sql: string, parameters: readonly unknown[]): Promise<QueryOutcome<Row>> {
+  async query<Row>(sql: string, parameters: readonly unknown[], recurring = false): Promise<QueryOutcome<Row>> {
     if (this.ended) throw new Error("this transaction has ended");
-    const { rows, rowCount } = await this.send(sql, parameters);
+    const { rows, rowCount } = await this.send(sql, parameters, recurring && this.prepares ? nameOf(sql) : undefined);
     return { rows: rows as Row[], changed: rowCount ?? 0 };
   }
 
   async write(batches: Parameters<Connection["write"]>[0]): Promise<void> {
-    await Promise.all(bulkStatements(this.schema, batches).map(({ sql, parameters }) => this.query(sql, parameters)));
+    await Promise.all(
+      bulkStatements(this.schema, batches).map(({ sql, parameters }) => this.query(sql, parameters, true)),
+    );
   }
 
-  private send(text: string, values: readonly unknown[]): Promise<pg.QueryResult> {
+  private send(text: string, values: readonly unknown[], name?: string): Promise<pg.QueryResult> {
     // Statements that are asked for together leave in one packet.
     const socket = this.client.pipeline ? this.client.connection.stream : undefined;
     if (socket?.writableCorked === 0) {
       socket.cork();
       process.nextTick(() => socket.uncork());
     }
-    const query = (): Promise<pg.QueryResult> => this.client.query({ text, values: values as unknown[], types });
+    const query = (): Promise<pg.QueryResult> => this.client.query({ name, text, values: values as unknown[], types });
     return (this.client.pipeline ? query() : this.inTurn(query)).catch((error: unknown) => {
       throw this.classify(error);
     });
@@ -189,13 +196,17 @@ class Session implements Connection {
     const code = error instanceof Error && "severity" in error && "code" in error ? String(error.code) : undefined;
     const lost = code === undefined ? !(error instanceof TypeError) : UNAVAILABLE.test(code);
     const classified = lost ? unavailable(error) : error;
+    // Another node has added a column since the statement was prepared. A new connection prepares it afresh.
+    const outdated = this.prepares && code === "0A000";
     if (this.failure === undefined) {
       this.failure = classified;
       // A full disk or a time-out would only happen again.
       this.worthRetrying =
-        code === undefined ? lost && !/timeout/.test(messageOf(error)) : CONFLICT.test(code) || /^(08|57P0)/.test(code);
+        code === undefined
+          ? lost && !/timeout/.test(messageOf(error))
+          : outdated || CONFLICT.test(code) || /^(08|57P0)/.test(code);
     }
-    this.broken ||= lost;
+    this.broken ||= lost || outdated;
     return classified;
   }
 }

@@ -26,6 +26,6 @@ export function prepared<Args extends (string | number | readonly (string | numb
       const first: unknown = Array.isArray(value) ? value[0] : value;
       return typeof first === "string" && first.startsWith(SLOT) ? args[Number(first.slice(SLOT.length))] : value;
     });
-    return (await tx.query<Row>(query.sql, parameters)).rows;
+    return (await tx.query<Row>(query.sql, parameters, true)).rows;
   };
 }

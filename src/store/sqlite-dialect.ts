@@ -46,22 +46,36 @@ export const sqliteDialect: SqlDialect = {
   findMigrationsTable: "select name from sqlite_master where type = 'table' and name = 'tillbook_migrations'",
 };
 
-const statements = new WeakMap<BulkWrite, { sql: string; bound: readonly string[] }>();
+/** A Durable Object's limit. */
+const MAX_PARAMETERS = 100;
+const ROWS_AT_ONCE = 8;
 
-function statementFor(bulk: BulkWrite): { sql: string; bound: readonly string[] } {
-  const { table, columns, match } = bulk;
-  const equal = (names: readonly string[]): string[] => names.map((name) => `"${name}" = ?`);
-  const statement = statements.get(bulk) ?? {
-    sql: match
-      ? `update ${table} set ${equal(columns).join(", ")} where ${equal(match).join(" and ")}`
-      : `insert into ${table} (${quoted(columns)}) values (${columns.map(() => "?").join(", ")})${conflictClause(bulk)}`,
-    bound: [...columns, ...(match ?? [])],
-  };
-  statements.set(bulk, statement);
-  return statement;
+interface Statements {
+  /** The columns that each row binds. */
+  bound: readonly string[];
+  one: string;
+  /** An insert of several rows. A call into SQLite costs as much as a row does. */
+  many: string;
+  rowsInMany: number;
 }
 
-/** A connection over an in-process SQLite, where a statement for each row costs less than any set-based form. */
+const statements = new WeakMap<BulkWrite, Statements>();
+
+function statementsFor(bulk: BulkWrite): Statements {
+  const { table, columns, match } = bulk;
+  if (match) {
+    const equal = (names: readonly string[]): string[] => names.map((name) => `"${name}" = ?`);
+    const one = `update ${table} set ${equal(columns).join(", ")} where ${equal(match).join(" and ")}`;
+    return { bound: [...columns, ...match], one, many: one, rowsInMany: 1 };
+  }
+  const row = `(${columns.map(() => "?").join(", ")})`;
+  const insert = (rows: number): string =>
+    `insert into ${table} (${quoted(columns)}) values ${Array(rows).fill(row).join(", ")}${conflictClause(bulk)}`;
+  const rowsInMany = Math.min(ROWS_AT_ONCE, Math.floor(MAX_PARAMETERS / columns.length));
+  return { bound: columns, one: insert(1), many: insert(rowsInMany), rowsInMany };
+}
+
+/** A connection over an in-process SQLite, where plain statements cost less than any set-based form. */
 export function sqliteConnection(run: (sql: string, values: unknown[]) => QueryOutcome<unknown>): Connection {
   return {
     async query<Row>(sql: string, parameters: readonly unknown[]): Promise<QueryOutcome<Row>> {
@@ -70,12 +84,14 @@ export function sqliteConnection(run: (sql: string, values: unknown[]) => QueryO
     },
     async write(batches) {
       for (const [bulk, rows] of batches) {
-        const { sql, bound } = statementFor(bulk);
-        for (const row of rows) {
-          run(
-            sql,
-            bound.map((name) => row[name]),
-          );
+        if (!statements.has(bulk)) statements.set(bulk, statementsFor(bulk));
+        const { bound, one, many, rowsInMany } = statements.get(bulk) as Statements;
+        for (let done = 0; done < rows.length; ) {
+          const count = rows.length - done >= rowsInMany ? rowsInMany : 1;
+          const values: unknown[] = [];
+          for (const row of rows.slice(done, done + count)) for (const name of bound) values.push(row[name]);
+          run(count === 1 ? one : many, values);
+          done += count;
         }
       }
     },

@@ -1,7 +1,9 @@
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { messageOf, SettingsError, StoreUnavailable } from "../base/errors.js";
 import { createMutex } from "../base/mutex.js";
+import { CHECKPOINT_AT_PAGES, Checkpoints } from "./sqlite-checkpoints.js";
 import { SQLITE_UNAVAILABLE, sqliteConnection, sqliteDialect } from "./sqlite-dialect.js";
 import type { Connection, QueryOutcome, Store } from "./store.js";
 
@@ -35,6 +37,7 @@ class Handle {
   private readonly database: Sqlite.Database;
   private readonly statements = new Map<string, Sqlite.Statement>();
   private readonly exclusive = createMutex();
+  private readonly checkpoints: Checkpoints | undefined;
   private readonly connection = sqliteConnection((sql, values) => this.run(sql, values));
 
   constructor(path: string, readonly: boolean) {
@@ -44,13 +47,19 @@ class Handle {
       // Each event dirties two random index pages, and the log takes pages whole. Only a new file is affected.
       this.database.pragma("page_size = 2048");
       this.useWal();
-      // 32 MB of log between checkpoints, so that a page that many commits touch is copied once.
-      this.database.pragma("wal_autocheckpoint = 16000");
+      // SQLite's own checkpoints hold up every delivery, so they are only a last resort.
+      this.database.pragma(`wal_autocheckpoint = ${4 * CHECKPOINT_AT_PAGES}`);
+      // Every commit walks the cache, and the system caches the file as well.
+      this.database.pragma("cache_size = -3000");
       this.database.pragma("synchronous = FULL");
       // On macOS a plain fsync stops at the drive's cache.
       this.database.pragma("fullfsync = ON");
       // Waiting for another writer inside SQLite would stop the event loop, so `begin` waits instead.
       this.database.pragma("busy_timeout = 0");
+      this.checkpoints = new Checkpoints(resolve(path), (mode) => {
+        const [{ log }] = this.execute(`pragma wal_checkpoint(${mode})`, []).rows as [{ log: number }];
+        return log;
+      });
     } catch (error) {
       throw new SettingsError("store", `cannot be opened at ${path}: ${messageOf(error)}`);
     }
@@ -66,6 +75,7 @@ class Handle {
       try {
         const result = await work(this.connection);
         this.execute("commit", []);
+        this.checkpoints?.afterCommit();
         return result;
       } catch (error) {
         if (this.database.inTransaction) this.execute("rollback", []);
@@ -75,7 +85,10 @@ class Handle {
   }
 
   close(): Promise<void> {
-    return this.exclusive(async () => void this.database.close());
+    return this.exclusive(async () => {
+      await this.checkpoints?.close();
+      this.database.close();
+    });
   }
 
   // When two processes open a new file together, SQLite refuses one of them without waiting.

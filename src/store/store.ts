@@ -47,7 +47,8 @@ export type BulkRow = Readonly<Record<string, SqlValue>>;
 
 /** One open transaction. Calls take effect in the order made, whether or not each was awaited. */
 export interface Connection {
-  query<Row>(sql: string, parameters: readonly unknown[]): Promise<QueryOutcome<Row>>;
+  /** @param recurring it is one of a few fixed texts, and worth keeping prepared */
+  query<Row>(sql: string, parameters: readonly unknown[], recurring?: boolean): Promise<QueryOutcome<Row>>;
   write(batches: ReadonlyMap<BulkWrite, readonly BulkRow[]>): Promise<void>;
 }
 

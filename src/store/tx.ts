@@ -30,10 +30,10 @@ export class Tx {
     return newId(this.host, prefix);
   }
 
-  async query<Row>(sql: string, parameters: readonly unknown[] = []): Promise<QueryOutcome<Row>> {
+  async query<Row>(sql: string, parameters: readonly unknown[] = [], recurring = false): Promise<QueryOutcome<Row>> {
     if (this.ended) throw new Error("this transaction has ended");
-    if (this.pending.size === 0) return this.connection.query<Row>(sql, parameters);
-    const [, outcome] = await Promise.all([this.flush(), this.connection.query<Row>(sql, parameters)]);
+    if (this.pending.size === 0) return this.connection.query<Row>(sql, parameters, recurring);
+    const [, outcome] = await Promise.all([this.flush(), this.connection.query<Row>(sql, parameters, recurring)]);
     return outcome;
   }
 

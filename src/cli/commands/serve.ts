@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { getLogger } from "@logtape/logtape";
 import { VERSION } from "../../base/version.js";
 import { createTillbook, type Tillbook } from "../../index.js";
@@ -17,6 +18,8 @@ export async function serve(flags: ConfigFlag): Promise<void> {
   const env = loadEnv(flags);
   const settings = readSettings(env);
   startLogging();
+  // On a large machine V8 lets the heap grow to four times what is alive, which here is mostly garbage.
+  setFlagsFromString("--heap-growing-percent=30");
   const stopSignal = awaitStopSignal();
   const service = await start(settings).catch((error: unknown) => {
     throw namingVariable(error, env);

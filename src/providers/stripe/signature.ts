@@ -23,5 +23,5 @@ export function checkStripeSignature(
 /** The value of `Stripe-Signature` for a body sent at `now`. */
 export function stripeSignature(secret: string, body: string | Uint8Array, now: number): string {
   const time = Math.floor(now / SECOND);
-  return `t=${time},v1=${hmacSha256(secret, `${time}.`, body).toString("hex")}`;
+  return `t=${time},v1=${hmacSha256(secret, `${time}.`, body, "hex")}`;
 }
