@@ -53,9 +53,9 @@ function partFor(table: string, bulk: BulkWrite, rows: readonly BulkRow[], param
     if (sample instanceof Uint8Array) {
       // In an array, bytes would travel as hex text. One parameter of them all goes as it is, and is cut up there.
       const pieces = values as (Uint8Array | null)[];
-      let end = 1;
-      const starts = pieces.map((piece) => piece && (end += piece.length) - piece.length);
       const lengths = pieces.map((piece) => piece?.length ?? null);
+      const starts = [1];
+      for (const length of lengths.slice(0, -1)) starts.push((starts.at(-1) ?? 1) + (length ?? 0));
       const whole = `$${parameters.push(Buffer.concat(pieces.filter((piece) => piece !== null)))}::bytea`;
       expressions.set(
         name,
