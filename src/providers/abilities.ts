@@ -28,12 +28,28 @@ export interface WholePayment {
   payment: PaymentState;
   refunds: RefundState[];
   disputes: DisputeState[];
+  /** Where the provider shows refunds late: this read proves the absence only of those sent before this time. */
+  completeUntil?: number;
+}
+
+/** What tillbook knows when it asks for a read. It serves providers that cannot list a payment's refunds. */
+export interface ReadContext {
+  /** Only an unsigned delivery has named the reference, so the read must not draw on what real payments need. */
+  unconfirmed: boolean;
+  /** The provider's ids of the payment's refunds that are in the books. */
+  refundIds: readonly string[];
+  /** What hints, aliases and sightings have said belongs to the payment, in the adapter's own terms. */
+  leads: readonly string[];
+  /** Refunds that were sent and never answered. The read must find each one that was made. */
+  unanswered: readonly { id: string; firstSentAt: number; lastSentAt: number }[];
 }
 
 export type Reading =
   | WholePayment
   /** The reference names something that leads to a payment. A payment is only ever read under its own id. */
-  | { kind: "alias"; paymentId: string }
+  | { kind: "alias"; paymentId: string; lead?: string }
+  /** The customer has agreed, and no money moves until `capture`, which is called only if the order takes it. */
+  | { kind: "approved"; orderId: string; money: Money }
   | { kind: "foreign" }
   | { kind: "missing" };
 
@@ -48,6 +64,8 @@ export interface Sighting {
   reference: string;
   /** The order that it names. Null if it names none; left out if such an object never does. */
   orderId?: string | null;
+  /** Kept, and given to every later read of the payment. */
+  lead?: string;
   /** The event that told of it, if the list is one of events. */
   event?: { id: string; at: number };
   shows:
@@ -79,6 +97,26 @@ export interface SweepList {
 
 export const receiptSchema = z.record(z.string(), z.unknown());
 
+export type Receipt = z.infer<typeof receiptSchema>;
+
+export interface ReceiptItem {
+  description: string;
+  /** Decimal text, since goods are also sold by weight. */
+  quantity: string;
+  /** Of the whole line. */
+  amount: number;
+}
+
+/** Fiscal receipts, in the provider's own form. None of these calls the provider. */
+export interface Receipts {
+  /** Names the fault of a receipt that is malformed, or does not add up to the money. */
+  check(receipt: Receipt, money: Money): string | null;
+  /** The lines of a receipt that has passed `check`. */
+  items(receipt: Receipt, currency: string): ReceiptItem[];
+  /** The receipt for returning so much of each line, as decimal text by position; "0" leaves a line out. */
+  returning(receipt: Receipt, quantities: readonly string[], currency: string): { receipt: Receipt; amount: number };
+}
+
 export interface CheckoutRequest extends Money {
   orderId: string;
   description: string | null;
@@ -86,7 +124,7 @@ export interface CheckoutRequest extends Money {
   adjustable: boolean;
   successUrl: string;
   cancelUrl: string;
-  receipt?: z.infer<typeof receiptSchema>;
+  receipt?: Receipt;
 }
 
 /** The provider has said no, and certainly did nothing on this call. */
@@ -101,7 +139,7 @@ export interface RefundRequest extends Money {
   id: string;
   orderId: string;
   paymentId: string;
-  receipt?: z.infer<typeof receiptSchema>;
+  receipt?: Receipt;
 }
 
 export interface Refunder {
@@ -123,7 +161,12 @@ export interface Checkup {
 
 export interface Abilities {
   /** Takes a payment's id, or a reference from one of this source's hints or sightings. */
-  read?(reference: string): Promise<Reading>;
+  read?(reference: string, context?: ReadContext): Promise<Reading>;
+  /** How soon something pending is read again, for a provider that does not announce every end. Default an hour. */
+  readonly pollAfter?: number;
+  /** Takes the money of an `approved` reading. A repeat must not take it twice. */
+  capture?(reference: string): Promise<{ kind: "made"; paymentId: string } | Declined>;
+  readonly receipts?: Receipts;
   readonly lists?: readonly SweepList[];
   checkout?(request: CheckoutRequest): Promise<{ kind: "made"; url: string } | Declined>;
   readonly refunds?: Refunder;

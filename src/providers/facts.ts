@@ -7,6 +7,10 @@ import type { Money } from "../money/money.js";
 export const PAYMENT_STATUSES = ["created", "pending", "authorized", "failed", "canceled", "succeeded"] as const;
 export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
 
+/** Of a fiscal receipt. It is apart from the money's state. */
+export const RECEIPT_STATUSES = ["pending", "succeeded", "failed"] as const;
+export type ReceiptStatus = (typeof RECEIPT_STATUSES)[number];
+
 export interface PaymentState {
   id: string;
   status: PaymentStatus;
@@ -20,6 +24,8 @@ export interface PaymentState {
   fee: Money | null;
   /** The total of the completed checkout that made this payment, where that has been read. */
   checkoutTotal: number | null;
+  /** Left out where there is none, or the provider does not say. */
+  receipt?: ReceiptStatus;
   /** When the money was taken; before that, when the payment began. */
   at: number;
 }
@@ -44,6 +50,7 @@ export interface RefundState {
   at: number;
   /** When it failed, if it did and the provider says when. */
   failedAt?: number;
+  receipt?: ReceiptStatus;
 }
 
 export interface DisputeState {

@@ -1,6 +1,8 @@
 import type { Host } from "../base/host.js";
 import type { Mode } from "../base/input.js";
+import type { AddressRange, IpAddress } from "../http/addresses.js";
 import type { SignatureCheck } from "../http/signatures.js";
+import type { Money } from "../money/money.js";
 import type { Abilities } from "./abilities.js";
 import type { Snapshot } from "./facts.js";
 
@@ -18,7 +20,11 @@ export interface Delivery {
   /** Takes a lower-case name. */
   header(name: string): string | null;
   body: Uint8Array;
+  /** Who sent it, as far as the trusted proxies tell; null when that is not known. */
+  sender?(): IpAddress | null;
 }
+
+export type Provenance = SignatureCheck | "unsigned";
 
 /** What an event says about money. */
 export type Meaning =
@@ -29,8 +35,11 @@ export type Meaning =
   /**
    * Only says that the payment should be read. `orderId` is left out if such an object never names an order.
    * Null means that this one could and does not, which makes it foreign unless the books know the payment.
+   * A `lead` is kept, and given to every later read of the payment.
    */
-  | { kind: "hint"; reference: string; orderId?: string | null }
+  | { kind: "hint"; reference: string; orderId?: string | null; lead?: string }
+  /** The provider asks whether it may take this money for the order. It books nothing, and `answer` words the reply. */
+  | { kind: "question"; orderId: string; money: Money }
   /** It is about money, but cannot be understood. */
   | { kind: "unreadable"; problem: string };
 
@@ -42,14 +51,34 @@ export interface ParsedEvent {
   meaning: Meaning;
 }
 
+/** Whether an order takes a payment, or why not. */
+export type Payability = "payable" | "no_such_order" | "other_amount" | "other_currency" | "not_payable";
+
+/** The exact body that a provider demands. */
+export interface ProviderAnswer {
+  contentType: string;
+  body: string;
+}
+
 /** One configured provider account. It has no access to the database. */
 export interface Source extends Abilities {
   /** Kept out of logs, errors and cases. */
   readonly secrets: readonly string[];
-  /** Checks the raw bytes, before anything is parsed. */
-  verify(delivery: Delivery, now: number): SignatureCheck | Promise<SignatureCheck>;
-  /** Answers with the problem when the body is not an event at all. */
-  parse(body: Uint8Array, now: number): ParsedEvent | { problem: string };
+  /** For a provider that tells the kind of event only by its path: `/webhooks/{source}/{kind}`. Nobody signs it. */
+  readonly kinds?: readonly string[];
+  /** Where an unsigned provider says that it sends from. It proves nothing, but strangers cannot crowd these out. */
+  readonly usualSenders?: readonly AddressRange[];
+  /** Sent with every 200 in place of the verdict, but for a question's. */
+  readonly acknowledgement?: ProviderAnswer;
+  /**
+   * Checks the raw bytes, before anything is parsed. Of an `unsigned` delivery only a hint's reference is used, and
+   * nothing is kept until the provider confirms it. Throws `Unreachable` when it cannot tell just now.
+   */
+  verify(delivery: Delivery, now: number): Provenance | Promise<Provenance>;
+  /** Answers with the problem when the body is not an event at all. With `kinds`, the event's `type` must be `kind`. */
+  parse(body: Uint8Array, now: number, kind?: string): ParsedEvent | { problem: string };
+  /** Words the reply to a `question`. */
+  answer?(payability: Payability): ProviderAnswer;
 }
 
 export const SHOP_KEY = "tillbook_shop";
