@@ -3,10 +3,11 @@ import type { Database } from "./database.js";
 import { books } from "./migrations/001-books.js";
 import { refunds } from "./migrations/002-refunds.js";
 import { consoleTables } from "./migrations/003-console.js";
+import { providers } from "./migrations/004-providers.js";
 import type { Migration } from "./migrations/migration.js";
 import type { Tx } from "./tx.js";
 
-const MIGRATIONS: readonly Migration[] = [books, refunds, consoleTables];
+const MIGRATIONS: readonly Migration[] = [books, refunds, consoleTables, providers];
 
 /** The schema version that this code was written for. */
 export const SCHEMA_VERSION = MIGRATIONS.length;

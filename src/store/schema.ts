@@ -44,6 +44,7 @@ export interface Schema {
     held: number;
     captured: number;
     checkout_total: number | null;
+    receipt: string | null;
     fee: number | null;
     fee_currency: string | null;
     at: number;
@@ -65,6 +66,7 @@ export interface Schema {
     replaced: Flag;
     at: number;
     failed_at: number | null;
+    receipt: string | null;
   };
   tillbook_disputes: {
     order_seq: number;
@@ -115,6 +117,8 @@ export interface Schema {
     error: string | null;
     at: number;
   };
+  /** What a provider's adapter has asked to be told again at each read of a payment. */
+  tillbook_leads: { payment_id: string; source: string; lead: string };
 
   tillbook_refund_requests: {
     refund_id: string;
