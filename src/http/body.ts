@@ -23,12 +23,12 @@ export function decodeText(bytes: Uint8Array): string {
 }
 
 /** Undefined when the bytes are not JSON in UTF-8, or are nested too deep. */
-export function parseJson(bytes: Uint8Array): unknown {
+export function parseJson(bytes: Uint8Array, parse: (text: string) => unknown = JSON.parse): unknown {
   try {
     // Lenient decoding could turn two different ids into one.
     if (!isUtf8(bytes)) return undefined;
     const text = decodeText(bytes);
-    return isTooDeep(text) ? undefined : JSON.parse(text);
+    return isTooDeep(text) ? undefined : parse(text);
   } catch {
     return undefined;
   }

@@ -24,7 +24,7 @@ export interface OutboundAnswer {
   status: number;
   headers: Pick<Headers, "get">;
   /** Throws `Unreachable` for anything but JSON, such as a proxy's error page. */
-  json(): unknown;
+  json(parse?: (text: string) => unknown): unknown;
 }
 
 /** Every outbound call goes through here. Errors name only the host, since a path can hold a secret. */
@@ -47,8 +47,8 @@ export async function callOut(
           redirected ? `it answered ${status}, a redirect, which is never followed` : "its answer is too large",
         );
       }
-      const json = (): unknown => {
-        const value = headers.get("content-type")?.includes("html") ? undefined : parseJson(body);
+      const json: OutboundAnswer["json"] = (parse) => {
+        const value = headers.get("content-type")?.includes("html") ? undefined : parseJson(body, parse);
         if (value === undefined) throw new Unreachable(`${peer}: it answered ${status} with something other than JSON`);
         return value;
       };

@@ -1,12 +1,10 @@
 import type Stripe from "stripe";
 import * as z from "zod";
 import type { Host } from "../../base/host.js";
-import { SECOND } from "../../base/time.js";
-import { callOut, Unreachable } from "../../http/outbound.js";
-import { Pace } from "../../http/pace.js";
+import { Unreachable } from "../../http/outbound.js";
 import { Unreadable, understood } from "../abilities.js";
+import { RestClient } from "../rest.js";
 
-const WRITE_TIME_LIMIT_MS = 30 * SECOND;
 const MAX_PAGES_OF_ONE_PAYMENT = 100;
 export const PAGE_SIZE = 100;
 
@@ -15,17 +13,10 @@ const errorSchema = z.object({
 });
 type StripeError = z.infer<typeof errorSchema>["error"];
 
-/** Stripe itself answered with an error. */
-export class ErrorAnswer extends Unreachable {
-  override readonly name = "ErrorAnswer";
-
-  constructor(
-    readonly status: number,
-    readonly error: StripeError,
-  ) {
-    // Its messages about a key quote part of the key.
-    super(`Stripe answered ${status}: ${(error.message ?? error.type)?.replace(/\b[sr]k_[\w*]+/g, "[key]")}`);
-  }
+function errorIn(json: unknown): { error: StripeError; message: string } | undefined {
+  const error = errorSchema.safeParse(json).data?.error;
+  // Its messages about a key quote part of the key.
+  return error && { error, message: String(error.message ?? error.type).replace(/\b[sr]k_[\w*]+/g, "[key]") };
 }
 
 export const listSchema = z.object({ data: z.array(z.looseObject({ id: z.string() })), has_more: z.boolean() });
@@ -39,18 +30,16 @@ export function cursorAfter(page: z.infer<typeof listSchema>, cursor: string | n
 
 /** The official SDK, running on tillbook's one outbound function and within a budget of reads. */
 export class StripeApi {
-  /** By the Date header of the latest answer that had one. */
-  clockAhead: number | null = null;
-  private readonly pace: Pace;
+  readonly rest: RestClient<StripeError>;
   private sdk: Promise<Stripe> | undefined;
 
   constructor(
-    private readonly host: Host,
-    private readonly baseUrl: string,
+    host: Host,
+    baseUrl: string,
     private readonly secretKey: string,
     readsPerSecond: number,
   ) {
-    this.pace = new Pace(host, readsPerSecond);
+    this.rest = new RestClient(host, { name: "Stripe", baseUrl, readsPerSecond, errorIn });
   }
 
   async call<Schema extends z.ZodType>(
@@ -78,7 +67,7 @@ export class StripeApi {
       if (found.id !== id) throw new Unreadable(`Stripe was asked for ${id}, and answered with another object`);
       return found;
     } catch (error) {
-      if (error instanceof ErrorAnswer && error.status === 404) return null;
+      if (this.rest.refused(error, 404)) return null;
       throw error;
     }
   }
@@ -123,24 +112,14 @@ export class StripeApi {
   // The status is judged here, because the SDK takes any JSON without an `error` for a success.
   private async send(path: string, method: "GET" | "POST", given: object, body: string): Promise<object> {
     const headers = Object.fromEntries(Object.entries(given).filter(([name]) => name !== "Content-Length"));
-    // A write does not queue behind reads: a refund must leave directly after its last check.
-    if (method === "GET") await this.pace.turn();
-    const write = method === "POST" ? { body, timeLimitMs: WRITE_TIME_LIMIT_MS } : {};
-    const answer = await callOut(this.host, this.baseUrl + path, { method, headers, ...write });
-    const date = Date.parse(answer.headers.get("date") ?? "");
-    if (!Number.isNaN(date)) this.clockAhead = this.host.now() - date;
-    if (answer.status === 429) this.pace.pause(SECOND);
-    const json = answer.json();
-    const error = errorSchema.safeParse(json).data?.error;
-    if (error && answer.status === 400 && method === "GET")
-      throw new Unreadable(`Stripe refused a read: ${error.message}`);
-    if (answer.status >= 300) {
-      throw error
-        ? new ErrorAnswer(answer.status, error)
-        : new Unreachable(`Stripe's address answered ${answer.status}`);
+    const kind = method === "GET" ? ({ purpose: "read" } as const) : ({ purpose: "write", body } as const);
+    try {
+      const { json } = await this.rest.send({ path, method, headers, ...kind });
+      if ("error" in json) throw new Unreachable("Stripe's answer makes no sense");
+      return json;
+    } catch (thrown) {
+      if (method === "POST" || !this.rest.refused(thrown, 400)) throw thrown;
+      throw new Unreadable(`Stripe refused a read: ${thrown.error.message}`);
     }
-    if (typeof json !== "object" || json === null || "error" in json)
-      throw new Unreachable("Stripe's answer makes no sense");
-    return json;
   }
 }

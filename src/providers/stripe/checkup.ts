@@ -1,16 +1,16 @@
 import * as z from "zod";
 import type { Mode } from "../../base/input.js";
 import type { Checkup, Remark } from "../abilities.js";
-import { ErrorAnswer, type StripeApi } from "./api.js";
+import type { StripeApi } from "./api.js";
 import { judgeEndpoints, readEndpoints } from "./endpoints.js";
 
 const probeSchema = z.object({ data: z.array(z.object({ livemode: z.boolean() })) });
 
 export async function checkup(api: StripeApi, mode: Mode, webhookPath: string): Promise<Checkup> {
-  api.clockAhead = null;
+  api.rest.clockAhead = null;
   const key = await checkKey(api, mode);
   const endpoints = key.level === "error" ? {} : await checkEndpoints(api, mode, webhookPath);
-  return { remarks: { provider_key: key, ...endpoints }, clockAhead: api.clockAhead };
+  return { remarks: { provider_key: key, ...endpoints }, clockAhead: api.rest.clockAhead };
 }
 
 async function checkKey(api: StripeApi, mode: Mode): Promise<Remark> {
@@ -25,7 +25,7 @@ async function checkKey(api: StripeApi, mode: Mode): Promise<Remark> {
       advice: `Use a ${mode} key.`,
     };
   } catch (error) {
-    if (!(error instanceof ErrorAnswer) || (error.status !== 401 && error.status !== 403)) throw error;
+    if (!api.rest.refused(error, 401, 403)) throw error;
     const advice =
       error.status === 401
         ? "The key is wrong, expired or revoked. Set a current one from Stripe's Dashboard."
@@ -38,7 +38,7 @@ async function checkEndpoints(api: StripeApi, mode: Mode, webhookPath: string): 
   try {
     return judgeEndpoints(await readEndpoints(api), mode, webhookPath);
   } catch (error) {
-    if (!(error instanceof ErrorAnswer) || error.status !== 403) throw error;
+    if (!api.rest.refused(error, 403)) throw error;
     const summary = "The key may not list webhook endpoints, so their state and events were not checked.";
     const advice = "Give the restricted key Read on Webhook Endpoints, or check the endpoint in Stripe's Dashboard.";
     return { webhook_endpoint: { level: "warning", summary, advice } };

@@ -1,5 +1,4 @@
-import { isId } from "../../base/input.js";
-import { ORDER_KEY, SHOP_KEY } from "../provider.js";
+import { type Claim, claimIn, type Markers } from "../markers.js";
 
 /** The fields by which a Stripe object says whose it is. */
 export interface Marked {
@@ -11,24 +10,11 @@ export interface Marked {
   mode?: string | null;
 }
 
-/** `bare` says nothing either way: its Checkout Session may still name the order. */
-export type Claim = { kind: "ours"; orderId: string } | { kind: "foreign" } | { kind: "bare" };
-
-export interface Markers {
-  shop: string;
-  /** The shop's own metadata key for the order id, or `client_reference_id`. */
-  orderKey: string | undefined;
-}
-
-export function claimOf(object: Marked, { shop, orderKey }: Markers): Claim {
-  const marker = object.metadata?.[SHOP_KEY];
+/** A `bare` object's Checkout Session may still name the order. */
+export function claimOf(object: Marked, markers: Markers): Claim {
   const forSubscription = object.mode ? object.mode !== "payment" : false;
-  if (forSubscription || (marker && marker !== shop)) return { kind: "foreign" };
+  if (forSubscription) return { kind: "foreign" };
+  const claim = claimIn(object.metadata, markers, { client_reference_id: object.client_reference_id });
   // Its Checkout Session, if it has one, tells a one-off payment with an invoice from a subscription's.
-  if (object.invoice && !object.mode) return { kind: "bare" };
-  const marked = marker ? object.metadata?.[ORDER_KEY] : undefined;
-  if (isId(marked)) return { kind: "ours", orderId: marked };
-  if (orderKey === undefined) return { kind: "bare" };
-  const named = orderKey === "client_reference_id" ? object.client_reference_id : object.metadata?.[orderKey];
-  return isId(named) ? { kind: "ours", orderId: named } : { kind: "bare" };
+  return claim.kind === "ours" && object.invoice && !object.mode ? { kind: "bare" } : claim;
 }

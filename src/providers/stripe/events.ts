@@ -2,9 +2,10 @@ import * as z from "zod";
 import { describeIssues, idSchema } from "../../base/input.js";
 import { MINUTE, SECOND } from "../../base/time.js";
 import { Unreadable } from "../abilities.js";
+import { type Markers, metadataSchema } from "../markers.js";
 import type { Meaning, ParsedEvent } from "../provider.js";
-import { claimOf, type Markers } from "./claim.js";
-import { intentSchema, linkSchema, metadataSchema } from "./objects.js";
+import { claimOf } from "./claim.js";
+import { intentSchema, linkSchema } from "./objects.js";
 import { type Family, familyOf, referenceTo } from "./references.js";
 import { paymentOf } from "./states.js";
 

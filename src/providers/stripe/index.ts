@@ -2,7 +2,9 @@ import { SettingsError } from "../../base/errors.js";
 import type { Mode } from "../../base/input.js";
 import { parseJson } from "../../http/body.js";
 import { readServiceUrl } from "../../http/url.js";
+import { readMarkers } from "../markers.js";
 import type { Provider } from "../provider.js";
+import { readRate } from "../rest.js";
 import { readSecrets, type Secrets } from "../secrets.js";
 import { StripeApi } from "./api.js";
 import { checkup } from "./checkup.js";
@@ -33,11 +35,9 @@ export function stripe(options: StripeOptions): Provider {
     const webhookSecrets = readSecrets("webhookSecret", options.webhookSecret);
     const secretKey = readSecretKey(options.secretKey, mode);
     const { href } = readServiceUrl("apiUrl", options.apiUrl ?? "https://api.stripe.com");
-    const readsPerSecond = Number(options.readsPerSecond ?? DEFAULT_READS_PER_SECOND[mode]);
-    if (!(readsPerSecond > 0)) throw new SettingsError("readsPerSecond", "must be a number above zero");
+    const readsPerSecond = readRate(options.readsPerSecond ?? DEFAULT_READS_PER_SECOND[mode]);
     const api = new StripeApi(host, href.replace(/\/(v1\/?)?$/, ""), secretKey, readsPerSecond);
-    const markers = { shop, orderKey: options.orderKey?.trim() };
-    if (markers.orderKey === "") throw new SettingsError("orderKey", "is empty");
+    const markers = readMarkers(shop, options.orderKey);
     return {
       secrets: [...webhookSecrets, secretKey],
       verify: ({ header, body }, now) => checkStripeSignature(webhookSecrets, header("stripe-signature"), body, now),

@@ -3,8 +3,8 @@ import * as z from "zod";
 import { idSchema } from "../../base/input.js";
 import { HOUR, SECOND } from "../../base/time.js";
 import { type Sighting, type SweepList, Unreadable, understood } from "../abilities.js";
+import type { Markers } from "../markers.js";
 import { cursorAfter, listSchema, PAGE_SIZE, type StripeApi } from "./api.js";
-import type { Markers } from "./claim.js";
 import { hintFrom } from "./events.js";
 import {
   attachedSchema,

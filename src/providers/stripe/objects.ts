@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { idSchema, textSchema } from "../../base/input.js";
 import { currencySchema } from "../../money/schemas.js";
+import { metadataSchema } from "../markers.js";
 
 // Only the fields that tillbook uses. What money depends on is required, so a missing value is an error, never 0.
 
-export const metadataSchema = z.record(z.string(), z.unknown()).nullish();
 export const secondsSchema = z.int().min(0).max(1e11);
 export const unitsSchema = z.int().min(0);
 

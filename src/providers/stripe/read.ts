@@ -3,8 +3,9 @@ import type { Mode } from "../../base/input.js";
 import { SECOND } from "../../base/time.js";
 import { type Reading, Unreadable } from "../abilities.js";
 import type { PaymentState } from "../facts.js";
+import type { Markers } from "../markers.js";
 import type { StripeApi } from "./api.js";
-import { claimOf, type Markers } from "./claim.js";
+import { claimOf } from "./claim.js";
 import {
   attachedSchema,
   type Charge,

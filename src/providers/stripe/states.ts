@@ -1,9 +1,8 @@
-import { isId } from "../../base/input.js";
 import { SECOND } from "../../base/time.js";
 import { type Money, sumOf } from "../../money/money.js";
 import { Unreadable } from "../abilities.js";
 import type { DisputeState, PaymentState, PaymentStatus, RefundState } from "../facts.js";
-import { ORDER_KEY, REFUND_KEY } from "../provider.js";
+import { refundTags } from "../markers.js";
 import { fromStripeAmount } from "./amounts.js";
 import type { BalanceTransaction, Charge, Dispute, Intent, Refund } from "./objects.js";
 
@@ -80,11 +79,9 @@ export function feeOf(transactions: readonly (BalanceTransaction | null | undefi
 export function refundOf(refund: Refund, paymentId: string): RefundState {
   const { id, status, currency, metadata } = refund;
   const failed = refund.failure_balance_transaction?.created;
-  const tag = (key: string): string | null => (isId(metadata?.[key]) ? metadata[key] : null);
   return {
     id,
-    requestId: tag(REFUND_KEY),
-    orderId: tag(ORDER_KEY),
+    ...refundTags(metadata),
     paymentId: refund.payment_intent ?? paymentId,
     // `requires_action`, no status at all and whatever Stripe adds all mean that it may still happen.
     status: status === "succeeded" || status === "failed" || status === "canceled" ? status : "pending",

@@ -2,18 +2,22 @@ import * as z from "zod";
 import { DAY } from "../../base/time.js";
 import { formatMoney, type Money } from "../../money/money.js";
 import type { CheckoutRequest, Declined, Refunder } from "../abilities.js";
-import { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "../provider.js";
+import { paymentMetadata, refundMetadata } from "../markers.js";
 import { toStripeAmount } from "./amounts.js";
-import { ErrorAnswer, type StripeApi } from "./api.js";
+import type { StripeApi } from "./api.js";
 import { refundSchema } from "./objects.js";
 import { isChargeId } from "./references.js";
 import { refundOf } from "./states.js";
 
 /** With one of these and an error of Stripe's own, the call was certainly not carried out. */
-const DEFINITE_STATUSES = new Set([400, 401, 402, 403, 404]);
+const DEFINITE_STATUSES = [400, 401, 402, 403, 404];
 const MAX_NAME_LENGTH = 250;
 
-async function write<Made>(money: Money, send: (amount: number) => Promise<Made>): Promise<Made | Declined> {
+async function write<Made>(
+  api: StripeApi,
+  money: Money,
+  send: (amount: number) => Promise<Made>,
+): Promise<Made | Declined> {
   const amount = toStripeAmount(money.amount, money.currency);
   if (amount === null) {
     return { kind: "declined", code: "amount_not_representable", message: `Stripe cannot take ${formatMoney(money)}` };
@@ -21,7 +25,7 @@ async function write<Made>(money: Money, send: (amount: number) => Promise<Made>
   try {
     return await send(amount);
   } catch (thrown) {
-    if (!(thrown instanceof ErrorAnswer && DEFINITE_STATUSES.has(thrown.status))) throw thrown;
+    if (!api.rest.refused(thrown, ...DEFINITE_STATUSES)) throw thrown;
     const { type, code } = thrown.error;
     // The key has been used, so an earlier call may have been carried out.
     if (type === "idempotency_error" || code === "idempotency_key_in_use") throw thrown;
@@ -35,9 +39,9 @@ export function createCheckout(
   request: CheckoutRequest,
 ): Promise<{ kind: "made"; url: string } | Declined> {
   // A Session's metadata does not reach its PaymentIntent, so both are given it.
-  const metadata = { [SHOP_KEY]: shop, [ORDER_KEY]: request.orderId };
+  const metadata = paymentMetadata(shop, request.orderId);
   const name = (request.description?.trim() || request.orderId).slice(0, MAX_NAME_LENGTH).toWellFormed();
-  return write(request, async (amount) => {
+  return write(api, request, async (amount) => {
     const price_data = { currency: request.currency.toLowerCase(), unit_amount: amount, product_data: { name } };
     const { url } = await api.call(z.object({ url: z.url({ protocol: /^https?$/ }) }), (sdk) =>
       sdk.checkout.sessions.create({
@@ -58,10 +62,10 @@ export function refunder(api: StripeApi, shop: string): Refunder {
   return {
     keyLifetime: DAY,
     send: (request) =>
-      write(request, async (amount) => {
-        const { id, orderId, paymentId } = request;
+      write(api, request, async (amount) => {
+        const { id, paymentId } = request;
         const payment = isChargeId(paymentId) ? { charge: paymentId } : { payment_intent: paymentId };
-        const metadata = { [SHOP_KEY]: shop, [ORDER_KEY]: orderId, [REFUND_KEY]: id };
+        const metadata = refundMetadata(shop, request);
         const refund = await api.call(refundSchema, (sdk) =>
           sdk.refunds.create({ ...payment, amount, metadata }, { idempotencyKey: id }),
         );

@@ -1,0 +1,50 @@
+import * as z from "zod";
+import { SettingsError } from "../base/errors.js";
+import { isId } from "../base/input.js";
+import type { RefundState } from "./facts.js";
+import { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "./provider.js";
+
+// How an object at a provider says which shop, order and refund it belongs to.
+
+export const metadataSchema = z.record(z.string(), z.unknown()).nullish();
+export type Metadata = z.infer<typeof metadataSchema>;
+
+export interface Markers {
+  shop: string;
+  /** For an account that this shop alone uses: where its own integration puts the order id. */
+  orderKey: string | undefined;
+}
+
+/** `bare` says nothing either way. */
+export type Claim = { kind: "ours"; orderId: string } | { kind: "foreign" } | { kind: "bare" };
+
+export function readMarkers(shop: string, option: string | undefined): Markers {
+  const orderKey = option?.trim();
+  if (orderKey === "") throw new SettingsError("orderKey", "is empty");
+  return { shop, orderKey };
+}
+
+/** `fields` are the provider's own fields that `orderKey` may name in place of a metadata key. */
+export function claimIn(metadata: Metadata, { shop, orderKey }: Markers, fields: Record<string, unknown> = {}): Claim {
+  const marker = metadata?.[SHOP_KEY];
+  if (marker && marker !== shop) return { kind: "foreign" };
+  const marked = marker ? metadata?.[ORDER_KEY] : undefined;
+  if (isId(marked)) return { kind: "ours", orderId: marked };
+  if (orderKey === undefined) return { kind: "bare" };
+  const named = Object.hasOwn(fields, orderKey) ? fields[orderKey] : metadata?.[orderKey];
+  return isId(named) ? { kind: "ours", orderId: named } : { kind: "bare" };
+}
+
+export function paymentMetadata(shop: string, orderId: string): Record<string, string> {
+  return { [SHOP_KEY]: shop, [ORDER_KEY]: orderId };
+}
+
+export function refundMetadata(shop: string, request: { id: string; orderId: string }): Record<string, string> {
+  return { ...paymentMetadata(shop, request.orderId), [REFUND_KEY]: request.id };
+}
+
+/** Reads back what `refundMetadata` wrote. */
+export function refundTags(metadata: Metadata): Pick<RefundState, "requestId" | "orderId"> {
+  const tag = (key: string): string | null => (isId(metadata?.[key]) ? metadata[key] : null);
+  return { requestId: tag(REFUND_KEY), orderId: tag(ORDER_KEY) };
+}

@@ -1,0 +1,106 @@
+import { Buffer } from "node:buffer";
+import { SettingsError } from "../base/errors.js";
+import type { Host } from "../base/host.js";
+import { SECOND } from "../base/time.js";
+import { callOut, type OutboundAnswer, type OutboundRequest, Unreachable } from "../http/outbound.js";
+import { Pace } from "../http/pace.js";
+
+const WRITE_TIME_LIMIT_MS = 30 * SECOND;
+
+/** Which allowance a call draws on. A write does not queue: a refund must leave directly after its last check. */
+export type Purpose = "read" | "unconfirmed" | "write";
+
+export function readPurpose(context: { unconfirmed: boolean } | undefined): Purpose {
+  return context?.unconfirmed ? "unconfirmed" : "read";
+}
+
+export interface RestCall extends OutboundRequest {
+  /** Goes after the base URL, with its query. */
+  path: string;
+  purpose: Purpose;
+}
+
+/** The provider itself answered with an error, and not a proxy on the way. */
+export class ErrorAnswer<Detail = unknown> extends Unreachable {
+  override readonly name = "ErrorAnswer";
+
+  constructor(
+    readonly status: number,
+    readonly error: Detail,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface RestOptions<Detail> {
+  /** The provider's name, for messages. */
+  name: string;
+  /** Without a slash at the end. */
+  baseUrl: string;
+  /** Unconfirmed reads have an allowance of the same size, apart from this one. */
+  readsPerSecond: number;
+  /** Recognises the provider's own error in the body of an answer whose status is not 2xx. */
+  errorIn(json: unknown): { error: Detail; message: string } | undefined;
+  /** `keepingNumbers`, for a provider that writes amounts or long ids as JSON numbers. */
+  parse?(text: string): unknown;
+}
+
+/** A provider's JSON API, within a budget of reads. It never retries. */
+export class RestClient<Detail> {
+  /** How far our clock is ahead, by the Date header of the latest answer that had one. */
+  clockAhead: number | null = null;
+  private readonly paces: Record<Exclude<Purpose, "write">, Pace>;
+
+  constructor(
+    private readonly host: Host,
+    private readonly options: RestOptions<Detail>,
+  ) {
+    this.paces = { read: new Pace(host, options.readsPerSecond), unconfirmed: new Pace(host, options.readsPerSecond) };
+  }
+
+  /** Answers only for 2xx with a JSON object. Throws `ErrorAnswer` for the provider's own error, else `Unreachable`. */
+  async send(call: RestCall): Promise<{ status: number; json: object }> {
+    const { name, errorIn, parse } = this.options;
+    const answer = await this.exchange(call);
+    const { status } = answer;
+    const json = answer.json(parse);
+    if (status >= 300) {
+      const own = errorIn(json);
+      if (own) throw new ErrorAnswer(status, own.error, `${name} answered ${status}: ${own.message}`);
+      throw new Unreachable(`${name}'s address answered ${status}`);
+    }
+    if (typeof json !== "object" || json === null) throw new Unreachable(`${name}'s answer makes no sense`);
+    return { status, json };
+  }
+
+  /** The call alone, for an answer that may have no JSON. The caller judges the status. */
+  async exchange({ path, purpose, ...request }: RestCall): Promise<OutboundAnswer> {
+    if (purpose === "write") request.timeLimitMs ??= WRITE_TIME_LIMIT_MS;
+    else await this.paces[purpose].turn();
+    const answer = await callOut(this.host, this.options.baseUrl + path, request);
+    const date = Date.parse(answer.headers.get("date") ?? "");
+    if (!Number.isNaN(date)) this.clockAhead = this.host.now() - date;
+    if (answer.status === 429) {
+      this.paces.unconfirmed.pause(SECOND);
+      if (purpose !== "unconfirmed") this.paces.read.pause(SECOND);
+    }
+    return answer;
+  }
+
+  /** Whether something that this client threw is the provider's own error, with one of these statuses. */
+  refused(thrown: unknown, ...statuses: number[]): thrown is ErrorAnswer<Detail> {
+    return thrown instanceof ErrorAnswer && statuses.includes(thrown.status);
+  }
+}
+
+export function basicAuthorization(user: string, password: string): string {
+  return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+}
+
+/** Checks the option `readsPerSecond`, which is text when it comes from the environment. */
+export function readRate(given: number | string): number {
+  const rate = Number(given);
+  if (!(rate > 0)) throw new SettingsError("readsPerSecond", "must be a number above zero");
+  return rate;
+}
