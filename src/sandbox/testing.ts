@@ -21,4 +21,5 @@ export type {
 } from "./stripe/objects.js";
 export type { Attempt, IntentOptions, Release } from "./stripe/payments.js";
 export type { RefundOptions } from "./stripe/refunds.js";
+export { stripeSubject } from "./stripe/subject.js";
 export type { Totals } from "./stripe/totals.js";

@@ -1,6 +1,7 @@
 import type { Mode, TillbookOptions } from "../../src/index.js";
 import { type SignedOptions, signed } from "../../src/providers/signed/index.js";
 import { type StripeOptions, stripe } from "../../src/providers/stripe/index.js";
+import { PROVIDERS } from "./providers.js";
 
 export const SHOP = "acme";
 export const API_KEY = "admin-key-for-the-test-suite";
@@ -34,16 +35,23 @@ export interface ShopSettings extends Pick<TillbookOptions, PlainOption> {
   background?: boolean;
   /** Both sources are on unless given as `null`. */
   sources?: { signed?: Partial<SignedOptions> | null; stripe?: Partial<StripeOptions> | null };
+  /** More sources, by name. `provider` is a key of `PROVIDERS`. */
+  accounts?: Record<string, { provider: string; options: object }>;
 }
 
 /** Everything that `createTillbook` needs, but for the store and the handlers. */
 export function tillOptions(settings: ShopSettings = {}, now = Date.now): Omit<TillbookOptions, "store"> {
-  const { mode = "test", sources: given = {}, ...rest } = settings;
+  const { mode = "test", sources: given = {}, accounts = {}, ...rest } = settings;
   const sources: TillbookOptions["sources"] = {};
   if (given.signed !== null) sources.signed = signed({ webhookSecret: SIGNED_SECRET, ...given.signed });
   if (given.stripe !== null) {
     const defaults = { webhookSecret: STRIPE_SECRET, secretKey: `sk_${mode}_suite`, apiUrl: NOWHERE };
     sources.stripe = stripe({ ...defaults, ...given.stripe });
+  }
+  for (const [name, { provider, options }] of Object.entries(accounts)) {
+    const build = PROVIDERS[provider];
+    if (!build) throw new Error(`test/support/providers.ts does not list ${provider}`);
+    sources[name] = build(options as never);
   }
   return {
     shop: SHOP,

@@ -9,9 +9,9 @@ import type {
   NewOrder,
   Notice,
   Order,
-  Page,
   StoredEvent,
 } from "../../src/index.js";
+import { listAll, must, type Reply, type Rig } from "../../src/sandbox/conformance/rig.js";
 import type { RunningTill, TestDatabase } from "./backend.js";
 import { type Fields, ORDER } from "./events.js";
 import { postgresBackend } from "./postgres-backend.js";
@@ -42,7 +42,7 @@ export async function openShop(options: ShopOptions = {}): Promise<Shop> {
 }
 
 /** A till as seen from outside: through HTTP, with a few controls that every backend can offer. */
-export class Shop {
+export class Shop implements Rig {
   private running: RunningTill | undefined;
   private clockOffset = 0;
 
@@ -57,8 +57,8 @@ export class Shop {
   }
 
   /** Calls the API with the admin key. A body that is not JSON comes back as text. */
-  async api<Body = Fields>(method: string, path: string, body?: unknown): Promise<{ status: number; body: Body }> {
-    const headers: HeaderMap = { authorization: `Bearer ${this.options.apiKey ?? API_KEY}` };
+  async api<Body = Fields>(method: string, path: string, body?: unknown, more: HeaderMap = {}): Promise<Reply<Body>> {
+    const headers: HeaderMap = { authorization: `Bearer ${this.options.apiKey ?? API_KEY}`, ...more };
     if (body !== undefined) headers["content-type"] = "application/json";
     const response = await this.fetch(this.mounted(path), { method, headers, body: JSON.stringify(body) });
     const isJson = response.headers.get("content-type")?.includes("json");
@@ -137,17 +137,8 @@ export class Shop {
   }
 
   /** Every page of a list. */
-  async list<Item>(path: string, filters: Record<string, string | undefined> = {}): Promise<Item[]> {
-    const query = new URLSearchParams({ limit: "500" });
-    for (const [name, value] of Object.entries(filters)) if (value !== undefined) query.set(name, value);
-    const items: Item[] = [];
-    for (;;) {
-      const { data, next } = await this.must<Page<Item>>("GET", `${path}?${query}`);
-      items.push(...data);
-      // A filtered page can be empty and still lead on. The end of the notices' feed leads back to itself.
-      if (next === null || (data.length === 0 && next === query.get("after"))) return items;
-      query.set("after", next);
-    }
+  list<Item>(path: string, filters: Record<string, string | undefined> = {}): Promise<Item[]> {
+    return listAll(this, path, filters);
   }
 
   /** The till's clock: real time, plus what `advance` has added. */
@@ -200,9 +191,7 @@ export class Shop {
     return (this.options.basePath ?? "").replace(/\/$/, "") + path;
   }
 
-  private async must<Body>(method: string, path: string, body?: unknown): Promise<Body> {
-    const answer = await this.api<Body>(method, path, body);
-    if (answer.status >= 300) throw new Error(`${method} ${path}: ${answer.status} ${JSON.stringify(answer.body)}`);
-    return answer.body;
+  private must<Body>(method: string, path: string, body?: unknown): Promise<Body> {
+    return must(this, method, path, body);
   }
 }

@@ -1,6 +1,7 @@
 import { expect, onTestFinished } from "vitest";
-import type { Order, Page, SweepStatus } from "../../src/index.js";
+import type { Order, SweepStatus } from "../../src/index.js";
 import type { StripeOptions } from "../../src/providers/stripe/index.js";
+import { settle, sweep, sweepStatus } from "../../src/sandbox/conformance/rig.js";
 import {
   type Attempt,
   FakeStripe,
@@ -15,9 +16,6 @@ import {
 import { markers, ORDER } from "./events.js";
 import { STRIPE_SECRET } from "./settings.js";
 import { type Answer, openShop, type Shop, type ShopOptions } from "./shop.js";
-import { MINUTE, SECOND } from "./time.js";
-
-const MAX_ROUNDS = 2000;
 
 export interface StripeShopOptions extends Omit<ShopOptions, "sources"> {
   /** The till's side. */
@@ -81,30 +79,11 @@ export class StripeShop {
     return this.answerTo(event, (await this.fake.webhooks.send(event)).error);
   };
 
-  /** Runs every job that falls due in the next `span`, moving the clock to each. It stops at the last one. */
-  readonly settle = async (span = 10 * SECOND): Promise<void> => {
-    const end = this.shop.now() + span;
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      const { nextAt } = await this.shop.runJobs();
-      if (nextAt === null || nextAt > end) return;
-      await this.shop.advance(Math.max(1, nextAt - this.shop.now()));
-    }
-    throw new Error(`jobs are still due after ${MAX_ROUNDS} rounds`);
-  };
+  readonly settle = (span?: number): Promise<void> => settle(this.shop, span);
 
-  /** Asks for a sweep, and settles for a minute. With a healthy provider it has then finished. */
-  readonly sweep = async (input: { since?: string } = {}): Promise<SweepStatus> => {
-    expect(await this.shop.api("POST", "/v1/reconcile", input)).toMatchObject({ status: 202 });
-    await this.settle(MINUTE);
-    return this.sweepStatus();
-  };
+  readonly sweep = (input?: { since?: string }): Promise<SweepStatus> => sweep(this.shop, "stripe", input);
 
-  readonly sweepStatus = async (): Promise<SweepStatus> => {
-    const { body } = await this.shop.api<Page<SweepStatus>>("GET", "/v1/reconcile");
-    const status = body.data.find(({ source }) => source === "stripe");
-    if (!status) throw new Error("the source stripe has no sweep");
-    return status;
-  };
+  readonly sweepStatus = (): Promise<SweepStatus> => sweepStatus(this.shop, "stripe");
 
   /** What a return page does. */
   readonly sync = (payment: Ref, orderId: string = ORDER.id): Promise<{ status: number; body: Order }> => {

@@ -1,0 +1,120 @@
+import type { Mode } from "../../base/input.js";
+import { DAY } from "../../base/time.js";
+import { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "../../providers/provider.js";
+import { type StripeOptions, stripe } from "../../providers/stripe/index.js";
+import type { FakeAccount, PaymentTruth, Purchase, RefundOutcome, Subject } from "../conformance/subject.js";
+import type { World } from "../fake/world.js";
+import { FakeStripe } from "./fake-stripe.js";
+import type { PaymentIntent, RefundStatus, SnapshotEvent } from "./objects.js";
+
+const WEBHOOK_SECRET = "whsec_secretOfTheFakeStripeAccount";
+
+const OUTCOMES: Record<RefundStatus, RefundOutcome> = {
+  requires_action: "pending",
+  pending: "pending",
+  succeeded: "succeeded",
+  failed: "failed",
+  canceled: "failed",
+};
+
+export const stripeSubject: Subject<StripeOptions> = {
+  name: "stripe",
+  provider: stripe,
+  currencies: ["USD", "JPY"],
+  signed: true,
+  keyLifetime: DAY,
+  listLag: 0,
+  smallestRefund: 1,
+  open: openAccount,
+};
+
+function openAccount(world: World, mode: Mode): FakeAccount<StripeOptions> {
+  const livemode = mode === "live";
+  const secretKey = `sk_${mode}_keyOfTheFakeStripeAccount`;
+  const fake = new FakeStripe({ ...world, livemode, secretKey, webhookSecret: WEBHOOK_SECRET });
+  return {
+    options: (apiUrl) => ({ apiUrl, secretKey, webhookSecret: WEBHOOK_SECRET, readsPerSecond: 1_000_000 }),
+    fetch: fake.fetch,
+    listen: () => fake.listen(),
+    faults: fake.faults,
+    calls: fake.calls,
+    webhooks: fake.webhooks as unknown as FakeAccount["webhooks"],
+    isRefundCall: ({ method, path }) => method === "POST" && path === "/v1/refunds",
+    acknowledges: (status) => status >= 200 && status < 300,
+    pay: (purchase) => pay(fake, purchase).id,
+    finishPayment(paymentId, outcome) {
+      if (outcome === "succeeded") fake.payments.succeed(paymentId);
+      else fake.payments.fail(paymentId);
+    },
+    async payAt(url) {
+      fake.checkout.complete(url.slice(url.lastIndexOf("/") + 1));
+    },
+    refund: (paymentId, amount) => fake.refunds.create(paymentId, { amount }).id,
+    setRefundOutcome(outcome) {
+      fake.settings.refundStatus = outcome;
+    },
+    finishRefund: (refundId, outcome) => void fake.refunds.setStatus(refundId, outcome),
+    openChargeback: (paymentId) => fake.disputes.chargeback(paymentId).id,
+    closeChargeback: (id, outcome) => void (outcome === "won" ? fake.disputes.win(id) : fake.disputes.lose(id)),
+    spoil(paymentId, how) {
+      const intent = fake.payments.get(paymentId);
+      if (how === "unknown_currency") intent.currency = "qqq";
+      else intent.amount += 0.5;
+      if (intent.amount_received > 0) intent.amount_received = intent.amount;
+    },
+    forge(purchase, paymentId) {
+      // A stranger has an account too, and signs with its secret.
+      const stranger = new FakeStripe({ ...world, livemode, webhookSecret: "whsec_secretOfAStranger" });
+      pay(stranger, { ...purchase, outcome: "succeeded" });
+      const event = stranger.events.at(-1) as SnapshotEvent;
+      if (paymentId !== undefined) {
+        event.data.object.id = paymentId;
+        const real = fake.events.findLast(({ type, data }) => type === event.type && data.object.id === paymentId);
+        event.id = real?.id ?? event.id;
+      }
+      return stranger.webhooks.request(event);
+    },
+    payments: () => fake.payments.all().map((intent) => truthOf(fake, intent)),
+    truth: (paymentId) => truthOf(fake, fake.payments.get(paymentId)),
+  };
+}
+
+function pay(fake: FakeStripe, { shop, orderId, amount, currency, outcome, otherMode }: Purchase): PaymentIntent {
+  const earlier = fake.events.length;
+  const intent = fake.payments.pay({
+    amount,
+    currency,
+    metadata: { [SHOP_KEY]: shop, [ORDER_KEY]: orderId },
+    method: outcome === "pending" ? "delayed" : "card",
+    decline: outcome === "declined",
+  });
+  if (otherMode) {
+    const livemode = !intent.livemode;
+    intent.livemode = livemode;
+    for (const event of fake.events.slice(earlier)) {
+      event.livemode = livemode;
+      Object.assign(event.data.object, { livemode });
+    }
+  }
+  return intent;
+}
+
+function truthOf(fake: FakeStripe, intent: PaymentIntent): PaymentTruth {
+  const { currency, captured, held, fee, disputed } = fake.totals(intent);
+  return {
+    id: intent.id,
+    shop: intent.metadata[SHOP_KEY] ?? null,
+    orderId: intent.metadata[ORDER_KEY] ?? null,
+    currency: currency.toUpperCase(),
+    captured,
+    held,
+    fee: fee && { amount: fee.amount, currency: fee.currency.toUpperCase() },
+    refunds: fake.refunds.of(intent).map(({ id, metadata, amount, status }) => ({
+      id,
+      requestId: metadata[REFUND_KEY] ?? null,
+      amount,
+      status: OUTCOMES[status],
+    })),
+    disputed,
+  };
+}

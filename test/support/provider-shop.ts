@@ -1,0 +1,44 @@
+import { onTestFinished } from "vitest";
+import { Stand } from "../../src/sandbox/conformance/stand.js";
+import type { FakeAccount, Subject } from "../../src/sandbox/conformance/subject.js";
+import { type World, worldOf } from "../../src/sandbox/fake/world.js";
+import * as testing from "../../src/sandbox/testing.js";
+import { PROVIDERS } from "./providers.js";
+import { openShop, type Shop, type ShopOptions } from "./shop.js";
+
+export const SUBJECTS = Object.keys(PROVIDERS).map((name) => {
+  const subject = (testing as Record<string, unknown>)[`${name}Subject`];
+  if (!subject) throw new Error(`src/sandbox/testing.ts does not export ${name}Subject`);
+  return subject as Subject;
+});
+
+export interface ProviderShopOptions extends ShopOptions {
+  /** Replaces some of the options that the fake gives for its account. */
+  provider?: object;
+}
+
+/** `Stand`, with the shop behind it. */
+export type ProviderShop<Account extends FakeAccount = FakeAccount> = Stand<Account> & { shop: Shop };
+
+/**
+ * A shop with a source of the subject's name, whose provider is a fake on loopback. `sweepEvery` is a week unless
+ * given, so that a sweep cannot make up for a webhook that was handled wrongly.
+ */
+export async function openProviderShop<Account extends FakeAccount>(
+  subject: Omit<Subject, "open"> & { open(world: World, mode: "test" | "live"): Account },
+  { provider, ...settings }: ProviderShopOptions = {},
+): Promise<ProviderShop<Account>> {
+  let now = Date.now;
+  const account = subject.open(worldOf({ now: () => now() }), settings.mode ?? "test");
+  const server = await account.listen();
+  onTestFinished(() => server.close());
+  const source = { provider: subject.name, options: { ...account.options(server.url), ...provider } };
+  const shop = await openShop({
+    sweepEvery: "7d",
+    ...settings,
+    sources: { stripe: null, ...settings.sources },
+    accounts: { ...settings.accounts, [subject.name]: source },
+  });
+  now = () => shop.now();
+  return Object.assign(new Stand(subject, account, shop), { shop });
+}

@@ -1,0 +1,10 @@
+import type { Provider } from "../../src/index.js";
+import { stripe } from "../../src/providers/stripe/index.js";
+
+/**
+ * Every provider that has a fake, by its subject's name. This file also runs inside workerd, so it holds no fakes:
+ * each subject is the export `<name>Subject` of src/sandbox/testing.ts.
+ */
+export const PROVIDERS: Record<string, (options: never) => Provider> = {
+  stripe,
+};
