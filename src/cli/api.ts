@@ -64,8 +64,11 @@ export async function printList<Item>(
   filter: Query,
   describe: (items: Item[]) => string[],
 ): Promise<void> {
-  const query = { ...filter, limit: flags.limit, after: flags.after };
-  const page = await callApi<Page<Item>>(flags, { method: "GET", path: [name].flat(), query });
+  const pageAfter = (after: string | undefined): Promise<Page<Item>> =>
+    callApi(flags, { method: "GET", path: [name].flat(), query: { ...filter, limit: flags.limit, after } });
+  let page = await pageAfter(flags.after);
+  // A page looks at only so many rows, so an empty one does not mean that there is nothing.
+  while (page.data.length === 0 && page.next !== null) page = await pageAfter(page.next);
   printData(flags, page, ({ data, next }) => [
     ...(data.length > 0 ? describe(data) : ["Nothing found."]),
     ...(next === null ? [] : ["", `There is more: add --after ${next}`]),

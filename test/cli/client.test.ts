@@ -98,3 +98,18 @@ test.concurrent("TILLBOOK_URL keeps its path, and a redirect is not followed", a
   expect(outcome).toMatchObject({ status: 2, stderr: expect.stringContaining("redirect") });
   expect(asked).toEqual(["/payments/v1/orders/A-1"]);
 });
+
+test("a list goes past empty pages before it says that nothing was found", async (context) => {
+  const space = workspace(context);
+  const url = await space.standIn((request, response) => {
+    const query = new URL(request.url ?? "", "http://127.0.0.1").searchParams;
+    const next = { "": "9", 9: "5" }[query.get("after") ?? ""] ?? null;
+    const data = next === null && query.get("channel") === "points" ? [{ id: "the-oldest" }] : [];
+    response.end(JSON.stringify({ data, next }));
+  });
+  const list = async (channel: string) =>
+    (await space.run(["effects", "--channel", channel], { ...SETTINGS, TILLBOOK_URL: url })).stdout;
+
+  expect(await list("points")).toMatch(/^ID.*\nthe-oldest .*\n$/);
+  expect(await list("callback")).toBe("Nothing found.\n");
+});

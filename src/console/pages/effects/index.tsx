@@ -89,7 +89,14 @@ async function effectList(visit: Visit): Promise<View> {
         >
           <EffectTable
             effects={undelivered.flatMap(({ data }) => data)}
-            empty={t("Nothing has failed, and nothing is waiting.", "Сбоев нет, очередь пуста.")}
+            empty={
+              undelivered.some(({ next }) => next)
+                ? t(
+                    "None among the newest. The links lead to older ones.",
+                    "Среди новых таких нет. Более ранние — по ссылкам.",
+                  )
+                : t("Nothing has failed, and nothing is waiting.", "Сбоев нет, очередь пуста.")
+            }
           />
         </Card>
       )}
