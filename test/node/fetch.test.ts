@@ -1,3 +1,8 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer, globalAgent } from "node:https";
+import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { systemHost } from "../../src/base/host.js";
@@ -40,4 +45,48 @@ test("an answer that never ends loses its connection at the time limit", async (
   });
   await expect(callOut(host, url, { ...GET, timeLimitMs: 500 })).rejects.toThrow("no answer within");
   await vi.waitFor(() => expect(closed).toBe(true));
+});
+
+test("a POST whose kept connection breaks is not sent again, and the next one takes a new connection", async () => {
+  const bodies: string[] = [];
+  const url = await workspace({ onTestFinished }).standIn(async (request, response) => {
+    bodies.push(await text(request));
+    if (bodies.length === 2) response.destroy();
+    else response.end("{}");
+  });
+  const post = (body: string) => callOut(host, url, { method: "POST", headers: {}, body });
+  await post("first");
+  await new Promise(setImmediate);
+  await expect(post("second")).rejects.toMatchObject({ name: "Unreachable" });
+  await post("third");
+  expect(bodies).toEqual(["first", "second", "third"]);
+});
+
+test("TLS needs a trusted certificate for the host, and the answer is asked for uncompressed", async () => {
+  const space = workspace({ onTestFinished });
+  const selfSigned = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=shop";
+  execFileSync("openssl", [...selfSigned.split(" "), "-addext", "subjectAltName=IP:127.0.0.1"], {
+    cwd: space.folder,
+    stdio: "ignore",
+  });
+  const [key, cert] = ["key", "cert"].map((name) => readFileSync(space.path(name)));
+  const bodies: string[] = [];
+  const server = createServer({ key, cert }, async (request, response) => {
+    bodies.push(await text(request));
+    response.end(JSON.stringify(request.headers["accept-encoding"]));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.close().closeAllConnections();
+    delete globalAgent.options.ca;
+  });
+  const { port } = server.address() as AddressInfo;
+  const post = (name: string, body: string) =>
+    callOut(host, `https://${name}:${port}`, { method: "POST", headers: {}, body });
+
+  await expect(post("127.0.0.1", "untrusted")).rejects.toThrow(/self.signed certificate/);
+  globalAgent.options.ca = cert;
+  await expect(post("localhost", "another host")).rejects.toThrow("does not match certificate");
+  expect((await post("127.0.0.1", "é")).json()).toBe("identity");
+  expect(bodies).toEqual(["é"]);
 });
