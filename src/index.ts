@@ -41,7 +41,7 @@ export interface Tillbook extends Till {
   readonly basePath: string;
   /**
    * Serves the webhooks and the whole API.
-   * @param peer the socket's address as text, by which wrong keys are counted. Anything else is ignored.
+   * @param peer the socket's address as text, by which senders are told apart. Anything else is ignored.
    */
   fetch(request: Request, peer?: unknown): Promise<Response>;
 }

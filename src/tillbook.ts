@@ -23,11 +23,13 @@ import { handlerChannel, rememberHandlers } from "./effects/handlers.js";
 import { Lanes } from "./effects/lanes.js";
 import { readLimited } from "./http/body.js";
 import { problemResponse } from "./http/problem.js";
+import { type Answer, answerOf } from "./inbox/answer.js";
 import { Events } from "./inbox/events.js";
-import { Inbox, type Incoming } from "./inbox/inbox.js";
+import { Inbox } from "./inbox/inbox.js";
+import { type Incoming, kindOf, type Via } from "./inbox/incoming.js";
 import { type JournalLine, type JournalQuery, type Line, listJournal, viewLine } from "./inbox/journal.js";
 import { RETENTION_JOB, retentionQueue } from "./inbox/retention.js";
-import { type Ruling, VERDICT_STATUS, type Verdict } from "./inbox/verdict.js";
+import type { Ruling } from "./inbox/verdict.js";
 import { readOptions, type Settings, type TillbookOptions } from "./options.js";
 import { Calls } from "./outbox/calls.js";
 import { type NoticePage, type NoticeQuery, readFeed } from "./outbox/feed.js";
@@ -62,20 +64,11 @@ import type { Store } from "./store/store.js";
 
 const log = getLogger(["tillbook"]);
 
-/** What to send back to the provider. */
-export interface Answer {
-  ok: true;
-  verdict: Verdict;
-  status: number;
-  contentType: string;
-  body: string;
-}
-
 /** The library, less the HTTP API that is built on it. Bad arguments throw `InvalidRequest`.
  * A last argument `by` is the id of the key or user that acts. It is recorded, and for refunds its rights are checked. */
 export interface Till {
   /** Answers one webhook delivery. */
-  receive(source: string, request: Request): Promise<Response>;
+  receive(source: string, request: Request, via?: Via): Promise<Response>;
   /** The same for servers that have the bytes and no `Request`. */
   deliver(source: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">>;
   readonly orders: Pick<Orders, "create" | "get" | "list" | "update" | "cancel"> &
@@ -151,7 +144,7 @@ export async function openTill(options: TillbookOptions): Promise<OpenTill> {
 async function wire(options: TillbookOptions): Promise<OpenTill> {
   const host = { ...systemHost, ...options.host };
   const settings = readOptions(options, host);
-  const { mode, shop, sources, handlers, handlerTimeout } = settings;
+  const { mode, shop, sources, handlers, handlerTimeout, trustedProxies } = settings;
   const explain = explainFor(settings, options.store);
 
   const database = new Database(options.store, host);
@@ -182,7 +175,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       );
   };
   const wait = new HandlerWait(database, worker, handlerTimeout);
-  const inbox = new Inbox({ database, outbox, books, handlers: wait, mode, explain, onLine });
+  const inbox = new Inbox({ database, outbox, books, orders, handlers: wait, trustedProxies, mode, explain, onLine });
   const events = new Events(database, inbox, sources);
   const cases = new CaseDesk(database);
   const timelines = new Timelines(database);
@@ -215,24 +208,25 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
   worker.start();
 
   const calls = new Calls(worker);
-  const receive = calls.track((name: string, source: Source, incoming: Incoming) =>
-    inbox.receive(name, source, incoming),
+  const receive = calls.track((name: string, source: Source, incoming: Incoming, kind?: string) =>
+    inbox.receive(name, source, incoming, kind),
   );
   const deliver = async (name: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">> => {
     const source = sources.get(name);
     if (!source) return refuse("not_found", "No source of this name is configured.");
+    const kind = kindOf(incoming, source.kinds);
+    if (kind === null) {
+      return refuse("not_found", `The path must end with ${source.kinds?.join(", ") ?? "the source's name"}.`);
+    }
     // The inbox answers every delivery, so only a till that is closing rejects.
-    const { verdict, detail } = await receive(name, source, incoming).catch(
-      (): Ruling => ({ verdict: "store_unavailable" }),
-    );
-    const body = JSON.stringify({ verdict, detail });
-    return { ok: true, verdict, status: VERDICT_STATUS[verdict], contentType: "application/json", body };
+    const ruling = await receive(name, source, incoming, kind).catch((): Ruling => ({ verdict: "store_unavailable" }));
+    return answerOf(source, ruling);
   };
 
   const passwords = new Passwords(host);
   const till: Till = {
     deliver,
-    async receive(source, request) {
+    async receive(source, request, via) {
       const consumed = request.bodyUsed || request.body?.locked;
       const body = consumed
         ? "body_consumed"
@@ -240,7 +234,8 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
             (bytes) => bytes ?? "too_large",
             () => "broken_off" as const,
           );
-      const answer = await deliver(source, { header: (name) => request.headers.get(name), body });
+      const header = (name: string): string | null => request.headers.get(name);
+      const answer = await deliver(source, { header, body, url: request.url, kind: via?.kind, peer: via?.peer });
       if (!answer.ok) return problemResponse(404, answer);
       return new Response(answer.body, { status: answer.status, headers: { "content-type": answer.contentType } });
     },

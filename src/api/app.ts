@@ -53,7 +53,8 @@ async function serve(route: Route, { req, env }: Context<Env>, admit: Gate, open
   if (body && !body.ok) return renderProblem(body);
   const query = route.query ? readQuery(req.queries()) : {};
   const { till } = opened;
-  const outcome = await route.call({ till, caller, request: req.raw, params: req.param(), query, body: body?.json });
+  const call = { till, caller, request: req.raw, peer: env.peer, params: req.param(), query, body: body?.json };
+  const outcome = await route.call(call);
   if ("headers" in outcome) return outcome;
   if (!outcome.ok) return renderProblem(outcome);
   return new Response(route.mediaType ? String(outcome.value) : JSON.stringify(outcome.value), {

@@ -1,8 +1,8 @@
 import { type Right, type Role, rolesWith } from "../access/rights.js";
 import { type Refusal, refuse } from "../base/errors.js";
+import { senderOf } from "../http/sender.js";
 import type { OpenTill } from "../tillbook.js";
 import { KeyGuard } from "./key-guard.js";
-import { senderOf } from "./sender.js";
 
 /** Who may call a route: anyone, or the holders of a right. */
 export type Access = "anyone" | Right;

@@ -16,6 +16,8 @@ export interface Call<Params extends string = string, Query = unknown, Body = un
   till: Till;
   caller: Caller;
   request: Request;
+  /** The socket's address, where the server has told it. */
+  peer: unknown;
   params: Record<Params, string>;
   query: Query;
   body: Body;

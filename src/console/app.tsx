@@ -1,9 +1,9 @@
 import { getLogger } from "@logtape/logtape";
 import { type Context, Hono } from "hono";
 import { may } from "../access/rights.js";
-import { senderOf } from "../api/sender.js";
 import { InvalidRequest, StoreUnavailable } from "../base/errors.js";
 import { LANGUAGES } from "../cases/locale.js";
+import { senderOf } from "../http/sender.js";
 import type { OpenTill } from "../tillbook.js";
 import { Cookies } from "./cookies.js";
 import { formToken, isOurForm, readForm } from "./forms.js";

@@ -9,16 +9,22 @@ import {
   MAX_WAITING_REJECTED_BYTES,
 } from "../base/limits.js";
 import type { Books } from "../books/books.js";
+import type { Orders } from "../books/orders.js";
+import { payabilityOf } from "../books/payability.js";
 import { raiseCase } from "../cases/cases.js";
 import type { Concern } from "../cases/trouble.js";
 import type { HandlerOutcome, HandlerWait } from "../effects/handler-wait.js";
+import type { AddressRange } from "../http/addresses.js";
 import { decodeText, parseJson } from "../http/body.js";
 import { isTooDeep, TOO_DEEP } from "../http/json-depth.js";
+import { Unreachable } from "../http/outbound.js";
 import type { Outbox } from "../outbox/outbox.js";
-import type { Delivery, Source } from "../providers/provider.js";
+import type { Meaning, Provenance, Source } from "../providers/provider.js";
 import type { Database } from "../store/database.js";
 import { GroupCommit } from "../store/group-commit.js";
 import type { Tx } from "../store/tx.js";
+import type { DeliveryRuling } from "./answer.js";
+import { type Incoming, Received } from "./incoming.js";
 import { type Arrival, type Intake, takeIn } from "./intake.js";
 import { isRejection, type Line, pruneRejections, writeLine } from "./journal.js";
 import { BODY_CONSUMED, type Ruling, type Verdict } from "./verdict.js";
@@ -30,16 +36,13 @@ const MAX_REJECTED_BYTES_TO_PARSE = 64 * 1024;
 const MAX_WAITING_REJECTIONS = 1000;
 const PRUNE_EVERY = 500;
 
-/** A request as an adapter hands it over: with its bytes, or with the reason that they could not be had. */
-export interface Incoming extends Pick<Delivery, "header"> {
-  body: Uint8Array | "too_large" | "busy" | "body_consumed" | "broken_off";
-}
-
 export interface InboxParts {
   database: Database;
   outbox: Outbox;
   books: Books;
+  orders: Orders;
   handlers: HandlerWait;
+  trustedProxies: readonly AddressRange[];
   mode: Mode;
   explain: Explain;
   /** Told of every delivery, even one that the database could not record. */
@@ -60,10 +63,10 @@ export class Inbox {
     this.commits = new GroupCommit(parts.database, (tx, entries) => this.commit(tx, entries));
   }
 
-  async receive(name: string, source: Source, incoming: Incoming): Promise<Ruling> {
+  async receive(name: string, source: Source, incoming: Incoming, kind?: string): Promise<DeliveryRuling> {
     const at = this.parts.database.host.now();
     const line: Line = { at, source: name, verdict: "busy", eventId: "" };
-    const ruling = await this.judge(source, incoming, line).catch((error: unknown): Ruling => {
+    const ruling = await this.judge(source, incoming, kind, line).catch((error: unknown): Ruling => {
       log.error("Delivery of {eventId} from {source} failed: {error}", { ...line, error: this.parts.explain(error) });
       return { verdict: "store_unavailable" };
     });
@@ -78,7 +81,13 @@ export class Inbox {
   }
 
   // The contract's order: size, signature, parsing, mode; then, in the commit, duplicate and money.
-  private async judge(source: Source, { header, body }: Incoming, line: Line): Promise<Ruling> {
+  private async judge(
+    source: Source,
+    incoming: Incoming,
+    kind: string | undefined,
+    line: Line,
+  ): Promise<DeliveryRuling> {
+    const { body } = incoming;
     if (body === "body_consumed") {
       log.error(BODY_CONSUMED);
       return this.note(line, { verdict: body, detail: BODY_CONSUMED });
@@ -86,8 +95,17 @@ export class Inbox {
     if (body === "broken_off") return this.note(line, { verdict: "malformed", detail: "the body broke off" });
     if (typeof body === "string") return this.note(line, { verdict: body });
     if (body.byteLength > MAX_BODY_BYTES) return this.reject(line, { verdict: "too_large" }, body);
-    const signature = await source.verify({ header, body }, line.at);
-    const event = signature === "valid" ? source.parse(body, line.at) : null;
+    const delivery = new Received(incoming, body, this.parts.trustedProxies);
+    let signature: Provenance;
+    try {
+      signature = await source.verify(delivery, line.at);
+    } catch (error) {
+      if (!(error instanceof Unreachable)) throw error;
+      log.warn("Cannot verify a delivery from {source}: {error}", { ...line, error: this.parts.explain(error) });
+      return this.reject(line, { verdict: "busy" }, body);
+    }
+    if (signature === "unsigned") return this.reject(line, { verdict: "bad_signature" }, body);
+    const event = signature === "valid" ? source.parse(body, line.at, kind) : null;
     if (!event || "problem" in event) {
       const claimed = claimedId(body);
       // A sender may have put a secret there by mistake.
@@ -103,9 +121,20 @@ export class Inbox {
         trouble: { kind: "wrong_mode", source: line.source, seen: event.mode },
       };
       await this.commits.submit({ line: { ...line, verdict: "wrong_mode" }, concern });
-      return { verdict: "wrong_mode" };
+      return { verdict: "wrong_mode", payability: event.meaning.kind === "question" ? "not_payable" : undefined };
     }
+    if (event.meaning.kind === "question") return this.consider(event.meaning, line);
     return this.accept({ source: line.source, event, body, at: line.at }, line);
+  }
+
+  /** A question is not stored, so its repeat is asked afresh. A database that cannot take its line approves nothing. */
+  private async consider(
+    { orderId, money }: Extract<Meaning, { kind: "question" }>,
+    line: Line,
+  ): Promise<DeliveryRuling> {
+    const payability = payabilityOf(await this.parts.orders.get(orderId), money);
+    await this.commits.submit({ line: { ...line, verdict: "ignored" } });
+    return { verdict: "ignored", payability };
   }
 
   private async accept(arrival: Arrival, line: Line): Promise<Ruling> {

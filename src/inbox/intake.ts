@@ -179,6 +179,9 @@ class Judge {
       case "ignored":
       case "foreign":
         return { verdict: meaning.kind, orderSeq: null, awaits: null };
+      // Only a replay brings one here, and nobody waits for its answer.
+      case "question":
+        return { verdict: "ignored", orderSeq: null, awaits: null };
       case "unreadable": {
         const trouble = { kind: "event_failed", source, reference: `Event ${id}`, error: meaning.problem } as const;
         this.open.raise({ subject: scoped(source, id), trouble }, NO_ORDER);

@@ -3,7 +3,7 @@ import { type Explain, type Refusal, refuse } from "../base/errors.js";
 import { checked, idSchema, textSchema } from "../base/input.js";
 import { noSuchOrder } from "../books/order-facts.js";
 import type { OrderResult, Orders } from "../books/orders.js";
-import { keptOf } from "../books/totals.js";
+import { owedBy } from "../books/payability.js";
 import { receiptSchema } from "../providers/abilities.js";
 import type { Source } from "../providers/provider.js";
 import type { Rereads } from "./rereads.js";
@@ -49,9 +49,8 @@ export class Checkouts {
     const source = this.sources.get(name);
     if (!source?.checkout) return refuse("unsupported", "No source of this name can make a payment page.");
     const adjustable = order.amountFrom === "checkout";
-    const payable =
-      order.status === "unpaid" || order.status === "processing" || (order.status === "underpaid" && !adjustable);
-    if (!payable || order.fulfilled) {
+    const owed = owedBy(order);
+    if (owed === null) {
       return refuse(
         "order_conflict",
         `The order is ${order.fulfilled ? "fulfilled" : order.status}, and takes no payment.`,
@@ -61,7 +60,7 @@ export class Checkouts {
     try {
       const made = await source.checkout({
         orderId,
-        amount: order.amount - keptOf(order.totals),
+        amount: owed,
         currency,
         description,
         adjustable,

@@ -9,17 +9,28 @@ export const ruling: Model<typeof rulingSchema> = model("Ruling", rulingSchema);
 
 const verdictsByStatus = groupBy(VERDICTS, (verdict) => VERDICT_STATUS[verdict]);
 
+const delivery = {
+  method: "POST",
+  access: "anyone",
+  body: "raw",
+  result: ruling,
+  statuses: Object.fromEntries([...verdictsByStatus].map(([status, verdicts]) => [status, verdicts.join(", ")])),
+  refusals: ["not_found"],
+} as const;
+
 export const webhookRoutes: Route[] = [
   route({
+    ...delivery,
     name: "receive",
-    method: "POST",
     path: "/webhooks/{source}",
     summary: "Receive a provider's delivery; its signature takes the place of a key",
-    access: "anyone",
-    body: "raw",
-    result: ruling,
-    statuses: Object.fromEntries([...verdictsByStatus].map(([status, verdicts]) => [status, verdicts.join(", ")])),
-    refusals: ["not_found"],
-    call: ({ till, params, request }) => till.receive(params.source, request),
+    call: ({ till, params, request, peer }) => till.receive(params.source, request, { kind: "", peer }),
+  }),
+  route({
+    ...delivery,
+    name: "receiveKind",
+    path: "/webhooks/{source}/{kind}",
+    summary: "Receive a delivery whose kind only its path tells; a 200 may carry the provider's own form of answer",
+    call: ({ till, params, request, peer }) => till.receive(params.source, request, { kind: params.kind, peer }),
   }),
 ];

@@ -4,7 +4,10 @@ import type { Tillbook } from "../../index.js";
 import { nodeHandler } from "./handler.js";
 import { type WebhookHandler, webhookHandler } from "./webhook.js";
 
-/** With `till` alone, everything under `till.basePath`. With `source` and `path`, that one webhook route. */
+/**
+ * With `till` alone, everything under `till.basePath`. With `source` and `path`, that one webhook route,
+ * which ends in `/:kind` for a source that has kinds.
+ */
 export type FastifyTillbookOptions =
   { till: Tillbook; source?: undefined } | { till: Pick<Tillbook, "deliver">; source: string; path: string };
 

@@ -27,7 +27,7 @@ export function createHandler(till: Served, ownProcess: boolean): NodeHandler {
   // A dot is the only character of a base path that means something in a pattern.
   const base = till.basePath.replaceAll(".", "\\.");
   const ours = new RegExp(`^${base}(?:[/?]|$)`);
-  const webhook = new RegExp(`^${base}/webhooks/([^/?]+)(?:\\?|$)`);
+  const webhook = new RegExp(`^${base}/webhooks/([^/?]+)(?:/([^/?]+))?(?:\\?|$)`);
   const serveApi = getRequestListener((request, { incoming }) => till.fetch(request, incoming.socket.remoteAddress), {
     overrideGlobalObjects: ownProcess,
     // For HTTP/1.0 health checks, which send no Host.
@@ -37,9 +37,9 @@ export function createHandler(till: Served, ownProcess: boolean): NodeHandler {
     // Express takes its mount path off `url`, and the routes expect the base path.
     const { url: inner = "/", originalUrl } = request;
     const url = base && originalUrl && ours.test(originalUrl) ? originalUrl : inner;
-    const source = request.method === "POST" ? (webhook.exec(url) ?? webhook.exec(plainPath(url)))?.[1] : undefined;
-    if (source) {
-      serveWebhook(till, decodeSegment(source), request, response);
+    const route = request.method === "POST" ? (webhook.exec(url) ?? webhook.exec(plainPath(url))) : null;
+    if (route?.[1]) {
+      serveWebhook(till, decodeSegment(route[1]), request, response, route[2] ? decodeSegment(route[2]) : "");
     } else if (next && !ours.test(url)) {
       next();
     } else {

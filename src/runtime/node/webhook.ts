@@ -10,7 +10,10 @@ const log = getLogger(["tillbook", "http"]);
 
 export type WebhookHandler = (request: IncomingMessage, response: ServerResponse) => void;
 
-/** One source's webhook route, for Express or node:http. Mount it before any body parser. */
+/**
+ * One source's webhook route, for Express or node:http. Mount it before any body parser.
+ * For a source that has kinds, the route's last segment is the kind.
+ */
 export function webhookHandler(till: Pick<Till, "deliver">, source: string): WebhookHandler {
   return (request, response) => serveWebhook(till, source, request, response);
 }
@@ -21,11 +24,13 @@ export function serveWebhook(
   source: string,
   request: IncomingMessage,
   response: ServerResponse,
+  kind?: string,
 ): void {
+  const peer = request.socket.remoteAddress;
   const header = (name: string): string | null => request.headers[name]?.toString() ?? null;
   readRawBody(request, async (body) => {
     try {
-      const result = await till.deliver(source, { header, body });
+      const result = await till.deliver(source, { header, body, url: request.url, kind, peer });
       answer(request, response, result.ok ? result : problem(404, result));
     } catch (error) {
       log.error("Cannot answer a delivery from {source}: {error}", { source, error: messageOf(error) });

@@ -5,7 +5,7 @@ import { type Ruling, VERDICT_STATUS } from "../../inbox/verdict.js";
 
 /** For when the object cannot be reached or opened: a verdict for a provider, and a problem for anyone else. */
 export function unavailable(request: Request): Response {
-  if (request.method === "POST" && /\/webhooks\/[^/]+$/.test(new URL(request.url).pathname)) {
+  if (request.method === "POST" && /\/webhooks(\/[^/]+){1,2}$/.test(new URL(request.url).pathname)) {
     const ruling: Ruling = { verdict: "store_unavailable" };
     return Response.json(ruling, { status: VERDICT_STATUS[ruling.verdict] });
   }
