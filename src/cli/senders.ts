@@ -9,7 +9,8 @@ import { type Env, required } from "../runtime/variables.js";
 import { signPlain } from "../sandbox/demo-events.js";
 import { Failure, USAGE } from "./failure.js";
 
-export type SourceName = keyof typeof SOURCES;
+/** The sources whose deliveries are signed with a secret that the shop holds. */
+export type SourceName = "signed" | "stripe";
 
 export interface EventFields {
   id: string;

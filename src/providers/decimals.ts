@@ -29,7 +29,7 @@ export function moneyFrom(text: string, currencyCode: string, field: string): Mo
   return { amount, currency };
 }
 
-/** Ends a schema of the provider's own shape: `z.object(…).transform(…).pipe(decimalMoneySchema)`, or used as it is. */
+/** From `{ value: "10.00", currency: "RUB" }` to minor units. */
 export const decimalMoneySchema = z
   .object({ value: z.string(), currency: currencySchema })
   .transform(({ value, currency }, context): Money => {

@@ -4,6 +4,7 @@ import { readOptions, type TillbookOptions } from "../options.js";
 import type { Provider } from "../providers/provider.js";
 import { signed } from "../providers/signed/index.js";
 import { stripe } from "../providers/stripe/index.js";
+import { yookassa } from "../providers/yookassa/index.js";
 import { type Address, type Env, optional, portVariable, readAddress, required } from "./variables.js";
 
 /** From the name of a library option to the variable that sets it. */
@@ -45,6 +46,14 @@ export const SOURCES = {
     apiUrl: "STRIPE_API_URL",
     orderKey: "STRIPE_ORDER_KEY",
     readsPerSecond: "STRIPE_READS_PER_SECOND",
+  }),
+  yookassa: source(yookassa, {
+    shopId: "YOOKASSA_SHOP_ID",
+    secretKey: "YOOKASSA_SECRET_KEY",
+    apiUrl: "YOOKASSA_API_URL",
+    orderKey: "YOOKASSA_ORDER_KEY",
+    allowedIps: "YOOKASSA_ALLOWED_IPS",
+    readsPerSecond: "YOOKASSA_READS_PER_SECOND",
   }),
 };
 

@@ -23,3 +23,4 @@ export type { Attempt, IntentOptions, Release } from "./stripe/payments.js";
 export type { RefundOptions } from "./stripe/refunds.js";
 export { stripeSubject } from "./stripe/subject.js";
 export type { Totals } from "./stripe/totals.js";
+export { type FakeYookassa, yookassaSubject } from "./yookassa/subject.js";

@@ -1,5 +1,6 @@
 import type { Provider } from "../../src/index.js";
 import { stripe } from "../../src/providers/stripe/index.js";
+import { yookassa } from "../../src/providers/yookassa/index.js";
 
 /**
  * Every provider that has a fake, by its subject's name. This file also runs inside workerd, so it holds no fakes:
@@ -7,4 +8,5 @@ import { stripe } from "../../src/providers/stripe/index.js";
  */
 export const PROVIDERS: Record<string, (options: never) => Provider> = {
   stripe,
+  yookassa,
 };

@@ -1,3 +1,4 @@
+import { bisect } from "../fake/bisect.js";
 import { missing } from "./errors.js";
 import { idOf, type List, type Ref, type Stored } from "./objects.js";
 
@@ -77,15 +78,4 @@ export class Collection<T extends Stored> {
   #order(a: T, b: T): number {
     return a.created - b.created || (this.#byId.get(a.id)?.serial ?? 0) - (this.#byId.get(b.id)?.serial ?? 0);
   }
-}
-
-/** The first index from which `reached` holds. */
-function bisect<T>(items: readonly T[], reached: (item: T) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (reached(items[middle] as T)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }

@@ -1,0 +1,49 @@
+import { type ReadContext, type Reading, Unreadable, understood } from "../abilities.js";
+import type { RefundState } from "../facts.js";
+import { claimIn, type Markers } from "../markers.js";
+import { type Purpose, readPurpose } from "../rest.js";
+import type { YookassaApi } from "./api.js";
+import { REFUND_REFERENCE } from "./notifications.js";
+import { attachedSchema, markedSchema, paymentSchema, refundSchema } from "./objects.js";
+import { paymentOf, refundOf } from "./states.js";
+
+const MAX_PAGES_OF_ONE_PAYMENT = 100;
+
+/** Reads a payment whole: two calls for one that has money, or one. */
+export async function readPayment(
+  api: YookassaApi,
+  markers: Markers,
+  reference: string,
+  context: ReadContext | undefined,
+): Promise<Reading> {
+  const purpose = readPurpose(context);
+  if (reference.startsWith(REFUND_REFERENCE)) {
+    const refund = await api.find(attachedSchema, "refunds", reference.slice(REFUND_REFERENCE.length), purpose);
+    return refund ? { kind: "alias", paymentId: refund.payment_id } : { kind: "missing" };
+  }
+  const found = await api.find(markedSchema, "payments", reference, purpose);
+  if (!found) return { kind: "missing" };
+  const claim = claimIn(found.metadata, markers);
+  if (claim.kind !== "ours") return { kind: "foreign" };
+  const payment = understood(paymentSchema, found);
+  const mode = typeof payment.test === "boolean" ? (payment.test ? "test" : "live") : null;
+  // `refunded_amount` cannot spare this call: it leaves out the refunds that are pending.
+  const refunds = payment.status === "succeeded" ? await readRefunds(api, payment.id, purpose) : [];
+  return { kind: "payment", orderId: claim.orderId, mode, payment: paymentOf(payment), refunds, disputes: [] };
+}
+
+/** Oldest first. */
+async function readRefunds(api: YookassaApi, paymentId: string, purpose: Purpose): Promise<RefundState[]> {
+  const refunds = new Map<string, RefundState>();
+  let cursor: string | null = null;
+  for (let pages = 0; pages < MAX_PAGES_OF_ONE_PAYMENT; pages++) {
+    const { items, next } = await api.page("refunds", { payment_id: paymentId }, cursor, purpose);
+    for (const item of items) {
+      const refund = refundOf(understood(refundSchema, item));
+      if (refund.paymentId === paymentId) refunds.set(refund.id, refund);
+    }
+    if (next === null) return [...refunds.values()].reverse();
+    cursor = next;
+  }
+  throw new Unreadable("the list of a payment's refunds does not end");
+}

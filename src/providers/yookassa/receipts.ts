@@ -1,0 +1,58 @@
+import * as z from "zod";
+import { checked, describeIssues } from "../../base/input.js";
+import { sumOf } from "../../money/money.js";
+import type { Receipt, Receipts } from "../abilities.js";
+import { decimalMoneySchema } from "../decimals.js";
+import { faultInTotal, lineAmount, quantitySchema, receiptDecimalSchema, returnedLines } from "../receipt-lines.js";
+
+// A receipt goes to YooKassa as the shop wrote it. Only what every receipt needs is checked here.
+
+const contactSchema = z.string().min(1).optional();
+
+const itemSchema = z.object({
+  description: z.string().min(1).max(128),
+  quantity: quantitySchema,
+  /** The price of one. */
+  amount: z.object({ value: receiptDecimalSchema, currency: z.string() }).pipe(decimalMoneySchema),
+  vat_code: receiptDecimalSchema.refine((code) => /^([1-9]|1[0-2])$/.test(code), "must be from 1 to 12"),
+});
+
+const fiscalSchema = z.object({
+  customer: z
+    .object({ email: contactSchema, phone: contactSchema })
+    .refine(({ email, phone }) => email ?? phone, "must have an email or a phone"),
+  items: z.array(itemSchema).min(1).max(100),
+});
+
+function amountOf({ amount: price, quantity }: z.output<typeof itemSchema>): number {
+  return lineAmount(price.amount, quantity);
+}
+
+export const receipts: Receipts = {
+  check(receipt, money) {
+    const { data, error } = fiscalSchema.safeParse(receipt);
+    if (!data) return describeIssues(error);
+    const stray = data.items.findIndex(({ amount }) => amount.currency !== money.currency);
+    if (stray >= 0) return `items.${stray}.amount.currency: must be ${money.currency}`;
+    return faultInTotal(
+      data.items.map((item) => ({ amount: amountOf(item) })),
+      money,
+    );
+  },
+
+  items: (receipt) =>
+    checked(fiscalSchema, receipt).items.map((item) => ({
+      description: item.description,
+      quantity: item.quantity,
+      amount: amountOf(item),
+    })),
+
+  returning(receipt, quantities) {
+    const returned = returnedLines(checked(fiscalSchema, receipt).items, quantities);
+    const written = receipt.items as Receipt[];
+    // A quantity has at most 15 digits, which a JSON number keeps.
+    const items = returned.map(({ index, quantity }) => ({ ...written[index], quantity: Number(quantity) }));
+    const amount = sumOf(returned, ({ line, quantity }) => amountOf({ ...line, quantity }));
+    return { receipt: { ...receipt, items }, amount };
+  },
+};

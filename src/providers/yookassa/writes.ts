@@ -1,0 +1,69 @@
+import * as z from "zod";
+import { DAY } from "../../base/time.js";
+import { type Money, toDecimal } from "../../money/money.js";
+import { type CheckoutRequest, type Declined, type Refunder, understood } from "../abilities.js";
+import { paymentMetadata, refundMetadata } from "../markers.js";
+import type { SourceContext } from "../provider.js";
+import type { YookassaApi } from "./api.js";
+import { refundSchema } from "./objects.js";
+import { refundOf } from "./states.js";
+
+/** With one of these and an error of YooKassa's own, the call was certainly not carried out. */
+const DEFINITE_STATUSES = [400, 401, 403, 404, 405, 415];
+const MAX_DESCRIPTION_LENGTH = 128;
+
+const pageSchema = z.object({ confirmation: z.object({ confirmation_url: z.url({ protocol: /^https?$/ }) }) });
+
+function amountOf(money: Money): { value: string; currency: string } {
+  return { value: toDecimal(money), currency: money.currency };
+}
+
+async function write<Made>(api: YookassaApi, send: () => Promise<Made>): Promise<Made | Declined> {
+  try {
+    return await send();
+  } catch (thrown) {
+    if (!api.rest.refused(thrown, ...DEFINITE_STATUSES)) throw thrown;
+    // The key has been used, so an earlier call may have been carried out.
+    if (/idempoten/i.test(thrown.message)) throw thrown;
+    return { kind: "declined", code: thrown.error.code ?? "declined", message: thrown.message };
+  }
+}
+
+export async function createCheckout(
+  api: YookassaApi,
+  { shop, host }: SourceContext,
+  request: CheckoutRequest,
+): Promise<{ kind: "made"; url: string } | Declined> {
+  if (request.adjustable) {
+    const message = "The order takes its amount from the checkout, and YooKassa's page has no total of its own.";
+    return { kind: "declined", code: "amount_not_fixed", message };
+  }
+  return write(api, async () => {
+    const payment = await api.create("payments", host.uuid(), {
+      amount: amountOf(request),
+      capture: true,
+      // There is one way back, whether or not the customer has paid.
+      confirmation: { type: "redirect", return_url: request.successUrl },
+      description: (request.description?.trim() || request.orderId).slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed(),
+      metadata: paymentMetadata(shop, request.orderId),
+      receipt: request.receipt,
+    });
+    return { kind: "made", url: understood(pageSchema, payment).confirmation.confirmation_url } as const;
+  });
+}
+
+export function refunder(api: YookassaApi, shop: string): Refunder {
+  return {
+    keyLifetime: DAY,
+    send: (request) =>
+      write(api, async () => {
+        const refund = await api.create("refunds", request.id, {
+          payment_id: request.paymentId,
+          amount: amountOf(request),
+          metadata: refundMetadata(shop, request),
+          receipt: request.receipt,
+        });
+        return { kind: "made", refund: refundOf(understood(refundSchema, refund)) } as const;
+      }),
+  };
+}

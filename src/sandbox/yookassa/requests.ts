@@ -1,0 +1,78 @@
+import * as z from "zod";
+import { Rejection } from "./errors.js";
+
+// The requests of YooKassa's OpenAPI file, as far as the fake takes them.
+
+const CURRENCIES = ["RUB", "EUR", "USD", "KZT", "BYN", "UAH", "UZS", "TRY", "INR", "MDL", "AZN", "AMD"] as const;
+
+const amountSchema = z
+  .object({ value: z.string().regex(/^\d{1,13}(\.\d\d?)?$/), currency: z.enum(CURRENCIES) })
+  .transform(({ value, currency }) => ({ amount: Math.round(Number(value) * 100), currency }));
+const positiveAmountSchema = amountSchema.refine(({ amount }) => amount > 0);
+
+const metadataSchema = z
+  .record(z.string().max(32), z.string().max(512))
+  .refine((metadata) => Object.keys(metadata).length <= 16);
+
+const itemSchema = z.object({
+  description: z.string().min(1).max(128),
+  quantity: z.coerce.number().positive(),
+  amount: amountSchema,
+  vat_code: z.coerce.number().int().min(1).max(12),
+});
+const receiptSchema = z.object({
+  customer: z.union([z.object({ email: z.email() }), z.object({ phone: z.string().regex(/^\+?\d{4,15}$/) })]),
+  items: z.array(itemSchema).min(1).max(100),
+});
+
+function addsUp({
+  amount,
+  receipt,
+}: {
+  amount: { amount: number };
+  receipt?: z.output<typeof receiptSchema>;
+}): boolean {
+  const lines = receipt?.items.map((item) => Math.round(Number((item.amount.amount * item.quantity).toFixed(6))));
+  return !lines || lines.reduce((sum, line) => sum + line) === amount.amount;
+}
+
+const common = { amount: positiveAmountSchema, metadata: metadataSchema.optional(), receipt: receiptSchema.optional() };
+
+export const paymentRequestSchema = z
+  .object({
+    ...common,
+    description: z.string().max(128).optional(),
+    capture: z.boolean().default(false),
+    confirmation: z.object({ type: z.literal("redirect"), return_url: z.url().max(2048) }),
+  })
+  .refine(addsUp, { path: ["receipt"], when: ({ issues }) => issues.length === 0 });
+
+export const refundRequestSchema = z
+  .object({ ...common, payment_id: z.string().length(36), description: z.string().max(250).optional() })
+  .refine(addsUp, { path: ["receipt"], when: ({ issues }) => issues.length === 0 });
+
+export const listRequestSchema = z.object({
+  limit: z.coerce.number().int().min(1).max(100).default(10),
+  cursor: z.string().optional(),
+  status: z.enum(["pending", "waiting_for_capture", "succeeded", "canceled"]).optional(),
+  payment_id: z.string().length(36).optional(),
+});
+
+export function accepted<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const { data, error } = schema.safeParse(input);
+  if (!error) return data;
+  const parameter = error.issues[0]?.path.join(".");
+  throw new Rejection(400, `Invalid or missing parameter ${parameter}`, parameter);
+}
+
+/** The filters on one time, with both ends counting; undefined when there are none. */
+export function rangeIn(query: URLSearchParams, field: string): { from: number; to: number } | undefined {
+  const [gte, gt, lte, lt] = ["gte", "gt", "lte", "lt"].map((bound) => {
+    const text = query.get(`${field}.${bound}`);
+    if (text === null) return undefined;
+    if (!z.iso.datetime({ offset: true }).safeParse(text).success) throw new Rejection(400, "Invalid time", field);
+    return Date.parse(text);
+  });
+  if ((gte ?? gt ?? lte ?? lt) === undefined) return undefined;
+  return { from: Math.max(gte ?? 0, (gt ?? -1) + 1), to: Math.min(lte ?? Infinity, (lt ?? Infinity) - 1) };
+}
