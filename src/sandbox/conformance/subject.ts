@@ -1,7 +1,7 @@
 import type { Mode } from "../../base/input.js";
 import type { Money } from "../../money/money.js";
 import type { Receipt } from "../../providers/abilities.js";
-import type { ReceiptStatus } from "../../providers/facts.js";
+import type { DisputeState, PaymentStatus, ReceiptStatus } from "../../providers/facts.js";
 import type { Provider } from "../../providers/provider.js";
 import type { Call, Faults } from "../fake/faults.js";
 import type { Listening } from "../fake/listen.js";
@@ -54,6 +54,9 @@ export interface PaymentTruth {
   refunds: { id: string; requestId: string | null; amount: number; status: RefundOutcome }[];
   /** Taken by chargebacks, open or lost. */
   disputed: number;
+  /** The simulator needs these two, in the books' words. `fee` is what the dispute has cost so far. */
+  status?: PaymentStatus;
+  disputes?: { id: string; status: DisputeState["status"]; amount: number; fee: number | null }[];
 }
 
 /** One account at a fake provider. An optional member is left out where the provider has no such thing. */

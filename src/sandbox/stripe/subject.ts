@@ -1,5 +1,6 @@
 import type { Mode } from "../../base/input.js";
 import { DAY } from "../../base/time.js";
+import type { DisputeState, PaymentStatus } from "../../providers/facts.js";
 import { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "../../providers/provider.js";
 import { type StripeOptions, stripe } from "../../providers/stripe/index.js";
 import type { FakeAccount, PaymentTruth, Purchase, RefundOutcome, Subject } from "../conformance/subject.js";
@@ -17,6 +18,27 @@ const OUTCOMES: Record<RefundStatus, RefundOutcome> = {
   canceled: "failed",
 };
 
+const PAYMENT_STATUSES: Record<string, PaymentStatus> = {
+  requires_payment_method: "failed",
+  processing: "pending",
+  requires_capture: "authorized",
+  canceled: "canceled",
+  succeeded: "succeeded",
+};
+
+const DISPUTE_STATUSES: Record<string, DisputeState["status"]> = {
+  warning_needs_response: "inquiry",
+  warning_under_review: "inquiry",
+  warning_closed: "inquiry_closed",
+  won: "won",
+  lost: "lost",
+};
+
+export interface StripeAccount extends FakeAccount<StripeOptions> {
+  /** For what only Stripe has. */
+  readonly fake: FakeStripe;
+}
+
 export const stripeSubject: Subject<StripeOptions> = {
   name: "stripe",
   provider: stripe,
@@ -28,11 +50,12 @@ export const stripeSubject: Subject<StripeOptions> = {
   open: openAccount,
 };
 
-function openAccount(world: World, mode: Mode): FakeAccount<StripeOptions> {
+function openAccount(world: World, mode: Mode): StripeAccount {
   const livemode = mode === "live";
   const secretKey = `sk_${mode}_keyOfTheFakeStripeAccount`;
   const fake = new FakeStripe({ ...world, livemode, secretKey, webhookSecret: WEBHOOK_SECRET });
   return {
+    fake,
     options: (apiUrl) => ({ apiUrl, secretKey, webhookSecret: WEBHOOK_SECRET, readsPerSecond: 1_000_000 }),
     fetch: fake.fetch,
     listen: () => fake.listen(),
@@ -116,5 +139,12 @@ function truthOf(fake: FakeStripe, intent: PaymentIntent): PaymentTruth {
       status: OUTCOMES[status],
     })),
     disputed,
+    status: PAYMENT_STATUSES[intent.status],
+    disputes: fake.disputes.of(intent).map(({ id, status, amount, balance_transactions: moves }) => ({
+      id,
+      status: DISPUTE_STATUSES[status] ?? "open",
+      amount,
+      fee: moves.length === 0 ? null : moves.reduce((sum, move) => sum + move.fee, 0),
+    })),
   };
 }
