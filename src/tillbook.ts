@@ -29,6 +29,7 @@ import { Inbox } from "./inbox/inbox.js";
 import { type Incoming, kindOf, type Via } from "./inbox/incoming.js";
 import { type JournalLine, type JournalQuery, type Line, listJournal, viewLine } from "./inbox/journal.js";
 import { RETENTION_JOB, retentionQueue } from "./inbox/retention.js";
+import { UnsignedGate } from "./inbox/unsigned.js";
 import type { Ruling } from "./inbox/verdict.js";
 import { readOptions, type Settings, type TillbookOptions } from "./options.js";
 import { Calls } from "./outbox/calls.js";
@@ -76,7 +77,7 @@ export interface Till {
     Pick<Timelines, "timeline" | "unmatched">;
   readonly reconcile: Pick<Sweeps, "start" | "status">;
   readonly refunds: Pick<RefundDesk, "create" | "get" | "list" | "approve" | "cancel" | "abandon"> &
-    Pick<RefundOutlook, "payments" | "preview" | "withKey" | "abandonableAt" | "approvals">;
+    Pick<RefundOutlook, "payments" | "returning" | "items" | "preview" | "withKey" | "abandonableAt" | "approvals">;
   readonly effects: Pick<EffectDesk, "list" | "retry" | "acknowledge">;
   readonly customers: Pick<EffectDesk, "points">;
   readonly keys: Pick<Directory<NewKey>, "create" | "createOnce" | "get" | "list" | "revoke">;
@@ -175,7 +176,19 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       );
   };
   const wait = new HandlerWait(database, worker, handlerTimeout);
-  const inbox = new Inbox({ database, outbox, books, orders, handlers: wait, trustedProxies, mode, explain, onLine });
+  const gates = new Map<string, UnsignedGate>();
+  const inbox = new Inbox({
+    database,
+    outbox,
+    books,
+    orders,
+    handlers: wait,
+    trustedProxies,
+    gates,
+    mode,
+    explain,
+    onLine,
+  });
   const events = new Events(database, inbox, sources);
   const cases = new CaseDesk(database);
   const timelines = new Timelines(database);
@@ -187,23 +200,26 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
   for (const channel of [...handling, ...settings.channels]) worker.add(new Lanes(database, outbox, channel, explain));
   const effects = new EffectDesk(database, outbox);
 
-  const parts = { database, outbox, books, explain };
+  const parts = { database, outbox, books, explain, shop };
   const rereads = new Map<string, Rereads>();
   const refunders = new Map<string, RefundSource>();
   const sweeps = new Sweeps(parts, sources, { installedAt, every: settings.sweepEvery });
   for (const [name, source] of sources) {
     if (!source.read) continue;
-    const reread = new Rereads(parts, name, source.read.bind(source), mode);
+    const { pollAfter, usualSenders } = source;
+    const reader = { name, mode, pollAfter, read: source.read.bind(source), capture: source.capture?.bind(source) };
+    const reread = new Rereads(parts, reader);
+    if (usualSenders) gates.set(name, new UnsignedGate(parts, name, usualSenders, reread, () => sweeps.hasten(name)));
     rereads.set(name, reread);
     worker.add(reread);
     worker.add(reviewQueue(database, worker, name));
     if (!source.refunds) continue;
-    refunders.set(name, { refunder: source.refunds, rereads: reread });
+    refunders.set(name, { refunder: source.refunds, receipts: source.receipts, rereads: reread });
     worker.add(new RefundSender(parts, name, source.refunds, reread, settings.apiKey));
   }
   const refunds = new RefundDesk(parts, refunders, settings.refundExpiry);
   const outlook = new RefundOutlook(database, refunders);
-  const checkouts = new Checkouts(orders, sources, rereads, explain);
+  const checkouts = new Checkouts(database, orders, sources, rereads, explain);
   await sweeps.schedule();
   worker.start();
 
@@ -247,7 +263,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       cancel: calls.track(orders.cancel.bind(orders)),
       timeline: (id, query) => timelines.timeline(id, query),
       unmatched: (id, query) => timelines.unmatched(id, query),
-      checkout: (id, input) => checkouts.checkout(id, input),
+      checkout: calls.track((id, input) => checkouts.checkout(id, input)),
       sync: calls.track((id, input) => checkouts.sync(id, input)),
     },
     reconcile: { start: calls.track(sweeps.start.bind(sweeps)), status: () => sweeps.status() },
@@ -259,6 +275,8 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       cancel: calls.track(refunds.cancel.bind(refunds)),
       abandon: calls.track(refunds.abandon.bind(refunds)),
       payments: (orderId) => outlook.payments(orderId),
+      returning: (orderId, payment, quantities) => outlook.returning(orderId, payment, quantities),
+      items: (refund) => outlook.items(refund),
       preview: (input, by) => outlook.preview(input, by),
       withKey: (key) => outlook.withKey(key),
       abandonableAt: (refund) => outlook.abandonableAt(refund),

@@ -21,6 +21,7 @@ export const PROBLEM_STATUS = {
   unsupported: 422,
   exceeds_refundable: 422,
   payment_required: 422,
+  receipt_required: 422,
   currency_mismatch: 422,
   disputed: 422,
   provider_declined: 422,

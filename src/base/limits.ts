@@ -1,6 +1,7 @@
 export const MAX_BODY_BYTES = 2 * 1024 * 1024;
 export const MAX_ID_LENGTH = 255;
 export const MAX_TEXT_LENGTH = 2000;
+export const MAX_RECEIPT_BYTES = 64 * 1024;
 export const MAX_PAGE_SIZE = 500;
 /** Deliveries that may wait for a commit, by count and by weight, before the answer is `busy`. */
 export const MAX_WAITING_DELIVERIES = 10_000;
@@ -20,6 +21,11 @@ export const MAX_CONNECTIONS = 10_000;
 export const MAX_FAILED_KEYS = 100;
 export const FAILED_KEYS_WINDOW_MS = 60_000;
 export const MAX_WATCHED_SENDERS = 10_000;
+/** References of one source that only unsigned deliveries have named, and that wait to be read. */
+export const MAX_UNCONFIRMED = { usual: 50_000, strangers: 5000 } as const;
+/** Unsigned deliveries to one source from one stranger. */
+export const MAX_UNSIGNED_A_MINUTE = 2000;
+export const MAX_LEADS = 200;
 export const MIN_PASSWORD_LENGTH = 12;
 export const MAX_PASSWORD_LENGTH = 1024;
 /** Wrong passwords in the window that starts with the first. A pair is one sender at one account. */

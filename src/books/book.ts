@@ -1,6 +1,6 @@
 import { scoped } from "../base/collections.js";
 import type { Money } from "../money/money.js";
-import type { DisputeState, PaymentState } from "../providers/facts.js";
+import type { DisputeState, PaymentState, ReceiptStatus } from "../providers/facts.js";
 
 /** What the shop asked for. */
 export interface Terms {
@@ -46,6 +46,8 @@ export interface Refund {
   at: number;
   /** When the provider failed or cancelled it. */
   failedAt: number | null;
+  /** Left out where there is none, or the provider does not say. */
+  receipt?: ReceiptStatus;
 }
 
 export interface Dispute extends DisputeState {
@@ -92,6 +94,15 @@ export function backedRefunds(book: Book): readonly Refund[] {
 export function unbackedRefunds(book: Book): Refund[] {
   const backed = new Set(backedRefunds(book));
   return book.refunds.filter((refund) => refund.status === "succeeded" && !backed.has(refund));
+}
+
+/** Whatever has moved money and has no registered receipt yet, though it should have one. */
+export function awaitingReceipts(book: Book): (Payment | Refund)[] {
+  const awaits = ({ receipt }: Payment | Refund): boolean => receipt === "pending" || receipt === "failed";
+  return [
+    ...book.payments.filter((payment) => awaits(payment) && payment.captured > 0),
+    ...book.refunds.filter((refund) => awaits(refund) && refund.status === "succeeded"),
+  ];
 }
 
 /** The list with `next` in the place of `old`, or at its end. */

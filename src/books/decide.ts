@@ -112,6 +112,7 @@ function withReplacedRefunds(before: Book, after: Book): Book {
       (refund, index) =>
         !refund.replaced &&
         refund.paymentId === fresh.paymentId &&
+        refund.source === fresh.source &&
         refund.amount <= fresh.amount &&
         index < position &&
         (fellThrough(before.refunds[index]) || (refund.failedAt !== null && refund.failedAt < fresh.at)),

@@ -2,12 +2,17 @@ import * as z from "zod";
 import { timeSchema } from "../base/input.js";
 import { rfc3339 } from "../base/time.js";
 import { moneySchema } from "../money/schemas.js";
-import { PAYMENT_STATUSES } from "../providers/facts.js";
+import { PAYMENT_STATUSES, RECEIPT_STATUSES } from "../providers/facts.js";
 import { ORDER_KEY, SHOP_KEY } from "../providers/provider.js";
 import { type Book, REFUND_STATUSES, type Refund } from "./book.js";
 import { dueOf, ORDER_STATUSES, statusOf, totalsOf } from "./totals.js";
 
 const money = { amount: z.int(), currency: z.string(), fee: moneySchema.nullable(), at: timeSchema };
+
+const receipt = z
+  .enum(RECEIPT_STATUSES)
+  .nullable()
+  .describe("Null if it has no fiscal receipt, or the provider does not say");
 
 export const orderRefundSchema = z.object({
   id: z.string(),
@@ -17,6 +22,7 @@ export const orderRefundSchema = z.object({
   status: z.enum(REFUND_STATUSES),
   reason: z.string().nullable(),
   code: z.string().nullable(),
+  receipt,
   ...money,
 });
 
@@ -41,7 +47,9 @@ export const orderSchema = z.object({
   metadata: z
     .object({ [SHOP_KEY]: z.string(), [ORDER_KEY]: z.string() })
     .describe("Put this on the provider's payment"),
-  payments: z.array(z.object({ source: z.string(), id: z.string(), status: z.enum(PAYMENT_STATUSES), ...money })),
+  payments: z.array(
+    z.object({ source: z.string(), id: z.string(), status: z.enum(PAYMENT_STATUSES), receipt, ...money }),
+  ),
   refunds: z.array(orderRefundSchema),
   disputes: z.array(
     z.object({
@@ -62,7 +70,7 @@ export function viewOrderRefund({
   at,
   ...refund
 }: Refund): z.infer<typeof orderRefundSchema> {
-  return { ...refund, at: rfc3339(at) };
+  return { ...refund, receipt: refund.receipt ?? null, at: rfc3339(at) };
 }
 
 /** Null until the shop has created the order. */
@@ -83,8 +91,9 @@ export function viewOrder(book: Book, shop: string): Order | null {
     totals,
     metadata: { [SHOP_KEY]: shop, [ORDER_KEY]: book.id },
     // A free checkout is stored like a payment, and is none to the shop.
-    payments: book.payments.flatMap(({ source, id, status, amount, currency, fee, checkoutTotal, at }) =>
-      checkoutTotal === 0 ? [] : [{ source, id, status, amount, currency, fee, at: rfc3339(at) }],
+    payments: book.payments.flatMap(
+      ({ source, id, status, amount, currency, fee, checkoutTotal, receipt = null, at }) =>
+        checkoutTotal === 0 ? [] : [{ source, id, status, amount, currency, fee, receipt, at: rfc3339(at) }],
     ),
     refunds: book.refunds.map(viewOrderRefund),
     disputes: book.disputes.map((dispute) => ({ ...dispute, at: rfc3339(dispute.at) })),

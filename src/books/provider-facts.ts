@@ -4,6 +4,7 @@ import {
   PAYMENT_STATUSES,
   type PaymentState,
   PROVIDER_REFUND_STATUSES,
+  type ReceiptStatus,
   type RefundState,
   type Snapshot,
 } from "../providers/facts.js";
@@ -54,6 +55,11 @@ function otherFee(stored: Payment | Refund | undefined, seen: PaymentState | Ref
   return mismatch("the fee", stored.fee.amount, seen.fee.amount);
 }
 
+/** A receipt that has ended does not become pending again, so a failed one keeps its case until it succeeds. */
+function laterReceipt(stored: ReceiptStatus | undefined, seen: ReceiptStatus | undefined): ReceiptStatus | undefined {
+  return seen === "pending" ? (stored ?? seen) : (seen ?? stored);
+}
+
 export function mergePayment(book: Book, source: string, seen: PaymentState): Merged {
   const stored = findPayment(book, source, seen.id);
   if (stored && (stored.captured > 0 || stored.status === "succeeded")) {
@@ -75,6 +81,7 @@ export function mergePayment(book: Book, source: string, seen: PaymentState): Me
     captured: seen.captured,
     fee: seen.captured > 0 ? (seen.fee ?? stored?.fee ?? null) : null,
     checkoutTotal: seen.checkoutTotal ?? stored?.checkoutTotal ?? null,
+    receipt: laterReceipt(stored?.receipt, seen.receipt),
     at: stored && (stored.captured > 0 || seen.captured === 0) ? stored.at : seen.at,
   };
   const payments = replacing(book.payments, stored, next);
@@ -118,6 +125,7 @@ export function mergeRefund(book: Book, source: string, seen: RefundState, conte
     replaced: stored?.replaced ?? false,
     at: stored?.providerId ? stored.at : seen.at,
     failedAt: failed ? (stored?.failedAt ?? seen.failedAt ?? (stored ? context.now : seen.at)) : null,
+    receipt: laterReceipt(stored?.receipt, seen.receipt),
   };
   const refunds = replacing(book.refunds, stored, next);
   if (!Number.isSafeInteger(sumOf(refunds, ({ amount }) => amount))) {

@@ -12,7 +12,7 @@ import {
   mismatch,
 } from "./provider-facts.js";
 
-export interface ReadFact extends Pick<WholePayment, "payment" | "refunds" | "disputes"> {
+export interface ReadFact extends Pick<WholePayment, "payment" | "refunds" | "disputes" | "completeUntil"> {
   source: string;
   /** Nothing is known to have happened since the read began, so it should show every refund that the books have. */
   current: boolean;
@@ -24,7 +24,7 @@ export interface ReadFact extends Pick<WholePayment, "payment" | "refunds" | "di
  */
 export function mergeRead(
   before: Book,
-  { source, payment, refunds, disputes, current }: ReadFact,
+  { source, payment, refunds, disputes, current, completeUntil = Number.POSITIVE_INFINITY }: ReadFact,
   context: MergeContext,
 ): { ok: true; book: Book; difference?: Difference } | Mismatch {
   const merged = mergePayment(before, source, payment);
@@ -49,8 +49,12 @@ export function mergeRead(
   for (const dispute of disputes) take(mergeDispute(book, source, payment, dispute));
 
   const lost = book.refunds.find(
-    ({ source: from, paymentId, providerId }) =>
-      from === source && paymentId === payment.id && providerId !== null && !listed.has(providerId),
+    ({ source: from, paymentId, providerId, at }) =>
+      from === source &&
+      paymentId === payment.id &&
+      providerId !== null &&
+      !listed.has(providerId) &&
+      at < completeUntil,
   );
   if (lost && current) take(mismatch("a refund", lost.providerId, null));
   return { ok: true, book, difference };

@@ -13,11 +13,21 @@ export interface RefundWish {
   /** The most that the requester may take the order's refunds to, unaided. */
   limitIn(currency: string): number;
   canRefund(source: string): boolean;
+  /** Objects to the request's fiscal receipt, or to the lack of one. */
+  judgeReceipt?(payment: Payment): Refusal<"receipt_required"> | BadReceipt | undefined;
 }
 
 export type RefundRefusal = Refusal<
-  "not_found" | "payment_required" | "currency_mismatch" | "unsupported" | "disputed" | "exceeds_refundable"
+  | "not_found"
+  | "payment_required"
+  | "currency_mismatch"
+  | "unsupported"
+  | "disputed"
+  | "exceeds_refundable"
+  | "receipt_required"
 >;
+
+export type BadReceipt = Refusal<"invalid_request">;
 
 export function isUnsent({ status }: Pick<Refund, "status">): boolean {
   return status === "awaiting_approval" || status === "queued";
@@ -28,7 +38,11 @@ function hasOpenChargeback(book: Book, payment: Payment): boolean {
 }
 
 /** Reserves the amount on its payment. */
-export function requestRefund(book: Book, wish: RefundWish, now: number): { ok: true; book: Book } | RefundRefusal {
+export function requestRefund(
+  book: Book,
+  wish: RefundWish,
+  now: number,
+): { ok: true; book: Book } | RefundRefusal | BadReceipt {
   const payment = choosePayment(book, wish);
   if ("ok" in payment) return payment;
   const { source, id: paymentId, currency } = payment;
@@ -42,6 +56,8 @@ export function requestRefund(book: Book, wish: RefundWish, now: number): { ok: 
       `The payment has ${formatMoney({ amount: refundable, currency })} left to refund.`,
     );
   }
+  const objection = wish.judgeReceipt?.(payment);
+  if (objection) return objection;
   const { refunded, refundPending } = totalsIn(book, currency);
   const status = refunded + refundPending + wish.amount > wish.limitIn(currency) ? "awaiting_approval" : "queued";
   const unanswered = { providerId: null, code: null, fee: null, replaced: false, failedAt: null };

@@ -1,5 +1,6 @@
 import { groupBy } from "../base/collections.js";
 import type { Money } from "../money/money.js";
+import type { ReceiptStatus } from "../providers/facts.js";
 import { updating, upserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
 import type { Flag, Row } from "../store/schema.js";
@@ -75,6 +76,10 @@ function feeColumns(fee: Money | null): FeeColumns {
   return { fee: fee?.amount ?? null, fee_currency: fee?.currency ?? null };
 }
 
+function toReceipt({ receipt }: { receipt: string | null }): ReceiptStatus | undefined {
+  return (receipt as ReceiptStatus | null) ?? undefined;
+}
+
 function toPayment(row: Row<"tillbook_payments">): Payment {
   const { source, id, amount, currency, held, captured, at } = row;
   const status = row.status as Payment["status"];
@@ -87,6 +92,7 @@ function toPayment(row: Row<"tillbook_payments">): Payment {
     held,
     captured,
     checkoutTotal: row.checkout_total,
+    receipt: toReceipt(row),
     fee: toFee(row),
     at,
   };
@@ -110,6 +116,7 @@ export function toRefund(row: Row<"tillbook_refunds">): Refund {
     replaced,
     at,
     failedAt: row.failed_at,
+    receipt: toReceipt(row),
   };
 }
 
@@ -140,12 +147,23 @@ const savingTerms = updating(
 const savingPayment = upserting(
   "tillbook_payments",
   ["order_seq", "source", "id"],
-  [...MONEY_COLUMNS, "position", "held", "captured", "checkout_total"],
+  [...MONEY_COLUMNS, "position", "held", "captured", "checkout_total", "receipt"],
 );
 const savingRefund = upserting(
   "tillbook_refunds",
   ["id"],
-  [...MONEY_COLUMNS, "order_seq", "source", "payment_id", "provider_id", "reason", "code", "replaced", "failed_at"],
+  [
+    ...MONEY_COLUMNS,
+    "order_seq",
+    "source",
+    "payment_id",
+    "provider_id",
+    "reason",
+    "code",
+    "replaced",
+    "failed_at",
+    "receipt",
+  ],
 );
 const savingDispute = upserting(
   "tillbook_disputes",
@@ -175,8 +193,8 @@ export function saveBook(tx: Tx, order_seq: number, before: Book, after: Book): 
   }
   for (const [position, payment] of after.payments.entries()) {
     if (payment === before.payments[position]) continue;
-    const checkout_total = payment.checkoutTotal;
-    tx.write(savingPayment, { ...payment, ...feeColumns(payment.fee), order_seq, position, checkout_total });
+    const { checkoutTotal: checkout_total, receipt = null } = payment;
+    tx.write(savingPayment, { ...payment, ...feeColumns(payment.fee), order_seq, position, checkout_total, receipt });
   }
   for (const [position, refund] of after.refunds.entries()) {
     if (refund === before.refunds[position]) continue;
@@ -187,6 +205,7 @@ export function saveBook(tx: Tx, order_seq: number, before: Book, after: Book): 
       ...ids,
       replaced: flag(refund.replaced),
       failed_at: refund.failedAt,
+      receipt: refund.receipt ?? null,
     });
   }
   for (const [position, dispute] of after.disputes.entries()) {

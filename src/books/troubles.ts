@@ -1,7 +1,15 @@
 import { groupBy, scoped } from "../base/collections.js";
 import type { Concern, Difference, Trouble } from "../cases/trouble.js";
 import { formatMoney } from "../money/money.js";
-import { type Book, type Dispute, findPayment, type Refund, type Terms, unbackedRefunds } from "./book.js";
+import {
+  awaitingReceipts,
+  type Book,
+  type Dispute,
+  findPayment,
+  type Refund,
+  type Terms,
+  unbackedRefunds,
+} from "./book.js";
 import { fellThrough, lastMovement } from "./notices.js";
 import { dueOf, isCovered, keptOf, paymentTotals, totalsIn } from "./totals.js";
 
@@ -87,7 +95,17 @@ function itemTroubles(book: Book): DatedConcern[] {
     if (dispute.status !== "inquiry" && dispute.status !== "open") continue;
     concerns.push({ subject: scoped(dispute.source, dispute.id), trouble: disputeTrouble(dispute), at: dispute.at });
   }
-  return [...concerns, ...refundsWithoutMoney(book)];
+  return [...concerns, ...failedReceipts(book), ...refundsWithoutMoney(book)];
+}
+
+function failedReceipts(book: Book): DatedConcern[] {
+  return awaitingReceipts(book).flatMap((item): DatedConcern[] => {
+    if (item.receipt !== "failed") return [];
+    const { id, source, amount, currency, at } = item;
+    const ids = "paymentId" in item ? { paymentId: item.paymentId, refundId: id } : { paymentId: id, refundId: null };
+    const trouble: Trouble = { kind: "receipt_failed", money: { amount, currency }, source, ...ids };
+    return [{ subject: scoped(source, id), trouble, at }];
+  });
 }
 
 /** Refunds can come before their payment, so they cannot always be compared with it on arrival. */

@@ -59,6 +59,15 @@ export function inEnglish(trouble: Trouble): CaseText {
         advice:
           "The amount is refundable again. Check that no later refund has made up for it; if none has, tell the customer and refund again.",
       };
+    case "receipt_failed": {
+      const what = trouble.refundId ? `refund ${trouble.refundId}` : `payment ${trouble.paymentId}`;
+      return {
+        summary: `The fiscal receipt for ${what} of ${money(trouble.money)} was not registered.`,
+        advice:
+          `The money has moved and is booked, so do not repeat it. Find the cause in the dashboard of ${trouble.source} ` +
+          "or at your online till, and issue the receipt there. If the provider does not then report it, resolve this case.",
+      };
+    }
     case "provider_mismatch": {
       const { field, stored, seen } = trouble.difference;
       return {

@@ -65,6 +65,15 @@ export function inRussian(trouble: Trouble): CaseText {
           "Сумма снова доступна для возврата. Проверьте, не вернули ли её позже; если нет, сообщите покупателю и " +
           "повторите возврат.",
       };
+    case "receipt_failed": {
+      const what = trouble.refundId ? `возврату ${trouble.refundId}` : `платежу ${trouble.paymentId}`;
+      return {
+        summary: `Чек по ${what} на ${money(trouble.money)} не зарегистрирован.`,
+        advice:
+          `Деньги прошли и учтены, повторять операцию не нужно. Найдите причину в личном кабинете ${trouble.source} ` +
+          "или в онлайн-кассе и пробейте чек там. Если провайдер о нём не сообщит, закройте инцидент вручную.",
+      };
+    }
     case "provider_mismatch": {
       const { field, stored, seen } = trouble.difference;
       return {

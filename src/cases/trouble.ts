@@ -9,6 +9,7 @@ export const CASE_KINDS = [
   "wrong_mode",
   "refund_unknown",
   "refund_failed",
+  "receipt_failed",
   "provider_mismatch",
   "dispute",
   "effect_failed",
@@ -35,6 +36,7 @@ export type Trouble =
   | { kind: "wrong_mode"; source: string; seen: string }
   | { kind: "refund_unknown"; money: Money; source: string; refundId: string }
   | { kind: "refund_failed"; money: Money; source: string; refundId: string; code: string | null }
+  | { kind: "receipt_failed"; money: Money; source: string; paymentId: string; refundId: string | null }
   | { kind: "provider_mismatch"; source: string; paymentId: string; difference: Difference }
   | { kind: "dispute"; money: Money; source: string; disputeId: string; status: string; reason: string | null }
   | { kind: "effect_failed"; channel: string; error: string }

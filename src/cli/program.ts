@@ -127,6 +127,7 @@ function addOrderCommands(program: Command): void {
     .addOption(source())
     .requiredOption("--success-url <url>", "where the customer goes after paying")
     .requiredOption("--cancel-url <url>", "where the customer goes on turning back")
+    .option("--receipt <file>", "a fiscal receipt, as JSON in the provider's form")
     .action(run(async () => (await code()).checkout));
   printing(orders, "sync <id> <payment>", "read a payment or a checkout from its provider now, and show the order")
     .addOption(source())
@@ -140,6 +141,7 @@ function addRefundCommands(program: Command): void {
     .option("--source <name>", "whose payment, when two sources use one id")
     .option("--currency <code>", "refuse unless the payment is in this currency")
     .option("--reason <text>", "why; the provider never sees it")
+    .option("--receipt <file>", "a fiscal receipt of the returned items, as JSON in the provider's form")
     .option(
       "--key <key>",
       "the idempotency key; give an earlier one to repeat that request safely (default: a new one)",

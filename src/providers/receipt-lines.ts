@@ -16,9 +16,16 @@ export const quantitySchema = receiptDecimalSchema.refine(
   `must be a number above zero, with at most ${QUANTITY_DECIMALS} decimals`,
 );
 
-function scaled(quantity: string): bigint | null {
+/** In millionths; null for what is no quantity. */
+export function scaled(quantity: string): bigint | null {
   const [, whole, fraction = ""] = QUANTITY.exec(quantity) ?? [];
   return whole === undefined ? null : BigInt(whole + fraction.padEnd(QUANTITY_DECIMALS, "0"));
+}
+
+/** The reverse of `scaled`, with no needless zeros. */
+export function quantityText(units: bigint): string {
+  const fraction = String(units % QUANTITY_SCALE).padStart(QUANTITY_DECIMALS, "0");
+  return `${units / QUANTITY_SCALE}.${fraction}`.replace(/\.?0*$/, "");
 }
 
 /** Price times a quantity that has passed `quantitySchema`, with half a minor unit rounded up, as a till does. */

@@ -1,11 +1,12 @@
 import * as z from "zod";
-import { type Explain, type Refusal, refuse } from "../base/errors.js";
+import { type Explain, InvalidRequest, type Refusal, refuse } from "../base/errors.js";
 import { checked, idSchema, textSchema } from "../base/input.js";
 import { noSuchOrder } from "../books/order-facts.js";
 import type { OrderResult, Orders } from "../books/orders.js";
 import { owedBy } from "../books/payability.js";
-import { receiptSchema } from "../providers/abilities.js";
+import { faultInReceipt, givenReceiptSchema, keepReceipt } from "../books/receipts.js";
 import type { Source } from "../providers/provider.js";
+import type { Database } from "../store/database.js";
 import type { Rereads } from "./rereads.js";
 
 // Kept as given: parsing it would escape a provider's placeholder, such as {CHECKOUT_SESSION_ID}.
@@ -18,7 +19,7 @@ export const checkoutInputSchema = z.strictObject({
   source: idSchema,
   successUrl: returnUrlSchema,
   cancelUrl: returnUrlSchema,
-  receipt: receiptSchema.optional(),
+  receipt: givenReceiptSchema.optional(),
 });
 export type CheckoutInput = z.input<typeof checkoutInputSchema>;
 
@@ -36,6 +37,7 @@ export type CheckoutResult =
 /** The customer's round trip: to the provider's payment page, and back. */
 export class Checkouts {
   constructor(
+    private readonly database: Database,
     private readonly orders: Orders,
     private readonly sources: ReadonlyMap<string, Source>,
     private readonly rereads: ReadonlyMap<string, Rereads>,
@@ -57,21 +59,31 @@ export class Checkouts {
       );
     }
     const { currency, description } = order;
+    const request = {
+      orderId,
+      amount: order.amount - keptOf(order.totals),
+      currency,
+      description,
+      adjustable,
+      ...page,
+    };
+    const { receipts } = source;
+    const { receipt } = page;
+    const fault = receipts && receipt && faultInReceipt(receipts, receipt, request);
+    if (fault) throw new InvalidRequest(fault);
+    let url: string;
     try {
-      const made = await source.checkout({
-        orderId,
-        amount: owed,
-        currency,
-        description,
-        adjustable,
-        ...page,
-      });
-      return made.kind === "made"
-        ? { ok: true, url: made.url }
-        : refuse("provider_declined", this.explain(made.message));
+      const made = await source.checkout(request);
+      if (made.kind !== "made") return refuse("provider_declined", this.explain(made.message));
+      url = made.url;
     } catch (error) {
       return refuse("source_unreachable", this.explain(error));
     }
+    // Before anybody learns the page's address, so that no payment made there can lack its receipt.
+    if (receipts && receipt) {
+      await this.database.transact(async (tx) => keepReceipt(tx, receipts, receipt, { ...request, source: name }));
+    }
+    return { ok: true, url };
   }
 
   /** The payment is booked to the order that the provider's metadata names, which need not be this one. */

@@ -1,6 +1,6 @@
 import { scoped } from "../base/collections.js";
 import { DAY, HOUR } from "../base/time.js";
-import { type Book, belongsTo, findPayment } from "../books/book.js";
+import { awaitingReceipts, type Book, belongsTo, findPayment } from "../books/book.js";
 import { readBooksOfPayments } from "../books/owners.js";
 import { type Lease, settleJobs } from "../outbox/jobs.js";
 import type { Queue, RunOutcome, Worker } from "../outbox/worker.js";
@@ -24,16 +24,24 @@ function pendingSince(book: Book | undefined, source: string, paymentId: string)
   const pending = [
     ...(payment.status === "pending" || payment.status === "authorized" ? [payment] : []),
     ...book.refunds.filter((refund) => belongsTo(payment, refund) && refund.status === "pending"),
+    ...awaitingReceipts(book).filter((item) => ("paymentId" in item ? belongsTo(payment, item) : item === payment)),
     ...book.disputes.filter((dispute) => belongsTo(payment, dispute) && ["inquiry", "open"].includes(dispute.status)),
   ];
   return pending.length > 0 ? Math.max(...pending.map(({ at }) => at)) : undefined;
 }
 
-/** After an hour, and then whenever it has grown twice as old: about a dozen reads in all. */
-export function planReview(tx: Tx, worker: Worker, source: string, paymentId: string, book: Book | undefined): void {
+/** After `first`, and then whenever it has grown twice as old: about a dozen reads in all. */
+export function planReview(
+  tx: Tx,
+  worker: Worker,
+  source: string,
+  paymentId: string,
+  book: Book | undefined,
+  first: number = HOUR,
+): void {
   const since = pendingSince(book, source, paymentId);
   if (since === undefined || tx.now - since > REVIEW_FOR) return;
-  worker.mark(tx, { queue: reviewQueueName(source), key: paymentId }, tx.now + Math.max(HOUR, tx.now - since));
+  worker.mark(tx, { queue: reviewQueueName(source), key: paymentId }, tx.now + Math.max(first, tx.now - since));
 }
 
 export function reviewQueue(database: Database, worker: Worker, source: string): Queue {

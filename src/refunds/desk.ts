@@ -4,22 +4,24 @@ import * as z from "zod";
 import { recordAction } from "../access/actions.js";
 import { holdPrincipal } from "../access/principals.js";
 import { LIBRARY, may, type Principal, type Right, refundLimitIn } from "../access/rights.js";
-import { invariant, type Refusal, refuse } from "../base/errors.js";
+import { InvalidRequest, invariant, type Refusal, refuse } from "../base/errors.js";
 import { sleep, withTimeLimit } from "../base/host.js";
 import { checked, idSchema, isId, textSchema } from "../base/input.js";
 import type { Page } from "../base/page.js";
 import { rfc3339, SECOND } from "../base/time.js";
 import { noSuchOrder } from "../books/order-facts.js";
-import { exposureOf, isUnsent, type RefundRefusal } from "../books/refund-facts.js";
+import { givenReceiptSchema } from "../books/receipts.js";
+import { type BadReceipt, exposureOf, isUnsent, type RefundRefusal } from "../books/refund-facts.js";
 import { amountSchema, currencySchema } from "../money/schemas.js";
 import { isResting } from "../outbox/jobs.js";
-import { type Refunder, receiptSchema } from "../providers/abilities.js";
+import type { Receipts, Refunder } from "../providers/abilities.js";
 import { hasUnreadNews } from "../reconcile/marks.js";
 import type { Parts } from "../reconcile/parts.js";
 import type { Rereads } from "../reconcile/rereads.js";
 import { inserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
+import { ReceiptRules } from "./receipt-rules.js";
 import { stepCommits, type Transact } from "./steps.js";
 import { HeldRefund, jobOf } from "./stored.js";
 import { isUnderWay, listRefunds, type RefundQuery, type RefundView, readRefund } from "./view.js";
@@ -35,7 +37,8 @@ export const newRefundSchema = z.strictObject({
   paymentId: idSchema.nullish(),
   source: idSchema.nullish().describe("Needed only where two sources use one payment id"),
   reason: textSchema.nullish().describe("Stays here; the provider never sees it"),
-  receipt: receiptSchema.nullish(),
+  receipt: givenReceiptSchema.nullish(),
+  askApproval: z.boolean().nullish().describe("Wait for a second person, even within the requester's limit"),
 });
 export type NewRefund = z.input<typeof newRefundSchema>;
 
@@ -47,6 +50,7 @@ export type RefundResult = { ok: true; refund: RefundView } | Refusal<"not_found
 
 export interface RefundSource {
   refunder: Refunder;
+  receipts?: Receipts;
   rereads: Rereads;
 }
 
@@ -86,7 +90,10 @@ export class RefundDesk {
     checked(keySchema, { idempotencyKey });
     const wish = checked(newRefundSchema, input);
     const result = await this.transact((tx) => this.reserve(tx, wish, idempotencyKey, by));
-    return result.ok ? { ...result, refund: await this.afterFirstTry(result.refund) } : result;
+    if (result.ok) return { ...result, refund: await this.afterFirstTry(result.refund) };
+    // Thrown only here, since the commit may be shared with other refunds.
+    if (result.code === "invalid_request") throw new InvalidRequest(result.detail);
+    return result;
   }
 
   async get(id: string): Promise<RefundView | null> {
@@ -152,11 +159,13 @@ export class RefundDesk {
     const read = await this.sources.get(before.refund.source)?.rereads.readNow(before.refund.paymentId);
     return this.act("abandon", "reconcile", id, by, async (held, _, tx) => {
       const { source, paymentId } = held.refund;
-      const absent = read && "requestIds" in read && read.requestIds?.includes(id) === false;
-      const proved = absent && !(await hasUnreadNews(tx, source, paymentId));
-      const unread = proved
-        ? undefined
-        : conflict("A fresh read did not prove that the provider lacks it. Try again later.");
+      const { requestIds, completeUntil = Number.POSITIVE_INFINITY } = read && "eventful" in read ? read : {};
+      const shownByNow = completeUntil > (held.request?.last_sent_at ?? tx.now);
+      const proved = shownByNow && requestIds?.includes(id) === false && !(await hasUnreadNews(tx, source, paymentId));
+      const doubt = shownByNow
+        ? "A fresh read did not prove that the provider lacks it."
+        : "The provider's records do not reach the time of the last try yet.";
+      const unread = proved ? undefined : conflict(`${doubt} Try again later.`);
       const stop = obstacle(held, tx.now) ?? unread;
       if (!stop) await held.move("canceled", "abandoned");
       return stop ?? "changed";
@@ -168,7 +177,7 @@ export class RefundDesk {
     wish: z.output<typeof newRefundSchema>,
     key: string,
     by: string,
-  ): Promise<CreateRefundResult> {
+  ): Promise<CreateRefundResult | BadReceipt> {
     const { orderId, amount } = wish;
     const open = await this.parts.books.open(tx, [orderId], false);
     const requester = await holdPrincipal(tx, by);
@@ -179,7 +188,7 @@ export class RefundDesk {
         stableJson(
           Object.entries(wish)
             .filter(([, value]) => value != null)
-            .sort(),
+            .sort(([a], [b]) => (a < b ? -1 : 1)),
         ),
       )
       .digest("hex");
@@ -189,7 +198,9 @@ export class RefundDesk {
         ? { ok: true, refund: await this.view(tx, earlier.refund_id), created: false }
         : refuse("idempotency_conflict", "This idempotency key has been used for another request.");
     }
-    if (!open.find(orderId)) return noSuchOrder();
+    const stored = open.find(orderId);
+    if (!stored) return noSuchOrder();
+    const rules = await ReceiptRules.read(tx, this.sources, stored.book);
 
     const id = tx.newId("rf");
     const reserved = open.apply(orderId, {
@@ -200,7 +211,8 @@ export class RefundDesk {
       source: wish.source ?? undefined,
       paymentId: wish.paymentId ?? undefined,
       reason: wish.reason ?? null,
-      limitIn: (currency) => refundLimitIn(requester, currency),
+      limitIn: (currency) => (wish.askApproval ? 0 : refundLimitIn(requester, currency)),
+      judgeReceipt: rules.judge(amount, wish.receipt),
       canRefund: (source) => this.sources.has(source),
     });
     if (!reserved.ok) return reserved;

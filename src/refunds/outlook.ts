@@ -3,15 +3,19 @@ import { LIBRARY, refundLimitIn } from "../access/rights.js";
 import { checked, isId } from "../base/input.js";
 import type { Page, PageQuery } from "../base/page.js";
 import { rfc3339 } from "../base/time.js";
-import type { Book } from "../books/book.js";
+import { type Book, belongsTo, findPayment, type Payment } from "../books/book.js";
 import { noSuchOrder } from "../books/order-facts.js";
 import { readBook } from "../books/orders.js";
-import { type RefundRefusal, type RefundWish, requestRefund } from "../books/refund-facts.js";
+import { type BadReceipt, type RefundRefusal, type RefundWish, requestRefund } from "../books/refund-facts.js";
 import { loadBooks } from "../books/rows.js";
 import { paymentTotals, type Totals, totalsIn } from "../books/totals.js";
+import type { Receipt, ReceiptItem } from "../providers/abilities.js";
 import type { Database } from "../store/database.js";
 import { prepared } from "../store/prepared.js";
+import type { Tx } from "../store/tx.js";
 import { type NewRefund, newRefundSchema, type RefundSource } from "./desk.js";
+import { ReceiptRules } from "./receipt-rules.js";
+import { type ReturnableItem, returnableItems } from "./returned-items.js";
 import { listRefunds, type RefundView, readRefund } from "./view.js";
 
 /** A payment that has brought money in, and what can still go back of it. */
@@ -23,10 +27,23 @@ export interface RefundablePayment {
   paid: number;
   refundable: number;
   /** What any request for it would be refused with. */
-  obstacle: RefundRefusal["code"] | null;
+  obstacle: Exclude<RefundPreview, { ok: true }>["code"] | null;
+  /** A refund of less than `paid` must have a receipt. */
+  partNeedsReceipt: boolean;
+  /** The lines of the receipt that it was made with; null if that is not known. */
+  items: ReturnableItem[] | null;
+  /** It has `items`, and a refund that has not said which of them it returned. */
+  refundedWithoutItems: boolean;
 }
 
-export type RefundPreview = { ok: true; needsApproval: boolean } | RefundRefusal;
+/** What a refund of some items comes to. `receipt` names the customer, and is null for the whole payment. */
+export interface Returning {
+  amount: number;
+  items: ReceiptItem[];
+  receipt: Receipt | null;
+}
+
+export type RefundPreview = { ok: true; needsApproval: boolean } | RefundRefusal | BadReceipt;
 
 /** `totals` are the order's, in the refund's currency. */
 export type Approval = RefundView & { totals: Totals };
@@ -35,6 +52,15 @@ const ordersNamed = prepared((db, ids: string[]) =>
   db.selectFrom("tillbook_orders").selectAll().where("id", "in", ids),
 );
 
+const receiptsOfRefunds = prepared((db, ids: string[]) =>
+  db.selectFrom("tillbook_refund_requests").select("receipt").where("refund_id", "in", ids),
+);
+
+async function readReceipts(tx: Tx, refundIds: string[]): Promise<Receipt[]> {
+  const requests = await receiptsOfRefunds(tx, refundIds);
+  return requests.flatMap(({ receipt }) => (receipt === null ? [] : [JSON.parse(receipt) as Receipt]));
+}
+
 /** What a person needs to know before acting on a refund. It only reads, and promises nothing. */
 export class RefundOutlook {
   constructor(
@@ -42,27 +68,60 @@ export class RefundOutlook {
     private readonly sources: ReadonlyMap<string, RefundSource>,
   ) {}
 
-  async payments(orderId: string): Promise<RefundablePayment[]> {
-    const stored = await this.database.read((tx) => readBook(tx, orderId));
-    if (!stored) return [];
-    const { book } = stored;
-    return book.payments.flatMap((payment) => {
-      const { source, id, currency, at } = payment;
-      const { paid, refundable } = paymentTotals(book, payment);
-      if (paid === 0) return [];
-      const least = this.rehearse(book, { amount: 1, source, paymentId: id }, () => 0);
-      return { source, id, currency, at: rfc3339(at), paid, refundable, obstacle: least.ok ? null : least.code };
+  payments(orderId: string): Promise<RefundablePayment[]> {
+    return this.database.read(async (tx) => {
+      const opened = await this.open(tx, orderId);
+      if (!opened) return [];
+      const { book, rules } = opened;
+      const payments: RefundablePayment[] = [];
+      for (const payment of book.payments) {
+        const { source, id, currency, at } = payment;
+        const { paid, refundable } = paymentTotals(book, payment);
+        if (paid === 0) continue;
+        const least = this.rehearse(book, { amount: 1, source, paymentId: id }, { limitIn: () => 0 });
+        const obstacle = least.ok ? null : least.code;
+        const goods = await this.goodsOf(tx, book, rules, payment);
+        payments.push({ source, id, currency, at: rfc3339(at), paid, refundable, obstacle, ...goods });
+      }
+      return payments;
     });
+  }
+
+  /** The refund for so much of each of a payment's `items`, by position. Null if it has none. */
+  async returning(
+    orderId: string,
+    { source, id }: Pick<RefundablePayment, "source" | "id">,
+    quantities: readonly string[],
+  ): Promise<Returning | null> {
+    const opened = await this.database.read((tx) => this.open(tx, orderId));
+    const payment = opened && findPayment(opened.book, source, id);
+    const original = payment && opened.rules.original(payment);
+    if (!payment || !original) return null;
+    const { receipts } = original;
+    const { receipt, amount } = receipts.returning(original.receipt, quantities, payment.currency);
+    const items = amount > 0 ? receipts.items(receipt, payment.currency) : [];
+    return { amount, items, receipt: amount === payment.captured ? null : receipt };
+  }
+
+  /** The lines of the receipt that a refund was asked for with. */
+  async items({ id, source, currency }: RefundView): Promise<ReceiptItem[]> {
+    const receipts = this.sources.get(source)?.receipts;
+    if (!receipts) return [];
+    const [receipt] = await this.database.read((tx) => readReceipts(tx, [id]));
+    return receipt ? receipts.items(receipt, currency) : [];
   }
 
   /** How the books would take this request now. */
   async preview(input: NewRefund, by: string = LIBRARY.id): Promise<RefundPreview> {
     const wish = checked(newRefundSchema, input);
-    const [stored, requester] = await this.database.transact((tx) =>
-      Promise.all([readBook(tx, wish.orderId), holdPrincipal(tx, by)]),
+    const [opened, requester] = await this.database.transact((tx) =>
+      Promise.all([this.open(tx, wish.orderId), holdPrincipal(tx, by)]),
     );
-    if (!stored) return noSuchOrder();
-    return this.rehearse(stored.book, wish, (currency) => (requester ? refundLimitIn(requester, currency) : 0));
+    if (!opened) return noSuchOrder();
+    return this.rehearse(opened.book, wish, {
+      limitIn: (currency) => (requester && !wish.askApproval ? refundLimitIn(requester, currency) : 0),
+      judgeReceipt: opened.rules.judge(wish.amount, wish.receipt),
+    });
   }
 
   /** The refund that was asked for under this key. */
@@ -105,7 +164,33 @@ export class RefundOutlook {
     return { data: approvals, next };
   }
 
-  private rehearse(book: Book, wish: Omit<NewRefund, "orderId">, limitIn: RefundWish["limitIn"]): RefundPreview {
+  private async open(tx: Tx, orderId: string): Promise<{ book: Book; rules: ReceiptRules } | undefined> {
+    const stored = await readBook(tx, orderId);
+    return stored && { book: stored.book, rules: await ReceiptRules.read(tx, this.sources, stored.book) };
+  }
+
+  private async goodsOf(
+    tx: Tx,
+    book: Book,
+    rules: ReceiptRules,
+    payment: Payment,
+  ): Promise<Pick<RefundablePayment, "partNeedsReceipt" | "items" | "refundedWithoutItems">> {
+    const partNeedsReceipt = rules.partNeedsReceipt(payment);
+    const original = rules.original(payment);
+    if (!original) return { partNeedsReceipt, items: null, refundedWithoutItems: false };
+    const ids = book.refunds
+      .filter((refund) => belongsTo(payment, refund) && !["failed", "canceled", "refused"].includes(refund.status))
+      .map(({ id }) => id);
+    const returns = await readReceipts(tx, ids);
+    const items = returnableItems(original.receipts, original.receipt, returns, payment.currency);
+    return { partNeedsReceipt, items, refundedWithoutItems: returns.length < ids.length };
+  }
+
+  private rehearse(
+    book: Book,
+    wish: Omit<NewRefund, "orderId">,
+    checks: Pick<RefundWish, "limitIn" | "judgeReceipt">,
+  ): RefundPreview {
     const result = requestRefund(
       book,
       {
@@ -115,7 +200,7 @@ export class RefundOutlook {
         source: wish.source ?? undefined,
         paymentId: wish.paymentId ?? undefined,
         reason: null,
-        limitIn,
+        ...checks,
         canRefund: (source) => this.sources.has(source),
       },
       this.database.host.now(),

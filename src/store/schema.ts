@@ -119,6 +119,18 @@ export interface Schema {
   };
   /** What a provider's adapter has asked to be told again at each read of a payment. */
   tillbook_leads: { payment_id: string; source: string; lead: string };
+  /** The last checkout that was cleared for capture for an order; once it is captured, its payment. */
+  tillbook_captures: { order_seq: number; source: string; reference: string };
+
+  /** The receipt of a checkout, as JSON. `basket` is a digest of its items. */
+  tillbook_receipts: {
+    order_id: string;
+    source: string;
+    basket: string;
+    amount: number;
+    currency: string;
+    receipt: string;
+  };
 
   tillbook_refund_requests: {
     refund_id: string;
@@ -191,7 +203,10 @@ export interface Schema {
     status: number;
     verdict: string;
     event_id: string;
+    /** In the bounded space: rejected, or unsigned and not confirmed. */
     rejected: Flag;
+    /** Set once the provider has confirmed an unsigned delivery, which has no event to lead to its order. */
+    order_seq: number | null;
     /** This delivery stored its event, and has the same `at`. It is found by that, which spares an index on random ids. */
     stored_event: Generated<Flag>;
   };

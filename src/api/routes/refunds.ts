@@ -43,6 +43,7 @@ export const refundRoutes: Route[] = [
       "idempotency_conflict",
       "exceeds_refundable",
       "payment_required",
+      "receipt_required",
       "currency_mismatch",
       "disputed",
       "unsupported",

@@ -2,6 +2,7 @@ import type { Order } from "../../books/order-view.js";
 import { formatMoney } from "../../money/money.js";
 import type { TimelineEntry } from "../../reports/timeline/entry.js";
 import { type ApiFlags, callApi, columns, type PageFlags, printList } from "../api.js";
+import { readReceipt } from "../body.js";
 import { printData, table } from "../output.js";
 
 interface CreateFlags extends ApiFlags {
@@ -17,6 +18,7 @@ interface CheckoutFlags extends ApiFlags {
   source: string;
   successUrl: string;
   cancelUrl: string;
+  receipt?: string;
 }
 
 const describeOrders = columns<Order>({
@@ -61,7 +63,8 @@ export async function cancel(flags: ApiFlags, id: string): Promise<void> {
 }
 
 export async function checkout(flags: CheckoutFlags, id: string): Promise<void> {
-  const body = { source: flags.source, successUrl: flags.successUrl, cancelUrl: flags.cancelUrl };
+  const { source, successUrl, cancelUrl } = flags;
+  const body = { source, successUrl, cancelUrl, receipt: await readReceipt(flags.receipt) };
   const page = await callApi<{ url: string }>(flags, { method: "POST", path: ["orders", id, "checkout"], body });
   printData(flags, page, ({ url }) => [url]);
 }

@@ -3,8 +3,10 @@ import { MAX_ID_LENGTH } from "../../base/limits.js";
 import type { Order } from "../../books/order-view.js";
 import { formatMoney } from "../../money/money.js";
 import { currencySchema } from "../../money/schemas.js";
+import type { Receipt } from "../../providers/abilities.js";
 import { type RefundView, refundSchema } from "../../refunds/view.js";
 import { type ApiFlags, callApi } from "../api.js";
+import { readReceipt } from "../body.js";
 import { confirm } from "../confirm.js";
 import { Failure, NO, Refused, USAGE } from "../failure.js";
 import { print } from "../output.js";
@@ -16,6 +18,7 @@ interface RefundFlags extends ApiFlags {
   source?: string;
   currency?: string;
   reason?: string;
+  receipt?: string;
   key?: string;
   yes?: boolean;
 }
@@ -23,6 +26,7 @@ interface RefundFlags extends ApiFlags {
 export async function refund(flags: RefundFlags, orderId: string): Promise<void> {
   const { amount, key = randomUUID() } = flags;
   checkFlags(flags, key);
+  const receipt = await readReceipt(flags.receipt);
   const order = await callApi<Order>(flags, { method: "GET", path: ["orders", orderId] });
   const currency = currencyOf(order, flags);
   const money = formatMoney({ amount, currency });
@@ -34,7 +38,7 @@ export async function refund(flags: RefundFlags, orderId: string): Promise<void>
 
   tell(`Idempotency key: ${key}`);
   const repeat = `To repeat it safely, run the same command with --key ${key}: one key makes at most one refund.`;
-  const made = await send(flags, orderId, key).catch((error: unknown) => {
+  const made = await send(flags, orderId, key, receipt).catch((error: unknown) => {
     if (error instanceof Failure && !(error instanceof Refused)) {
       tell("The answer was lost, so the refund may have been made. Do not refund again.", repeat);
     }
@@ -45,9 +49,9 @@ export async function refund(flags: RefundFlags, orderId: string): Promise<void>
 }
 
 /** The body holds only what the flags say, so that the same command is always the same request. */
-async function send(flags: RefundFlags, orderId: string, key: string): Promise<RefundView> {
+async function send(flags: RefundFlags, orderId: string, key: string, receipt?: Receipt): Promise<RefundView> {
   const { amount, currency, payment: paymentId, source, reason } = flags;
-  const body = { orderId, amount, currency, paymentId, source, reason };
+  const body = { orderId, amount, currency, paymentId, source, reason, receipt };
   const headers = { "idempotency-key": key };
   const answer = await callApi<RefundView>(flags, { method: "POST", path: ["refunds"], headers, body });
   if (!refundSchema.safeParse(answer).success) throw new Failure(NO, "The server's answer is not a refund.");

@@ -4,7 +4,7 @@ import type { CaseKind } from "../../cases/trouble.js";
 import type { EffectView } from "../../effects/effect-view.js";
 import type { Verdict } from "../../inbox/verdict.js";
 import type { NoticeType } from "../../outbox/notice.js";
-import type { PaymentStatus } from "../../providers/facts.js";
+import type { PaymentStatus, ReceiptStatus } from "../../providers/facts.js";
 import { useVisit, type Visit } from "../visit.js";
 import { Badge, type Tone } from "./parts.js";
 
@@ -56,6 +56,12 @@ export const REFUND_STATES: Vocabulary<RefundStatus> = {
   failed: ["Failed", "Не прошёл", "bad"],
   refused: ["Refused", "Отклонён", "bad"],
   canceled: ["Cancelled", "Отменён"],
+};
+
+export const RECEIPT_STATES: Vocabulary<ReceiptStatus> = {
+  pending: ["Being registered", "Регистрируется", "info"],
+  succeeded: ["Registered", "Зарегистрирован", "good"],
+  failed: ["Not registered", "Не зарегистрирован", "bad"],
 };
 
 export const DISPUTE_STATES: Vocabulary<Order["disputes"][number]["status"]> = {
@@ -124,6 +130,7 @@ export const CASE_NAMES: Vocabulary<CaseKind> = {
   wrong_mode: ["Wrong mode", "Другой режим", "warning"],
   refund_unknown: ["Refund outcome unknown", "Исход возврата неизвестен", "bad"],
   refund_failed: ["Refund failed", "Возврат не прошёл", "bad"],
+  receipt_failed: ["Receipt not registered", "Чек не зарегистрирован", "bad"],
   provider_mismatch: ["Provider disagrees", "Расхождение с провайдером", "bad"],
   dispute: ["Dispute", "Спор", "bad"],
   effect_failed: ["Notices not delivered", "Уведомления не доходят", "bad"],

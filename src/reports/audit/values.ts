@@ -2,7 +2,7 @@ import { REFUND_STATUSES } from "../../books/book.js";
 import { POINTS_RATE } from "../../books/points.js";
 import { TRANSFER_KINDS } from "../../books/transfers.js";
 import { NOTICE_TYPES } from "../../outbox/notice.js";
-import { type DisputeState, PAYMENT_STATUSES } from "../../providers/facts.js";
+import { type DisputeState, PAYMENT_STATUSES, RECEIPT_STATUSES } from "../../providers/facts.js";
 import type { Row } from "../../store/schema.js";
 import type { Breach } from "./breaches.js";
 import type { OrderRows } from "./order-rows.js";
@@ -21,6 +21,7 @@ const orNull =
   (value) =>
     value === null || rule(value);
 const flag = oneOf([0, 1]);
+const receipt = orNull(oneOf(RECEIPT_STATUSES));
 
 const DISPUTE_STATUSES: DisputeState["status"][] = ["inquiry", "inquiry_closed", "open", "won", "lost"];
 
@@ -43,8 +44,9 @@ const RULES = {
     held: amount,
     captured: amount,
     checkout_total: orNull(amount),
+    receipt,
   },
-  Refund: { ...MONEY, status: oneOf(REFUND_STATUSES) },
+  Refund: { ...MONEY, status: oneOf(REFUND_STATUSES), receipt },
   Dispute: { ...MONEY, status: oneOf(DISPUTE_STATUSES) },
   Transfer: { amount: (value) => amount(value) && value !== 0, currency, kind: oneOf(TRANSFER_KINDS) },
   Notice: { type: oneOf(NOTICE_TYPES), data: (value) => value !== null },

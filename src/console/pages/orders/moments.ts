@@ -74,7 +74,9 @@ export function momentOf(visit: Visit, entry: TimelineEntry): Moment {
         title: t(`Message from ${entry.source}`, `Сообщение от ${entry.source}`),
         detail: word(visit, VERDICT_MEANINGS, entry.verdict),
         tone: VERDICT_NAMES[entry.verdict][2] === "bad" ? "bad" : undefined,
-        link: { href: href("/event", { source: entry.source, id: entry.eventId }), text: entry.type || entry.eventId },
+        link: entry.type
+          ? { href: href("/event", { source: entry.source, id: entry.eventId }), text: entry.type }
+          : undefined,
       };
     case "read":
       return {

@@ -1,7 +1,7 @@
 import type { Order } from "../../../books/order-view.js";
 import type { Money } from "../../../money/money.js";
 import { Card } from "../../ui/parts.js";
-import { DISPUTE_STATES, PAYMENT_STATES, State } from "../../ui/states.js";
+import { DISPUTE_STATES, PAYMENT_STATES, RECEIPT_STATES, State } from "../../ui/states.js";
 import { Table } from "../../ui/table.js";
 import { Amount, Time } from "../../ui/values.js";
 import { useVisit } from "../../visit.js";
@@ -25,6 +25,10 @@ export function Payments({ payments }: Pick<Order, "payments">) {
           { label: t("Payment", "Платёж"), kind: "text", cell: ({ id }) => <code>{id}</code> },
           { label: t("Source", "Источник"), cell: ({ source }) => source },
           { label: t("Status", "Статус"), cell: ({ status }) => <State of={PAYMENT_STATES} is={status} /> },
+          payments.some(({ receipt }) => receipt) && {
+            label: t("Receipt", "Чек"),
+            cell: ({ receipt }) => receipt && <State of={RECEIPT_STATES} is={receipt} />,
+          },
           { label: t("Amount", "Сумма"), kind: "number", cell: (payment) => <Amount {...payment} /> },
           {
             label: t("Fee", "Комиссия"),

@@ -4,13 +4,14 @@ import { Form } from "../../ui/fields.js";
 import { Banner, Card, Facts, Heading } from "../../ui/parts.js";
 import { Amount, moneyText, OrderLink } from "../../ui/values.js";
 import { path, type Visit } from "../../visit.js";
+import { ReturnedItems } from "./items.js";
 import type { Filling, Reading } from "./reading.js";
 
 export function confirmationView(
   { t, lang, href }: Visit,
   order: Order,
   filling: Filling,
-  { request, payment, needsApproval }: Extract<Reading, { ok: true }> & { needsApproval: boolean },
+  { request, payment, items, needsApproval }: Extract<Reading, { ok: true }> & { needsApproval: boolean },
 ): View {
   const { amount, reason } = request;
   const { currency } = payment;
@@ -30,6 +31,7 @@ export function confirmationView(
             [t("Reason", "Причина"), reason && <span class="refund-reason">{reason}</span>],
           ]}
         />
+        {items.length > 0 && <ReturnedItems items={items} currency={currency} />}
         {needsApproval ? (
           <Banner tone="info" title={t("A second person must approve it", "Нужно согласие второго сотрудника")}>
             {t(
@@ -42,7 +44,11 @@ export function confirmationView(
             {t("The money is sent at once, and cannot be called back.", "Деньги уйдут сразу, отозвать их нельзя.")}
           </Banner>
         )}
-        <Form action={path`/orders/${order.id}/refund/confirm`} hidden={filling} layout="row">
+        <Form
+          action={path`/orders/${order.id}/refund/confirm`}
+          hidden={{ ...filling, approval: needsApproval ? "promised" : undefined }}
+          layout="row"
+        >
           <button type="submit" class="primary">
             {needsApproval
               ? t("Ask for approval", "Отправить на согласование")

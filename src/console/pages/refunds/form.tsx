@@ -5,8 +5,17 @@ import { Banner, Card, Heading } from "../../ui/parts.js";
 import { type Vocabulary, word } from "../../ui/states.js";
 import { Amount, amountText, moneyText, Time } from "../../ui/values.js";
 import { path, useVisit, type Visit } from "../../visit.js";
+import { ItemChoice } from "./items.js";
 import { EarlierRefunds, OrderFigures } from "./parts.js";
-import { choiceOf, type Filling, MAX_REASON_LENGTH, type Mistakes, type Refundable } from "./reading.js";
+import {
+  choiceOf,
+  EVERYTHING,
+  type Filling,
+  MAX_REASON_LENGTH,
+  type Mistakes,
+  type Refundable,
+  type Refused,
+} from "./reading.js";
 
 const OBSTACLES: Vocabulary<"unsupported" | "disputed"> = {
   unsupported: [
@@ -17,6 +26,32 @@ const OBSTACLES: Vocabulary<"unsupported" | "disputed"> = {
     "A chargeback is open on it, so a refund could pay the customer twice. Answer the chargeback at the provider.",
     "По нему открыт чарджбэк, и с возвратом клиент мог бы получить деньги дважды. Ответьте на чарджбэк у провайдера.",
   ],
+};
+
+const CHANGED: [string, string] = [
+  "The payment has changed since you opened this form. Look at the order again.",
+  "Платёж изменился после того, как вы открыли форму. Проверьте заказ ещё раз.",
+];
+
+const REFUSALS: Vocabulary<Refused["code"]> = {
+  ...OBSTACLES,
+  exceeds_refundable: [
+    "Another refund or a chargeback took the money first.",
+    "Эти деньги раньше забрал другой возврат или чарджбэк.",
+  ],
+  receipt_required: [
+    "The payment had a fiscal receipt, and its items are not known here. Refund all of it, or refund a part at the provider or through the API.",
+    "По платежу был чек, но его позиции здесь неизвестны. Верните всю сумму либо оформите частичный возврат у провайдера или через API.",
+  ],
+  invalid_request: [
+    "The provider would not take a receipt for these items.",
+    "Провайдер не примет чек с такими позициями.",
+  ],
+  forbidden: ["You no longer have the right to refund.", "У вас больше нет права делать возвраты."],
+  not_found: CHANGED,
+  payment_required: CHANGED,
+  currency_mismatch: CHANGED,
+  idempotency_conflict: CHANGED,
 };
 
 export function formView(visit: Visit, refundable: Refundable, filling: Filling, mistakes: Mistakes = {}): View {
@@ -33,6 +68,14 @@ export function formView(visit: Visit, refundable: Refundable, filling: Filling,
             "It came after you opened this form, so yours has not been made. Look at it below, and go on only if you mean to refund more.",
             "Он появился после того, как вы открыли форму, поэтому ваш не оформлен. Посмотрите на него ниже и продолжайте, только если нужно вернуть ещё.",
           )}
+        </Banner>
+      )}
+      {mistakes.refused && (
+        <Banner tone="bad" title={t("The refund was not made", "Возврат не оформлен")}>
+          {word(visit, REFUSALS, mistakes.refused.code)}
+          <p class="hint" lang="en">
+            {mistakes.refused.detail}
+          </p>
         </Banner>
       )}
       <Obstacles {...refundable} />
@@ -94,6 +137,7 @@ function Fields({ order, payments, open, filling, mistakes }: FieldsProps) {
   if (!chosen) return null;
   const left = { amount: chosen.refundable, currency: chosen.currency };
   const several = payments.length > 1;
+  const itemised = open.filter(({ items }) => items);
   const hidden = {
     key: filling.key,
     seen: String(order.refunds.length),
@@ -104,21 +148,26 @@ function Fields({ order, payments, open, filling, mistakes }: FieldsProps) {
     <Card>
       <Form action={path`/orders/${order.id}/refund`} hidden={hidden}>
         {several && <PaymentChoice open={open} chosen={chosen} mistaken={Boolean(mistakes.payment)} />}
-        <Field
-          name="amount"
-          class="refund-amount"
-          label={
-            open.every(({ currency }) => currency === chosen.currency)
-              ? t(`Amount, ${chosen.currency}`, `Сумма, ${chosen.currency}`)
-              : t("Amount, in the payment's currency", "Сумма в валюте платежа")
-          }
-          value={filling.amount ?? amountText(lang, left)}
-          error={mistakes.amount && amountError(visit, mistakes.amount, chosen)}
-          hint={t("All that is left, or a part of it.", "Весь остаток или его часть.")}
-          inputmode="decimal"
-          autocomplete="off"
-          required
-        />
+        {itemised.map((payment) => (
+          <ItemChoice payment={payment} named={several} filling={filling} mistakes={mistakes} />
+        ))}
+        {itemised.length < open.length && (
+          <Field
+            name="amount"
+            class="refund-amount"
+            label={
+              open.every(({ currency }) => currency === chosen.currency)
+                ? t(`Amount, ${chosen.currency}`, `Сумма, ${chosen.currency}`)
+                : t("Amount, in the payment's currency", "Сумма в валюте платежа")
+            }
+            value={filling.amount ?? amountText(lang, left)}
+            error={mistakes.amount && amountError(visit, mistakes.amount, chosen)}
+            hint={amountHint(visit, open)}
+            inputmode="decimal"
+            autocomplete="off"
+            required
+          />
+        )}
         <TextArea
           name="reason"
           label={t("Reason (optional)", "Причина (необязательно)")}
@@ -137,6 +186,11 @@ function Fields({ order, payments, open, filling, mistakes }: FieldsProps) {
           <button type="submit" class="primary">
             {t("Review the refund", "Проверить возврат")}
           </button>
+          {itemised.length > 0 && (
+            <button type="submit" name="items" value={EVERYTHING}>
+              {t("Review returning all the items", "Проверить возврат всех позиций")}
+            </button>
+          )}
           <a class="button" href={href(path`/orders/${order.id}`)}>
             {t("Back to the order", "К заказу")}
           </a>
@@ -168,6 +222,18 @@ function PaymentChoice(props: { open: RefundablePayment[]; chosen: RefundablePay
       ))}
     </fieldset>
   );
+}
+
+function amountHint({ t }: Visit, open: RefundablePayment[]): string {
+  if (open.some(({ items }) => items)) {
+    return t("Only for a payment whose items are not listed above.", "Только для платежа, позиций которого нет выше.");
+  }
+  return open.every(({ partNeedsReceipt }) => partNeedsReceipt)
+    ? t(
+        "Only the whole payment: a part needs the items of its receipt, which are not known here.",
+        "Только весь платёж: для части нужны позиции чека, а они здесь неизвестны.",
+      )
+    : t("All that is left, or a part of it.", "Весь остаток или его часть.");
 }
 
 function amountError(

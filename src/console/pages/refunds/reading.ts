@@ -2,8 +2,11 @@ import { textSchema } from "../../../base/input.js";
 import type { Order } from "../../../books/order-view.js";
 import { exponentOf } from "../../../money/money.js";
 import { readTypedAmount, type TypedAmountProblem } from "../../../money/typed.js";
-import type { NewRefund } from "../../../refunds/desk.js";
-import type { RefundablePayment } from "../../../refunds/outlook.js";
+import type { ReceiptItem } from "../../../providers/abilities.js";
+import { quantityText, scaled } from "../../../providers/receipt-lines.js";
+import type { CreateRefundResult, NewRefund } from "../../../refunds/desk.js";
+import type { RefundablePayment, RefundPreview } from "../../../refunds/outlook.js";
+import type { Till } from "../../../tillbook.js";
 import type { Query } from "../../visit.js";
 
 /** The reason travels in the confirmation's address, which servers keep short. */
@@ -20,7 +23,14 @@ export type Filling = {
   /** The decimal mark that the form showed. */
   mark?: string;
   reason?: string;
+  /** For a payment with a receipt, in place of the amount: the quantity of each line, or `EVERYTHING`. */
+  items?: string;
 };
+
+export const EVERYTHING = "all";
+const BETWEEN_QUANTITIES = "_";
+
+export type Refused = Exclude<CreateRefundResult | RefundPreview, { ok: true }>;
 
 export interface Refundable {
   order: Order;
@@ -32,14 +42,46 @@ export interface Mistakes {
   overtaken?: boolean;
   payment?: boolean;
   amount?: TypedAmountProblem | "zero" | "exceeds_refundable";
+  /** The positions of the lines whose quantity is wrong. */
+  quantities?: number[];
+  items?: "none" | "exceeds_refundable";
   reason?: boolean;
+  /** The form was sound, and the books said no. */
+  refused?: Refused;
 }
 
-export type Reading = { ok: true; request: NewRefund; payment: RefundablePayment } | { ok: false; mistakes: Mistakes };
+interface Sum {
+  amount: number;
+  receipt?: NewRefund["receipt"];
+  items: ReceiptItem[];
+}
+
+export type Reading =
+  | { ok: true; request: NewRefund; payment: RefundablePayment; items: ReceiptItem[] }
+  | { ok: false; mistakes: Mistakes };
 
 /** Null without a key of the form's own making. */
-export function fillingOf({ key = "", seen, payment, amount, mark, reason }: Query): Filling | null {
-  return /^[\da-f-]{36}$/.test(key) ? { key, seen, payment, amount, mark, reason } : null;
+export function fillingOf(fields: Query): Filling | null {
+  const { key = "", seen, payment, amount, mark, reason, items = packQuantities(fields) } = fields;
+  return /^[\da-f-]{36}$/.test(key) ? { key, seen, payment, amount, mark, reason, items } : null;
+}
+
+export function itemField(choice: string, position: number): string {
+  return `item:${choice}:${position}`;
+}
+
+/** The chosen payment's fields as one short value, since they travel in the confirmation's address. */
+function packQuantities(fields: Query): string | undefined {
+  const quantities: string[] = [];
+  for (;;) {
+    const typed = fields[itemField(fields.payment ?? "", quantities.length)];
+    if (typed === undefined) return quantities.join(BETWEEN_QUANTITIES) || undefined;
+    quantities.push(typed.trim().replaceAll(BETWEEN_QUANTITIES, " "));
+  }
+}
+
+export function typedQuantities({ items }: Filling, payment: RefundablePayment): string[] {
+  return items === EVERYTHING ? (payment.items ?? []).map(({ left }) => left) : (items ?? "").split(BETWEEN_QUANTITIES);
 }
 
 export function idempotencyKeyOf({ key }: Filling): string {
@@ -50,7 +92,7 @@ export function choiceOf({ source, id }: RefundablePayment): string {
   return `${source}:${id}`;
 }
 
-export function readFilling(filling: Filling, { order, payments }: Refundable): Reading {
+export async function readFilling(till: Till, filling: Filling, { order, payments }: Refundable): Promise<Reading> {
   const mistakes: Mistakes = {};
   if (filling.seen !== String(order.refunds.length)) mistakes.overtaken = true;
   // A browser posts line breaks as CR LF.
@@ -58,21 +100,43 @@ export function readFilling(filling: Filling, { order, payments }: Refundable): 
   if (reason && !textSchema.max(MAX_REASON_LENGTH).safeParse(reason).success) mistakes.reason = true;
   const payment = payments.find((one) => !one.obstacle && choiceOf(one) === filling.payment);
   if (!payment) return { ok: false, mistakes: { ...mistakes, payment: true } };
-  const amount = readAmount(filling, payment);
-  if (typeof amount === "string") return { ok: false, mistakes: { ...mistakes, amount } };
+  const sum = payment.items ? await readItems(till, order, filling, payment) : readAmount(filling, payment);
+  if ("mistakes" in sum) return { ok: false, mistakes: { ...mistakes, ...sum.mistakes } };
   if (Object.keys(mistakes).length > 0) return { ok: false, mistakes };
   const { source, id: paymentId, currency } = payment;
-  return { ok: true, payment, request: { orderId: order.id, source, paymentId, amount, currency, reason } };
+  const { amount, receipt, items } = sum;
+  const request = { orderId: order.id, source, paymentId, amount, currency, reason, receipt };
+  return { ok: true, payment, items, request };
+}
+
+async function readItems(
+  till: Till,
+  order: Order,
+  filling: Filling,
+  payment: RefundablePayment,
+): Promise<Sum | { mistakes: Mistakes }> {
+  const typed = typedQuantities(filling, payment);
+  const chosen = (payment.items ?? []).map(({ left }, position) => {
+    const units = scaled((typed[position] || "0").replace(",", "."));
+    return units !== null && units <= (scaled(left) ?? 0n) ? quantityText(units) : null;
+  });
+  if (!chosen.every((quantity) => quantity !== null)) {
+    return { mistakes: { quantities: chosen.flatMap((quantity, position) => (quantity === null ? [position] : [])) } };
+  }
+  const sum = chosen.some((quantity) => quantity !== "0") && (await till.refunds.returning(order.id, payment, chosen));
+  if (!sum || sum.amount === 0) return { mistakes: { items: "none" } };
+  return sum.amount > payment.refundable ? { mistakes: { items: "exceeds_refundable" } } : sum;
 }
 
 function readAmount(
   { amount = "", mark }: Filling,
   { currency, refundable }: RefundablePayment,
-): number | NonNullable<Mistakes["amount"]> {
+): Sum | { mistakes: Mistakes } {
   // With three decimals, every amount under a thousand would be ambiguous.
   const settles = exponentOf(currency) === 3 && (mark === "." || mark === ",");
   const typed = readTypedAmount(amount, currency, settles ? mark : undefined);
-  if (!typed.ok) return typed.code;
-  if (typed.amount === 0) return "zero";
-  return typed.amount > refundable ? "exceeds_refundable" : typed.amount;
+  if (!typed.ok) return { mistakes: { amount: typed.code } };
+  if (typed.amount === 0) return { mistakes: { amount: "zero" } };
+  if (typed.amount > refundable) return { mistakes: { amount: "exceeds_refundable" } };
+  return { amount: typed.amount, items: [] };
 }

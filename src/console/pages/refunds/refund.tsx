@@ -5,12 +5,13 @@ import type { RefundView } from "../../../refunds/view.js";
 import { type ConsolePage, get, post, redirect, type View } from "../../page.js";
 import { Form } from "../../ui/fields.js";
 import { Banner, Card, Done, Facts, Heading } from "../../ui/parts.js";
-import { REFUND_STATES, State, type Vocabulary, word } from "../../ui/states.js";
+import { RECEIPT_STATES, REFUND_STATES, State, type Vocabulary, word } from "../../ui/states.js";
 import { Amount, moneyText, OrderLink, Time } from "../../ui/values.js";
 import { path, useVisit, type Visit } from "../../visit.js";
 import { problem } from "../problems.js";
 import { Decision, isOwn } from "./actions.js";
 import { explainRefund } from "./explain.js";
+import { ReturnedItems } from "./items.js";
 import { OrderFigures } from "./parts.js";
 
 type Action = "approve" | "cancel" | "abandon";
@@ -26,9 +27,10 @@ async function refundView(visit: Visit, id: string, refused?: Refused): Promise<
   const { t, lang, till, query } = visit;
   const refund = await till.refunds.get(id);
   if (!refund) return problem(visit, "not_found");
-  const [order, abandonableAt] = await Promise.all([
+  const [order, abandonableAt, items] = await Promise.all([
     till.orders.get(refund.orderId),
     till.refunds.abandonableAt(refund),
+    till.refunds.items(refund),
   ]);
   const title = t(`Refund of ${moneyText(lang, refund)}`, `Возврат ${moneyText(lang, refund)}`);
   const body = (
@@ -69,6 +71,7 @@ async function refundView(visit: Visit, id: string, refused?: Refused): Promise<
       <Decision refund={refund} />
       <Card title={t("Details", "Подробности")}>
         <Facts items={factsOf(visit, refund)} />
+        {items.length > 0 && <ReturnedItems items={items} currency={refund.currency} />}
       </Card>
       {order?.currency === refund.currency && (
         <Card title={t("The order now", "Заказ сейчас")}>
@@ -91,6 +94,7 @@ function factsOf({ t }: Visit, refund: RefundView): [string, Child][] {
     [t("Sent", "Отправлен"), sentAt && <Time at={sentAt} />],
     [t("Expires", "Истекает"), isUnsent(refund) && expiresAt && <Time at={expiresAt} />],
     [t("Fee", "Комиссия"), fee && <Amount {...fee} />],
+    [t("Receipt", "Чек"), refund.receipt && <State of={RECEIPT_STATES} is={refund.receipt} />],
     [t("Payment", "Платёж"), `${refund.source} · ${refund.paymentId}`],
     [t("Id", "Номер"), <code>{refund.id}</code>],
     [t("Provider's id", "Номер у провайдера"), providerId && <code>{providerId}</code>],

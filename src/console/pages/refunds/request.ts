@@ -11,10 +11,11 @@ import { type Filling, fillingOf, idempotencyKeyOf, type Refundable, readFilling
 // key, and every step starts by looking for the refund that this key has already made.
 
 type Outcome = Promise<View | Response>;
-type Step = (visit: Visit, filling: Filling, refundable: Refundable, by: string) => Outcome;
+type Step = (visit: Visit, filling: Filling, refundable: Refundable, input: Input) => Outcome;
 
 function step(serve: Step) {
-  return async (visit: Visit, { params, form, by }: Input<"id">): Outcome => {
+  return async (visit: Visit, input: Input<"id">): Outcome => {
+    const { params, form } = input;
     const { till, request, query } = visit;
     const order = await till.orders.get(params.id);
     if (!order) return problem(visit, "not_found");
@@ -23,17 +24,12 @@ function step(serve: Step) {
     const payments = await till.refunds.payments(order.id);
     // Last, so that a double click's own refund, if the reads above saw it, is not taken for somebody else's.
     const made = await till.refunds.withKey(idempotencyKeyOf(filling));
-    return made ? showMade(visit, made) : serve(visit, filling, { order, payments }, by);
+    return made ? showMade(visit, made) : serve(visit, filling, { order, payments }, input);
   };
 }
 
 function showMade(visit: Visit, { id }: RefundView): Response {
   return redirect(visit, path`/refunds/${id}`, { done: "before" });
-}
-
-/** Also for a refusal that came about since the form was read: the review reads it again, and so finds the cause. */
-function toReview(visit: Visit, filling: Filling, { order }: Refundable): Response {
-  return redirect(visit, path`/orders/${order.id}/refund/confirm`, filling);
 }
 
 const fill: Step = async (visit, filling, refundable) => {
@@ -42,25 +38,33 @@ const fill: Step = async (visit, filling, refundable) => {
 };
 
 const check: Step = async (visit, filling, refundable) => {
-  const reading = readFilling(filling, refundable);
+  const reading = await readFilling(visit.till, filling, refundable);
   if (!reading.ok) return formView(visit, refundable, filling, reading.mistakes);
-  return toReview(visit, { ...filling, reason: reading.request.reason ?? undefined }, refundable);
+  const reason = reading.request.reason ?? undefined;
+  return redirect(visit, path`/orders/${refundable.order.id}/refund/confirm`, { ...filling, reason });
 };
 
-const review: Step = async (visit, filling, refundable, by) => {
-  const reading = readFilling(filling, refundable);
+const review: Step = async (visit, filling, refundable, { by }) => {
+  const reading = await readFilling(visit.till, filling, refundable);
   if (!reading.ok) return formView(visit, refundable, filling, reading.mistakes);
   const preview = await visit.till.refunds.preview(reading.request, by);
-  if (!preview.ok) return toReview(visit, filling, refundable);
+  if (!preview.ok) return formView(visit, refundable, filling, { refused: preview });
   return confirmationView(visit, refundable.order, filling, { ...reading, ...preview });
 };
 
-const confirm: Step = async (visit, filling, refundable, by) => {
-  const reading = readFilling(filling, refundable);
+const confirm: Step = async (visit, filling, refundable, { form, by }) => {
+  const { till } = visit;
+  const reading = await readFilling(till, filling, refundable);
   if (!reading.ok) return formView(visit, refundable, filling, reading.mistakes);
-  const result = await visit.till.refunds.create(reading.request, idempotencyKeyOf(filling), by);
-  if (!result.ok) return toReview(visit, filling, refundable);
-  return result.created ? redirect(visit, path`/refunds/${result.refund.id}`) : showMade(visit, result.refund);
+  // The person was told that nothing is sent without a colleague. That holds even if their limit has since risen.
+  const askApproval = form.approval === "promised" || undefined;
+  const key = idempotencyKeyOf(filling);
+  const result = await till.refunds.create({ ...reading.request, askApproval }, key, by);
+  if (result.ok) {
+    return result.created ? redirect(visit, path`/refunds/${result.refund.id}`) : showMade(visit, result.refund);
+  }
+  const made = await till.refunds.withKey(key);
+  return made ? showMade(visit, made) : formView(visit, refundable, filling, { refused: result });
 };
 
 export const requestPages: ConsolePage[] = [

@@ -1,0 +1,69 @@
+import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
+import { MAX_RECEIPT_BYTES } from "../base/limits.js";
+import { isTooDeep, TOO_DEEP } from "../http/json-depth.js";
+import type { Money } from "../money/money.js";
+import { type Receipt, type Receipts, receiptSchema } from "../providers/abilities.js";
+import { upserting } from "../store/bulk.js";
+import { prepared } from "../store/prepared.js";
+import type { Row } from "../store/schema.js";
+import type { Tx } from "../store/tx.js";
+import type { Payment } from "./book.js";
+
+// The receipts that checkouts were made with. They name the customer, so they are no part of a book: no view, notice
+// or case can come by one.
+
+/** Gives a copy in plain JSON, so that what is checked is what is stored and sent. */
+export const givenReceiptSchema = receiptSchema
+  .check((context) => {
+    const message = faultInForm(context.value);
+    if (message) context.issues.push({ code: "custom", message, input: undefined });
+  })
+  .overwrite((receipt) => JSON.parse(JSON.stringify(receipt)) as Receipt)
+  .describe("A fiscal receipt in the provider's own form. Its items must add up to the amount");
+
+function faultInForm(receipt: Receipt): string | null {
+  let json: string;
+  try {
+    json = JSON.stringify(receipt);
+  } catch {
+    return "must be plain JSON";
+  }
+  if (Buffer.byteLength(json) > MAX_RECEIPT_BYTES) return `must be at most ${MAX_RECEIPT_BYTES} bytes as JSON`;
+  return isTooDeep(json) ? TOO_DEEP : null;
+}
+
+/** The provider's objection to a receipt for this money, worded for an `InvalidRequest`. */
+export function faultInReceipt(receipts: Receipts, receipt: Receipt, { amount, currency }: Money): string | null {
+  const fault = receipts.check(receipt, { amount, currency });
+  return fault && `receipt: ${fault}`;
+}
+
+export type KeptReceipt = Row<"tillbook_receipts">;
+
+const keeping = upserting("tillbook_receipts", ["order_id", "source", "basket"], ["amount", "currency", "receipt"]);
+
+export const keptReceipts = prepared((db, orderId: string) =>
+  db.selectFrom("tillbook_receipts").selectAll().where("order_id", "=", orderId),
+);
+
+/** A later checkout of the same items replaces the earlier one's receipt. */
+export function keepReceipt(
+  tx: Tx,
+  receipts: Receipts,
+  receipt: Receipt,
+  { orderId, source, amount, currency }: Money & { orderId: string; source: string },
+): void {
+  const basket = createHash("sha256")
+    .update(JSON.stringify(receipts.items(receipt, currency)))
+    .digest("hex");
+  tx.write(keeping, { order_id: orderId, source, basket, amount, currency, receipt: JSON.stringify(receipt) });
+}
+
+/** Those that the payment may have been made with. A provider does not say at which of an order's pages it was made. */
+export function receiptsFitting(kept: readonly KeptReceipt[], payment: Payment): Receipt[] {
+  return kept
+    .filter(({ source, currency }) => source === payment.source && currency === payment.currency)
+    .filter(({ amount }) => amount === payment.captured)
+    .map(({ receipt }) => JSON.parse(receipt) as Receipt);
+}
