@@ -1,7 +1,12 @@
-export type { Call, Faults, Layered, Target, Timed } from "./fake/faults.js";
+export { type ConformanceCheck, type ConformanceOptions, conformanceChecks } from "./conformance/checks.js";
+export type { OpenRig, Reply, Rig } from "./conformance/rig.js";
+export type { FakeAccount, PaymentTruth, Purchase, RefundOutcome, Subject } from "./conformance/subject.js";
+export { type Call, Faults, type Layered, type Target, type Timed } from "./fake/faults.js";
 export type { Gate } from "./fake/gate.js";
-export type { Listening } from "./fake/listen.js";
-export type { Delivery, Receiver, WebhookQueue, Which } from "./fake/webhook-queue.js";
+export { type Listening, listen } from "./fake/listen.js";
+export { type Delivery, type Receiver, WebhookQueue, type Which } from "./fake/webhook-queue.js";
+export { Wire } from "./fake/wire.js";
+export type { World } from "./fake/world.js";
 export type { Settings } from "./stripe/account.js";
 export type { Completion, SessionOptions } from "./stripe/checkout.js";
 export type { DisputeOptions } from "./stripe/disputes.js";

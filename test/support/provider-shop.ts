@@ -26,19 +26,28 @@ export type ProviderShop<Account extends FakeAccount = FakeAccount> = Stand<Acco
  */
 export async function openProviderShop<Account extends FakeAccount>(
   subject: Omit<Subject, "open"> & { open(world: World, mode: "test" | "live"): Account },
-  { provider, ...settings }: ProviderShopOptions = {},
+  options: ProviderShopOptions = {},
 ): Promise<ProviderShop<Account>> {
   let now = Date.now;
-  const account = subject.open(worldOf({ now: () => now() }), settings.mode ?? "test");
+  const account = subject.open(worldOf({ now: () => now() }), options.mode ?? "test");
+  const shop = await openShopAt(subject, account, options);
+  now = () => shop.now();
+  return Object.assign(new Stand(subject, account, shop), { shop });
+}
+
+/** Serves the account on loopback, and opens a shop that calls it. */
+export async function openShopAt(
+  { name }: Subject,
+  account: FakeAccount,
+  { provider, ...settings }: ProviderShopOptions = {},
+): Promise<Shop> {
   const server = await account.listen();
   onTestFinished(() => server.close());
-  const source = { provider: subject.name, options: { ...account.options(server.url), ...provider } };
-  const shop = await openShop({
+  const source = { provider: name, options: { ...account.options(server.url), ...provider } };
+  return openShop({
     sweepEvery: "7d",
     ...settings,
     sources: { stripe: null, ...settings.sources },
-    accounts: { ...settings.accounts, [subject.name]: source },
+    accounts: { ...settings.accounts, [name]: source },
   });
-  now = () => shop.now();
-  return Object.assign(new Stand(subject, account, shop), { shop });
 }

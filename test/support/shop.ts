@@ -11,7 +11,7 @@ import type {
   Order,
   StoredEvent,
 } from "../../src/index.js";
-import { listAll, must, type Reply, type Rig } from "../../src/sandbox/conformance/rig.js";
+import { callApi, listAll, must, type Reply, type Rig } from "../../src/sandbox/conformance/rig.js";
 import type { RunningTill, TestDatabase } from "./backend.js";
 import { type Fields, ORDER } from "./events.js";
 import { postgresBackend } from "./postgres-backend.js";
@@ -57,12 +57,9 @@ export class Shop implements Rig {
   }
 
   /** Calls the API with the admin key. A body that is not JSON comes back as text. */
-  async api<Body = Fields>(method: string, path: string, body?: unknown, more: HeaderMap = {}): Promise<Reply<Body>> {
-    const headers: HeaderMap = { authorization: `Bearer ${this.options.apiKey ?? API_KEY}`, ...more };
-    if (body !== undefined) headers["content-type"] = "application/json";
-    const response = await this.fetch(this.mounted(path), { method, headers, body: JSON.stringify(body) });
-    const isJson = response.headers.get("content-type")?.includes("json");
-    return { status: response.status, body: (await (isJson ? response.json() : response.text())) as Body };
+  api<Body = Fields>(method: string, path: string, body?: unknown, headers?: HeaderMap): Promise<Reply<Body>> {
+    const call = { method, path: this.mounted(path), body, headers };
+    return callApi(this.fetch.bind(this), this.options.apiKey ?? API_KEY, call);
   }
 
   async deliver(source: string, body: RequestInit["body"], headers: HeaderMap = {}): Promise<Answer> {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { MINUTE, SECOND } from "../../base/time.js";
 import type { Page, SweepStatus } from "../../index.js";
+import type { FakeAccount, Subject } from "./subject.js";
 
 const MAX_ROUNDS = 2000;
 
@@ -17,9 +18,28 @@ export interface Rig {
   runJobs(): Promise<{ nextAt: number | null }>;
 }
 
+/**
+ * Starts a till on an empty store: in test mode, as the shop `acme`, with `sweepEvery: "7d"`, and with a source of the
+ * subject's name that calls the account.
+ */
+export type OpenRig = (subject: Subject, account: FakeAccount) => Promise<Rig & { close(): Promise<void> }>;
+
 export interface Reply<Body> {
   status: number;
   body: Body;
+}
+
+/** `Rig.api` over `Rig.fetch`. A body that is not JSON comes back as text. */
+export async function callApi<Body>(
+  fetch: Rig["fetch"],
+  key: string,
+  call: { method: string; path: string; body?: unknown; headers?: Record<string, string> },
+): Promise<Reply<Body>> {
+  const headers: Record<string, string> = { authorization: `Bearer ${key}`, ...call.headers };
+  if (call.body !== undefined) headers["content-type"] = "application/json";
+  const response = await fetch(call.path, { method: call.method, headers, body: JSON.stringify(call.body) });
+  const isJson = response.headers.get("content-type")?.includes("json");
+  return { status: response.status, body: (await (isJson ? response.json() : response.text())) as Body };
 }
 
 /** Runs every job that falls due in the next `span`, moving the clock to each. It stops at the last one. */

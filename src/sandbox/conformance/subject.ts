@@ -23,6 +23,8 @@ export interface Subject<Options extends object = object> {
   keyLifetime: number;
   /** How late its lists may show something. */
   listLag: number;
+  /** How many lines a page of its lists holds. Default 100. */
+  pageSize?: number;
   /** The smallest refund, and the smallest remainder other than none. */
   smallestRefund: number;
   /** A new account with nothing in it. */
