@@ -94,7 +94,14 @@ function finish(account: Account, paymentId: string, outcome: "succeeded" | "dec
   else account.cancel(paymentId, { party: "payment_network", reason: "insufficient_funds" });
 }
 
-function truthOf({ id, status, amount, currency, fee, metadata, refunds }: Payment): PaymentTruth {
+function statusOf({ status, method, cancellation }: Payment): PaymentTruth["status"] {
+  if (status === "pending") return method ? "pending" : "created";
+  if (status === "canceled") return cancellation?.party === "payment_network" ? "failed" : "canceled";
+  return status === "succeeded" ? status : "authorized";
+}
+
+function truthOf(payment: Payment): PaymentTruth {
+  const { id, status, amount, currency, fee, metadata, refunds } = payment;
   return {
     id,
     shop: metadata[SHOP_KEY] ?? null,
@@ -110,5 +117,6 @@ function truthOf({ id, status, amount, currency, fee, metadata, refunds }: Payme
       status: refund.status === "canceled" ? "failed" : refund.status,
     })),
     disputed: 0,
+    status: statusOf(payment),
   };
 }
