@@ -1,6 +1,6 @@
 import { getLogger } from "@logtape/logtape";
 import { scoped } from "../base/collections.js";
-import { type Explain, StoreUnavailable } from "../base/errors.js";
+import { type Explain, invariant, StoreUnavailable } from "../base/errors.js";
 import { isId, type Mode } from "../base/input.js";
 import {
   MAX_BODY_BYTES,
@@ -26,7 +26,8 @@ import type { Tx } from "../store/tx.js";
 import type { DeliveryRuling } from "./answer.js";
 import { type Incoming, Received } from "./incoming.js";
 import { type Arrival, type Intake, takeIn } from "./intake.js";
-import { isRejection, type Line, pruneRejections, writeLine } from "./journal.js";
+import { isExpendable, type Line, pruneRejections, writeLine } from "./journal.js";
+import type { UnsignedGate } from "./unsigned.js";
 import { BODY_CONSUMED, type Ruling, type Verdict } from "./verdict.js";
 
 const log = getLogger(["tillbook", "inbox"]);
@@ -43,14 +44,16 @@ export interface InboxParts {
   orders: Orders;
   handlers: HandlerWait;
   trustedProxies: readonly AddressRange[];
+  /** By the source's name. */
+  gates: ReadonlyMap<string, UnsignedGate>;
   mode: Mode;
   explain: Explain;
   /** Told of every delivery, even one that the database could not record. */
   onLine(line: Line): void;
 }
 
-/** Work for the next commit: an event, with a line unless a handler must run first; or a line alone. */
-type Entry = { arrival: Arrival } | { line: Line; concern?: Concern };
+/** Work for the next commit: an event, with a line unless a handler must run first; or a line, with what it causes. */
+type Entry = { arrival: Arrival } | { line: Line; concern?: Concern; mark?: (tx: Tx) => void };
 
 /** Gives every delivery its verdict and its journal line. 200 is only ever answered after a durable commit. */
 export class Inbox {
@@ -104,7 +107,7 @@ export class Inbox {
       log.warn("Cannot verify a delivery from {source}: {error}", { ...line, error: this.parts.explain(error) });
       return this.reject(line, { verdict: "busy" }, body);
     }
-    if (signature === "unsigned") return this.reject(line, { verdict: "bad_signature" }, body);
+    if (signature === "unsigned") return this.judgeUnsigned(source, delivery, kind, line);
     const event = signature === "valid" ? source.parse(body, line.at, kind) : null;
     if (!event || "problem" in event) {
       const claimed = claimedId(body);
@@ -125,6 +128,21 @@ export class Inbox {
     }
     if (event.meaning.kind === "question") return this.consider(event.meaning, line);
     return this.accept({ source: line.source, event, body, at: line.at }, line);
+  }
+
+  private async judgeUnsigned(
+    source: Source,
+    delivery: Received,
+    kind: string | undefined,
+    line: Line,
+  ): Promise<DeliveryRuling> {
+    const gate = this.parts.gates.get(line.source);
+    invariant(gate, "a source that takes unsigned deliveries has `read` and `usualSenders`");
+    line.unsigned = true;
+    const ruling = await gate.judge(source, delivery, kind, line, (mark) =>
+      this.commits.submit({ line: { ...line, verdict: "queued" }, mark }),
+    );
+    return ruling.verdict === "queued" ? ruling : this.reject(line, ruling, delivery.body);
   }
 
   /** A question is not stored, so its repeat is asked afresh. A database that cannot take its line approves nothing. */
@@ -185,11 +203,12 @@ export class Inbox {
 
   /** Journals a ruling that stands whether or not its line can be stored. */
   private async note(line: Line, ruling: Ruling, concern?: Concern): Promise<Ruling> {
-    const rejections = isRejection(ruling.verdict) ? 1 : 0;
+    const ruled = { ...line, verdict: ruling.verdict };
+    const rejections = isExpendable(ruled) ? 1 : 0;
     // In a flood, lines are dropped rather than let real events wait behind them.
     if (rejections > 0 && this.waiting.rejections >= MAX_WAITING_REJECTIONS) return ruling;
     this.waiting.rejections += rejections;
-    await this.commits.submit({ line: { ...line, verdict: ruling.verdict }, concern }).catch((error: unknown) => {
+    await this.commits.submit({ line: ruled, concern }).catch((error: unknown) => {
       log.error("Cannot write the journal: {error}", { error: this.parts.explain(error) });
     });
     this.waiting.rejections -= rejections;
@@ -216,7 +235,8 @@ export class Inbox {
     const results = entries.map((entry) => {
       if ("line" in entry) {
         writeLine(tx, entry.line);
-        if (isRejection(entry.line.verdict)) this.rejectionsSincePrune += 1;
+        entry.mark?.(tx);
+        if (isExpendable(entry.line)) this.rejectionsSincePrune += 1;
         if (entry.concern) concerns.set(entry.concern.subject, entry.concern);
         return undefined;
       }

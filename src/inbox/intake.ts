@@ -10,6 +10,7 @@ import type { NewNotice, Outbox } from "../outbox/outbox.js";
 import type { Worker } from "../outbox/worker.js";
 import { paymentIdOf, type Snapshot } from "../providers/facts.js";
 import type { Meaning, ParsedEvent } from "../providers/provider.js";
+import { keepLeads, type Lead } from "../reconcile/leads.js";
 import { markReread, rereadQueue } from "../reconcile/marks.js";
 import { inserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
@@ -138,6 +139,7 @@ export async function takeIn(tx: Tx, books: Books, outbox: Outbox, arrivals: rea
     return { outcome, storedEvent };
   });
 
+  if (judge.leads) await keepLeads(tx, judge.leads);
   const forHandlers = await open.save();
   for (const [key, { arrival, outcome }] of toSave) {
     outcome.awaits = outcome.notices?.findLast(({ id }) => forHandlers.has(id))?.id ?? null;
@@ -165,6 +167,8 @@ export async function takeIn(tx: Tx, books: Books, outbox: Outbox, arrivals: rea
 
 /** Rules on the events of one batch, each seeing what those before it did. */
 class Judge {
+  leads: Lead[] | undefined;
+
   constructor(
     private readonly tx: Tx,
     private readonly worker: Worker,
@@ -188,11 +192,14 @@ class Judge {
         return { verdict: "malformed", detail: meaning.problem, orderSeq: null, awaits: null };
       }
       case "hint": {
-        const { reference, orderId } = meaning;
+        const { reference, orderId, lead } = meaning;
         const familiar = this.payments.has(scoped(source, reference)) || this.isBeingRead(source, reference);
-        return orderId === null && !familiar
-          ? { verdict: "foreign", orderSeq: null, awaits: null }
-          : this.queue(source, reference);
+        if (orderId === null && !familiar) return { verdict: "foreign", orderSeq: null, awaits: null };
+        if (lead !== undefined) {
+          this.leads ??= [];
+          this.leads.push({ payment_id: reference, source, lead });
+        }
+        return this.queue(source, reference);
       }
       case "snapshot": {
         const paymentId = paymentIdOf(meaning.snapshot);

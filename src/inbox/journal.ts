@@ -7,6 +7,7 @@ import { rfc3339 } from "../base/time.js";
 import { inserting } from "../store/bulk.js";
 import type { Database } from "../store/database.js";
 import { pageOf, walkedPage } from "../store/paging.js";
+import { prepared } from "../store/prepared.js";
 import type { Flag, Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
 import { VERDICT_STATUS, VERDICTS, type Verdict } from "./verdict.js";
@@ -35,6 +36,8 @@ export interface Line {
   eventId: string;
   /** This delivery gave the event its first row, which has the same `at`. */
   storedEvent?: boolean;
+  /** Nobody is known to have sent it. Its `eventId` is the reference that it named. */
+  unsigned?: boolean;
 }
 
 export function viewLine({ at, source, verdict, eventId }: Line): JournalLine {
@@ -52,12 +55,13 @@ const adding = inserting("tillbook_journal", [
 ]);
 
 /** Anybody can cause these without limit, so their lines are kept in bounded space. */
-export function isRejection(verdict: Verdict): boolean {
-  return VERDICT_STATUS[verdict] !== 200 && verdict !== "handler_failed";
+export function isExpendable({ verdict, unsigned }: Line): boolean {
+  return unsigned === true || (VERDICT_STATUS[verdict] !== 200 && verdict !== "handler_failed");
 }
 
-export function writeLine(tx: Tx, { at, source, verdict, eventId, storedEvent }: Line): void {
-  const rejected = isRejection(verdict) ? 1 : 0;
+export function writeLine(tx: Tx, line: Line): void {
+  const { at, source, verdict, eventId, storedEvent } = line;
+  const rejected = isExpendable(line) ? 1 : 0;
   tx.write(adding, {
     at,
     source,
@@ -68,6 +72,49 @@ export function writeLine(tx: Tx, { at, source, verdict, eventId, storedEvent }:
     stored_event: storedEvent ? 1 : 0,
   });
 }
+
+const keptLines = prepared((db, orderSeq: number) =>
+  db.selectFrom("tillbook_journal").select(["source", "event_id"]).where("order_seq", "=", orderSeq),
+);
+
+/**
+ * Moves the last line that named a reference by `at` out of the bounded space, now that the provider has confirmed it.
+ * Anybody can repeat a delivery, so only the first is kept, and each that brought news.
+ */
+export async function keepLine(
+  tx: Tx,
+  { at, source, eventId }: Omit<Line, "verdict">,
+  orderSeq: number,
+  broughtNews: boolean,
+): Promise<void> {
+  const kept = broughtNews ? [] : await keptLines(tx, orderSeq);
+  if (kept.some((line) => line.source === source && line.event_id === eventId)) return;
+  const [moved] = await moveLine(tx, source, eventId, at, orderSeq);
+  if (moved) return;
+  // A flood has pushed it out meanwhile.
+  const line = { at, source, status: VERDICT_STATUS.queued, verdict: "queued", event_id: eventId };
+  await tx.db
+    .insertInto("tillbook_journal")
+    .values({ ...line, rejected: 0, order_seq: orderSeq })
+    .execute();
+}
+
+const moveLine = prepared((db, source: string, eventId: string, at: number, orderSeq: number) => {
+  const last = db
+    .selectFrom("tillbook_journal as j")
+    .select("seq")
+    .where("stored_event", "=", sql.lit(0))
+    .where("event_id", "=", eventId)
+    .where(UNINDEXED_SOURCE, "=", source)
+    .where(sql<boolean>`status = 200 and order_seq is null and at <= ${at}`)
+    .orderBy("seq", "desc")
+    .limit(sql.lit(1));
+  return db
+    .updateTable("tillbook_journal")
+    .set({ rejected: 0, order_seq: orderSeq })
+    .where("seq", "=", last)
+    .returning("seq");
+});
 
 export async function pruneRejections(tx: Tx): Promise<void> {
   const rejected = sql<boolean>`rejected = 1`;
@@ -118,7 +165,7 @@ function linesWithId(tx: Tx, eventId: string) {
     .unionAll(linesOfEvents(tx, 1).select("j.seq").where("v.id", "=", eventId));
 }
 
-/** A source's newest line of each sort. Either search passes only rejections, which are few. */
+/** A source's newest line of each sort; an unconfirmed one is of neither. Either search passes only bounded lines. */
 export async function readLastLines(
   { db }: Tx,
   source: string,
@@ -126,7 +173,11 @@ export async function readLastLines(
   const newest = db.selectFrom("tillbook_journal as j").selectAll().orderBy("seq", "desc").limit(1);
   const [accepted, rejected] = await Promise.all([
     newest.where("source", "=", source).where("rejected", "=", 0).executeTakeFirst(),
-    newest.where(UNINDEXED_SOURCE, "=", source).where("rejected", "=", sql.lit(1)).executeTakeFirst(),
+    newest
+      .where(UNINDEXED_SOURCE, "=", source)
+      .where("rejected", "=", sql.lit(1))
+      .where("status", "<>", 200)
+      .executeTakeFirst(),
   ]);
   return { accepted: accepted ? viewStoredLine(accepted) : null, rejected: rejected ? viewStoredLine(rejected) : null };
 }

@@ -66,7 +66,10 @@ export interface Source extends Abilities {
   readonly secrets: readonly string[];
   /** For a provider that tells the kind of event only by its path: `/webhooks/{source}/{kind}`. Nobody signs it. */
   readonly kinds?: readonly string[];
-  /** Where an unsigned provider says that it sends from. It proves nothing, but strangers cannot crowd these out. */
+  /**
+   * Where an unsigned provider says that it sends from. It proves nothing, but strangers cannot crowd these out.
+   * A source that ever answers `unsigned` must have it, even if empty, and `read`.
+   */
   readonly usualSenders?: readonly AddressRange[];
   /** Sent with every 200 in place of the verdict, but for a question's. */
   readonly acknowledgement?: ProviderAnswer;

@@ -7,12 +7,23 @@ import { findJobs } from "../outbox/jobs.js";
 import type { Sighting } from "../providers/abilities.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
-import { markReread, rereadQueue } from "./marks.js";
+import { keepLeads } from "./leads.js";
+import { markReread, rereadQueue, unconfirmedQueues } from "./marks.js";
 import type { Parts } from "./parts.js";
 
 const receivedEvents = prepared((db, source: string, ids: string[]) =>
   db.selectFrom("tillbook_events").select("id").where("id", "in", ids).where("source", "=", source),
 );
+
+const eventsAbout = prepared((db, references: string[]) =>
+  db.selectFrom("tillbook_events").select(["source", "reference", "at"]).where("reference", "in", references),
+);
+
+interface Times {
+  installedAt: number;
+  /** The webhook of a payment that was made in this time should have come. */
+  overdue: { from: number; to: number };
+}
 
 export interface PageTally {
   marked: number;
@@ -25,7 +36,7 @@ export async function comparePage(
   tx: Tx,
   parts: Parts,
   source: string,
-  installedAt: number,
+  { installedAt, overdue }: Times,
   page: Sighting[],
 ): Promise<PageTally> {
   const sightings = newestOfEach(page);
@@ -46,8 +57,9 @@ export async function comparePage(
   const received = new Set(events.map(({ id }) => id));
   const marked = new Set<string>();
   const missed = new Set<string>();
+  const silent = new Map<string, number>();
   for (const sighting of sightings) {
-    const { reference, orderId, event } = sighting;
+    const { reference, orderId, event, shows } = sighting;
     const book = bookOf(sighting);
     if ((event && received.has(event.id)) || !differs(sighting, source, book, waiting.has(reference))) continue;
     // Marked even if a read is under way, since that one may have begun before the change.
@@ -55,8 +67,34 @@ export async function comparePage(
     marked.add(reference);
     const news = (book ? !mayBeOutdated(sighting, book) : orderId) && !waiting.has(reference);
     if (event && event.at >= installedAt && news) missed.add(reference);
+    if (event || !news || shows.kind !== "payment") continue;
+    const { status, at } = shows.payment;
+    const unbooked = status === "succeeded" && (!book || findPayment(book, source, reference)?.status !== status);
+    if (unbooked && at >= overdue.from && at <= overdue.to) silent.set(reference, at);
   }
+  for (const reference of await unannounced(tx, source, silent)) missed.add(reference);
+  await keepLeads(
+    tx,
+    sightings.flatMap((sighting) => {
+      const { reference, lead } = sighting;
+      const mayBeOurs = bookOf(sighting) || marked.has(reference) || waiting.has(reference);
+      return lead !== undefined && mayBeOurs ? { payment_id: reference, source, lead } : [];
+    }),
+  );
   return { marked: marked.size, missed: missed.size };
+}
+
+/** For lists that name no events: those of the payments, given with their times, of which no webhook has told. */
+async function unannounced(tx: Tx, source: string, paidAt: ReadonlyMap<string, number>): Promise<string[]> {
+  const references = [...paidAt.keys()];
+  const [jobs, events] = await Promise.all([
+    findJobs(tx, unconfirmedQueues(source), references),
+    eventsAbout(tx, references),
+  ]);
+  const told = (reference: string, since: number): boolean =>
+    jobs.some(({ key }) => key === reference) ||
+    events.some((event) => event.reference === reference && event.source === source && event.at >= since);
+  return [...paidAt].flatMap(([reference, at]) => (told(reference, at) ? [] : reference));
 }
 
 /** An event from the middle of an object's life, on a later page than its last. It proves no loss of anything new. */
@@ -77,9 +115,9 @@ function mayBeOutdated({ shows }: Sighting, book: Book): boolean {
 function newestOfEach(page: Sighting[]): Sighting[] {
   const newest = new Map<string, Sighting>();
   for (const sighting of page) {
-    const { reference, shows } = sighting;
+    const { reference, shows, lead = "" } = sighting;
     const id = shows.kind === "refund" ? shows.refund.id : shows.kind === "dispute" ? shows.dispute.id : "";
-    const key = `${shows.kind} ${id} ${reference}`;
+    const key = `${shows.kind} ${id} ${reference} ${lead}`;
     if (!newest.has(key)) newest.set(key, sighting);
   }
   return [...newest.values()];

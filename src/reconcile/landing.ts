@@ -1,50 +1,75 @@
+import { getLogger } from "@logtape/logtape";
 import { scoped } from "../base/collections.js";
 import type { Mode } from "../base/input.js";
-import { SECOND } from "../base/time.js";
+import { HOUR, MINUTE, SECOND } from "../base/time.js";
 import type { OpenBooks } from "../books/books.js";
 import { findOwners, type Owners } from "../books/owners.js";
 import { closeCases } from "../cases/cases.js";
 import type { CaseRef, Difference } from "../cases/trouble.js";
-import { ATTEMPTS_BEFORE_CASE, fence, GIVE_UP_AFTER, type Lease, type Next, settleJobs } from "../outbox/jobs.js";
-import type { Reading, WholePayment } from "../providers/abilities.js";
+import {
+  ATTEMPTS_BEFORE_CASE,
+  backoff,
+  fence,
+  GIVE_UP_AFTER,
+  type Lease,
+  type Next,
+  settleJobs,
+} from "../outbox/jobs.js";
+import type { Abilities, ReadContext, Reading, WholePayment } from "../providers/abilities.js";
 import { NO_ORDER } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
+import { followCapture, type Uncaptured } from "./captures.js";
+import { forgetLeads, keepLeads } from "./leads.js";
 import { rereadOf } from "./marks.js";
 import type { Parts } from "./parts.js";
 import { reportReachable, reportUnreachable } from "./reachability.js";
 import { followAlias, recordRead } from "./read-record.js";
 import { planReview } from "./reviews.js";
 
+const log = getLogger(["tillbook", "reconcile"]);
+
+/** For how long an approved checkout waits for its order to be created, or for another capture to end. */
+const APPROVAL_WAITS = HOUR;
 /** Between two reads of a payment whose events keep coming. */
 const RERUN_GAP = SECOND;
 
-export interface FinishedRead {
-  lease: Lease;
-  reading: Reading | Failure;
+/** The source whose reads land. */
+export interface Reader extends Pick<Abilities, "capture" | "pollAfter">, Required<Pick<Abilities, "read">> {
+  name: string;
+  mode: Mode;
 }
 
-interface Failure {
+export interface FinishedRead {
+  lease: Lease;
+  context: ReadContext;
+  reading: Exclude<Reading, { kind: "approved" }> | Uncaptured | Failure;
+}
+
+export interface Failure {
   kind: "failed";
   error: string;
   /** The provider as a whole cannot be reached; only this payment cannot; or its answer cannot be booked. */
   fault: "provider" | "payment" | "answer";
 }
 
+interface Compared extends Pick<WholePayment, "completeUntil"> {
+  kind: "booked" | "mismatch";
+  /** Of all the refunds of ours that the provider listed, where it listed them. */
+  requestIds?: string[];
+  orderSeq: number | undefined;
+  /** Whether any money moved or any notice was raised. */
+  eventful: boolean;
+}
+
 export type ReadOutcome =
-  /** `requestIds` are those of all the refunds of ours that the provider listed, where it listed them. */
-  | { kind: "booked" | "mismatch"; requestIds?: string[] }
-  | { kind: "foreign" | "missing" }
+  | Compared
+  | { kind: "foreign" | "missing" | "uncaptured" }
   | { kind: "alias"; paymentId: string }
   | { kind: "failed"; error: string };
 
 /** Books a batch of finished reads, behind their leases, and settles their jobs. */
-export async function landReads(
-  tx: Tx,
-  parts: Parts,
-  source: string,
-  mode: Mode,
-  reads: FinishedRead[],
-): Promise<ReadOutcome[]> {
+export async function landReads(tx: Tx, parts: Parts, reader: Reader, reads: FinishedRead[]): Promise<ReadOutcome[]> {
+  const source = reader.name;
   const wholes = reads.flatMap(({ reading }) => (reading.kind === "payment" ? [reading] : []));
   const leases = reads.map(({ lease }) => lease);
   const [open, payments, refunds, marks] = await Promise.all([
@@ -65,15 +90,13 @@ export async function landReads(
     ),
     fence(tx, leases),
   ]);
-  const landing = new Landing(tx, parts, source, mode, open, payments, refunds);
+  const landing = new Landing(tx, parts, source, reader, open, payments, refunds);
   const landed = reads.map((read, index) => {
     const { outcome, next } = landing.land(read, marks[index] ?? 0);
     landing.record(read, outcome, next);
-    return { lease: read.lease, outcome, next };
+    return { ...read, outcome, next };
   });
-  for (const { lease, outcome } of landed) {
-    if (outcome.kind === "alias") await followAlias(tx, source, lease.key, outcome.paymentId);
-  }
+  for (const read of landed) if (read.next.kind === "done") await passOn(tx, reader, read, read.outcome);
   await closeCases(tx, landing.settled);
   await open.save();
   await settleJobs(tx, landed);
@@ -81,6 +104,24 @@ export async function landReads(
   else if (reads.some(({ reading }) => reading.kind !== "failed"))
     await reportReachable(tx, parts.outbox, source, "read");
   return landed.map(({ outcome }) => outcome);
+}
+
+/** What was kept under a reference that is no payment of this shop's goes to the payment that it leads to, or away. */
+async function passOn(
+  tx: Tx,
+  { name: source, capture }: Reader,
+  { lease: { key }, context, reading }: FinishedRead,
+  { kind }: ReadOutcome,
+): Promise<void> {
+  if (kind === "alias" || kind === "foreign" || kind === "missing") await forgetLeads(tx, source, key, context.leads);
+  if (reading.kind !== "alias") return;
+  const { paymentId, lead } = reading;
+  await followAlias(tx, source, key, paymentId);
+  if (capture) await followCapture(tx, source, key, paymentId);
+  await keepLeads(
+    tx,
+    context.leads.concat(lead ?? []).map((one) => ({ payment_id: paymentId, source, lead: one })),
+  );
 }
 
 class Landing {
@@ -92,18 +133,28 @@ class Landing {
     private readonly tx: Tx,
     private readonly parts: Parts,
     private readonly source: string,
-    private readonly mode: Mode,
+    private readonly reader: Reader,
     private readonly open: OpenBooks,
     private readonly payments: Owners,
     private readonly refunds: Owners,
   ) {}
 
-  land({ lease, reading }: FinishedRead, marks: number): { outcome: ReadOutcome; next: Next } {
+  land({ lease, context, reading }: FinishedRead, marks: number): { outcome: ReadOutcome; next: Next } {
     const { tx, source } = this;
     const { worker } = this.parts.outbox;
     const owner = this.payments.get(scoped(source, lease.key));
     // With no mark and no place in the books, the reference is only what a return page passed on.
     const vouchedFor = marks > 0 || owner !== undefined;
+    // What only an unsigned delivery has named opens no case, and is tried again from its own queue.
+    const doubtful = context.unconfirmed && marks === 0;
+    if (doubtful && reading.kind === "missing") return { outcome: reading, next: { kind: "done" } };
+    if (doubtful && reading.kind === "failed") {
+      const { error, fault } = reading;
+      if (fault !== "answer") return { outcome: { kind: "failed", error }, next: { kind: "done" } };
+      // The provider has the object, so a person must learn that it cannot be booked.
+      worker.mark(tx, lease);
+      return { outcome: { kind: "failed", error }, next: { kind: "retry", error } };
+    }
     if (reading.kind === "failed") {
       const next = this.afterFailure(lease, reading, vouchedFor);
       return { outcome: { kind: "failed", error: reading.error }, next };
@@ -116,6 +167,7 @@ class Landing {
     this.settled.push({ kind: "event_failed", subject: this.faultSubject(lease) });
     const next: Next = { kind: "done", rerunAt: worker.later(tx, RERUN_GAP) };
     if (reading.kind === "payment") return { outcome: this.book(reading, marks === lease.marks), next };
+    if (reading.kind === "uncaptured") return { outcome: reading, next: this.afterUncaptured(lease, reading) ?? next };
     if (reading.kind === "alias" && vouchedFor) worker.mark(tx, rereadOf(source, reading.paymentId));
     if (reading.kind !== "foreign" || !owner) return { outcome: reading, next };
     this.open.raiseMismatch(owner.orderSeq, source, lease.key, {
@@ -123,12 +175,15 @@ class Landing {
       stored: owner.orderId,
       seen: null,
     });
-    return { outcome: { kind: "mismatch" }, next };
+    return { outcome: { kind: "mismatch", orderSeq: owner.orderSeq, eventful: false }, next };
   }
 
   /** Keeps the reads whose order is known. Of a run of failures, only the first. */
-  record({ lease, reading }: FinishedRead, { kind }: ReadOutcome, next: Next): void {
-    if (kind === "alias" || kind === "foreign") return;
+  record({ lease, context, reading }: FinishedRead, outcome: ReadOutcome, next: Next): void {
+    const { kind } = outcome;
+    if (kind === "alias" || kind === "foreign" || kind === "uncaptured") return;
+    // Anybody can have a payment read again and again.
+    if (context.unconfirmed && !("eventful" in outcome && outcome.eventful)) return;
     if ((kind === "failed" || kind === "missing") && lease.failingSince !== null) return;
     const { source } = this;
     const whole = reading.kind === "payment" ? reading : undefined;
@@ -142,23 +197,24 @@ class Landing {
 
   private book(whole: WholePayment, current: boolean): ReadOutcome {
     const { tx, source, open } = this;
-    const { orderId, payment } = whole;
+    const { orderId, payment, completeUntil } = whole;
     const owner = this.payments.get(scoped(source, payment.id));
     const obstacle = this.obstacle(whole);
-    const difference = obstacle ?? this.apply(whole, current);
+    const { difference, eventful } = obstacle ? { difference: obstacle, eventful: false } : this.apply(whole, current);
+    const orderSeq = owner?.orderSeq ?? open.find(orderId)?.seq;
     const requestIds = obstacle ? undefined : whole.refunds.flatMap(({ requestId }) => requestId ?? []);
     if (difference) {
-      open.raiseMismatch(owner?.orderSeq ?? open.find(orderId)?.seq ?? NO_ORDER, source, payment.id, difference);
-      return { kind: "mismatch", requestIds };
+      open.raiseMismatch(orderSeq ?? NO_ORDER, source, payment.id, difference);
+      return { kind: "mismatch", requestIds, completeUntil, orderSeq, eventful };
     }
     if (current) this.settled.push({ kind: "provider_mismatch", subject: scoped(source, payment.id) });
-    planReview(tx, this.parts.outbox.worker, source, payment.id, open.find(orderId)?.book);
-    return { kind: "booked", requestIds };
+    planReview(tx, this.parts.outbox.worker, source, payment.id, open.find(orderId)?.book, this.reader.pollAfter);
+    return { kind: "booked", requestIds, completeUntil, orderSeq, eventful };
   }
 
   /** What keeps the whole read off the books. */
   private obstacle({ orderId, mode, payment, refunds }: WholePayment): Difference | undefined {
-    if (mode !== null && mode !== this.mode) return { field: "the mode", stored: this.mode, seen: mode };
+    if (mode !== null && mode !== this.reader.mode) return { field: "the mode", stored: this.reader.mode, seen: mode };
     const owners = [
       this.payments.get(scoped(this.source, payment.id)),
       ...refunds.map(({ id }) => this.refunds.get(scoped(this.source, id))),
@@ -168,20 +224,29 @@ class Landing {
   }
 
   private apply(
-    { orderId, rivalOrderId, payment, refunds, disputes }: WholePayment,
+    { orderId, rivalOrderId, payment, refunds, disputes, completeUntil }: WholePayment,
     current: boolean,
-  ): Difference | undefined {
-    const { difference } = this.open.apply(orderId, {
+  ): { difference: Difference | undefined; eventful: boolean } {
+    const result = this.open.apply(orderId, {
       kind: "read",
       source: this.source,
       payment,
       refunds,
       disputes,
+      completeUntil,
       current,
     });
-    return (
-      difference ?? (rivalOrderId ? { field: "the checkout's order", stored: orderId, seen: rivalOrderId } : undefined)
-    );
+    const rival = rivalOrderId ? { field: "the checkout's order", stored: orderId, seen: rivalOrderId } : undefined;
+    return { difference: result.difference ?? rival, eventful: result.ok && result.eventful };
+  }
+
+  private afterUncaptured({ key, failingSince, attempts }: Lease, { reason, wait }: Uncaptured): Next | undefined {
+    const { source, tx } = this;
+    if (wait && tx.now - (failingSince ?? tx.now) < APPROVAL_WAITS) {
+      return { kind: "retry", error: reason, at: tx.now + Math.min(backoff(attempts), MINUTE) };
+    }
+    log.warn("Checkout {key} of {source} is left uncaptured: {reason}", { key, source, reason });
+    return undefined;
   }
 
   /** What the books are owed is given up only when the provider has answered badly for days, and a case is open. */

@@ -9,4 +9,5 @@ export interface Parts {
   outbox: Outbox;
   books: Books;
   explain: Explain;
+  shop: string;
 }

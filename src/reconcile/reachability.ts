@@ -1,7 +1,7 @@
 import { closeCases, findOpenCase, raiseCase } from "../cases/cases.js";
 import type { Outbox } from "../outbox/outbox.js";
 import type { Tx } from "../store/tx.js";
-import { rereadQueue } from "./marks.js";
+import { hurryReads } from "./marks.js";
 
 type Activity = "read" | "sweep";
 
@@ -21,5 +21,5 @@ export async function reportReachable(tx: Tx, outbox: Outbox, source: string, du
   const trouble = await findOpenCase(tx, subject);
   if (trouble?.kind !== "source_unreachable" || trouble.during !== during) return;
   await closeCases(tx, [subject]);
-  await outbox.worker.hurry(tx, rereadQueue(source));
+  await hurryReads(tx, outbox.worker, source);
 }

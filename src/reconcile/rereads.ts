@@ -1,78 +1,120 @@
 import { getLogger } from "@logtape/logtape";
+import { invariant } from "../base/errors.js";
 import { sleep } from "../base/host.js";
-import type { Mode } from "../base/input.js";
 import { SECOND } from "../base/time.js";
 import { Unreachable } from "../http/outbound.js";
 import { LEASE_MS, type Lease } from "../outbox/jobs.js";
 import type { Queue, RunOutcome } from "../outbox/worker.js";
-import type { Reading } from "../providers/abilities.js";
+import { type ReadContext, Unreadable } from "../providers/abilities.js";
 import { GroupCommit } from "../store/group-commit.js";
-import { type FinishedRead, landReads, type ReadOutcome } from "./landing.js";
+import { claimCapture } from "./captures.js";
+import { type Failure, type FinishedRead, landReads, type Reader, type ReadOutcome } from "./landing.js";
 import { rereadOf, rereadQueue } from "./marks.js";
 import type { Parts } from "./parts.js";
+import { readContexts } from "./read-context.js";
 
 const log = getLogger(["tillbook", "reconcile"]);
 
 const POLL_MS = 50;
 /** Long enough for a dead worker's lease to lapse. */
 const PATIENCE = LEASE_MS + 5 * SECOND;
+/** A reference can lead to a checkout, and that to its payment. */
+const MAX_ALIASES = 2;
+const READS_AT_ONCE = 8;
 
 /** Somebody who waits for a read that begins after they asked. */
 interface Asker {
   reference: string;
+  unconfirmed: boolean;
   outcome?: ReadOutcome;
 }
 
 /** The one gate through which a source's payments are read. Only a lease's holder writes, so reads land in order. */
 export class Rereads implements Queue {
   readonly name: string;
-  readonly concurrency = 8;
   private answeredAt = 0;
+  private unconfirmedRuns = 0;
   private readonly askers = new Set<Asker>();
+  private readonly contexts: GroupCommit<string, ReadContext>;
   private readonly commits: GroupCommit<FinishedRead, ReadOutcome>;
 
   constructor(
     private readonly parts: Parts,
-    private readonly source: string,
-    private readonly read: (reference: string) => Promise<Reading>,
-    mode: Mode,
+    private readonly reader: Reader,
   ) {
-    this.name = rereadQueue(source);
-    this.commits = new GroupCommit(parts.database, (tx, reads) => landReads(tx, parts, source, mode, reads));
+    this.name = rereadQueue(reader.name);
+    this.contexts = new GroupCommit(parts.database, (tx, keys) => readContexts(tx, reader.name, keys), "read");
+    this.commits = new GroupCommit(parts.database, (tx, reads) => landReads(tx, parts, reader, reads));
+  }
+
+  /** Unconfirmed reads wait on their slow pace, and take no place from the others. */
+  get concurrency(): number {
+    return READS_AT_ONCE + this.unconfirmedRuns;
   }
 
   async run(lease: Lease): Promise<RunOutcome> {
     const askers = [...this.askers].filter(({ reference }) => reference === lease.key);
-    const reading = await this.read(lease.key).catch((thrown: unknown): FinishedRead["reading"] => {
-      const error = this.parts.explain(thrown);
-      log.warn("Cannot read {reference} from {source}: {error}", { reference: lease.key, source: this.source, error });
-      const othersSucceed = lease.failingSince !== null && this.answeredAt > lease.failingSince;
-      return {
-        kind: "failed",
-        error,
-        fault: !(thrown instanceof Unreachable) ? "answer" : othersSucceed ? "payment" : "provider",
-      };
-    });
-    if (reading.kind !== "failed") this.answeredAt = this.parts.database.host.now();
-    const outcome = await this.commits.submit({ lease, reading });
-    for (const asker of askers) asker.outcome = outcome;
-    return outcome.kind === "failed" ? "failed" : "succeeded";
+    const unconfirmed = lease.marks === 0 && askers.length > 0 && askers.every((asker) => asker.unconfirmed);
+    this.unconfirmedRuns += Number(unconfirmed);
+    try {
+      const context = { ...(await this.contexts.submit(lease.key)), unconfirmed };
+      const outcome = await this.commits.submit(await this.read(lease, context));
+      for (const asker of askers) asker.outcome = outcome;
+      return outcome.kind === "failed" ? "failed" : "succeeded";
+    } finally {
+      this.unconfirmedRuns -= Number(unconfirmed);
+    }
   }
 
-  /** Reads and books the payment that the reference leads to, with a read that begins after this call. */
-  async readNow(reference: string): Promise<ReadOutcome> {
-    const outcome = await this.readOne(reference);
-    return outcome.kind === "alias" ? this.readOne(outcome.paymentId) : outcome;
+  /**
+   * Reads and books the payment that the reference leads to, with a read that begins after this call.
+   * @param unconfirmed only an unsigned delivery has named it
+   */
+  async readNow(reference: string, unconfirmed = false): Promise<ReadOutcome> {
+    let outcome = await this.readOne({ reference, unconfirmed });
+    for (let aliases = 0; outcome.kind === "alias" && aliases < MAX_ALIASES; aliases++) {
+      outcome = await this.readOne({ reference: outcome.paymentId, unconfirmed });
+    }
+    return outcome;
   }
 
-  private async readOne(reference: string): Promise<ReadOutcome> {
+  private async read(lease: Lease, context: ReadContext): Promise<FinishedRead> {
+    const { database, explain } = this.parts;
+    const { name, read, capture } = this.reader;
+    const reading = await read(lease.key, context).catch((thrown: unknown) => this.failure(lease, context, thrown));
+    if (reading.kind !== "failed") this.answeredAt = database.host.now();
+    if (reading.kind !== "approved") return { lease, context, reading };
+
+    invariant(capture, "a source that reads approvals can capture them");
+    const claim = await database.transact((tx) => claimCapture(tx, this.parts, name, lease, reading));
+    if ("kind" in claim) return { lease, context, reading: claim };
+    // After a lost reply the job's next run reads first, and finds the payment if it was made.
+    const taken = await capture(lease.key).then(
+      (answer): FinishedRead["reading"] =>
+        answer.kind === "made"
+          ? { kind: "alias", paymentId: answer.paymentId }
+          : { kind: "uncaptured", reason: explain(answer.message), wait: false },
+      (thrown: unknown) => this.failure(lease, context, thrown),
+    );
+    return { lease: claim, context, reading: taken };
+  }
+
+  private failure({ key, failingSince }: Lease, { unconfirmed }: ReadContext, thrown: unknown): Failure {
+    const error = this.parts.explain(thrown);
+    log.warn("Cannot read {reference} from {source}: {error}", { reference: key, source: this.reader.name, error });
+    // An answer confirms that the object exists, which an adapter's stumbling over a forged id must not.
+    const answered = unconfirmed ? thrown instanceof Unreadable : !(thrown instanceof Unreachable);
+    const othersSucceed = failingSince !== null && this.answeredAt > failingSince;
+    return { kind: "failed", error, fault: answered ? "answer" : othersSucceed ? "payment" : "provider" };
+  }
+
+  private async readOne(asker: Asker): Promise<ReadOutcome> {
     const { database, outbox } = this.parts;
-    const asker: Asker = { reference };
     const deadline = database.host.now() + PATIENCE;
     this.askers.add(asker);
     try {
       while (!asker.outcome && database.host.now() < deadline) {
-        const ran = await outbox.worker.runOne(rereadOf(this.source, reference), "always");
+        const ran = await outbox.worker.runOne(rereadOf(this.reader.name, asker.reference), "always");
         // Another process is reading it, or the result could not be written.
         if (!asker.outcome && ran !== "succeeded") await sleep(database.host, ran ? SECOND : POLL_MS);
       }

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from "../base/time.js";
+import { HOUR, MINUTE, SECOND } from "../base/time.js";
 import type { SweepList } from "../providers/abilities.js";
 import type { Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
@@ -9,6 +9,11 @@ const OVERLAP = 10 * MINUTE;
 const GRACE = 2 * MINUTE;
 /** One scheduled sweep in this many goes through every list. */
 const THOROUGH_EVERY = 8;
+
+/** Between two early sweeps. */
+const EARLY_GAP = 15 * SECOND;
+/** One request for early sweeps stands for all that a process would make in this time. */
+export const EARLY_SPAN = 5 * SECOND;
 
 /** A sweep under way: all that it needs to resume. */
 export interface SweepRun {
@@ -38,6 +43,10 @@ export interface SweepState {
   last?: SweepRun & { finishedAt: number };
   /** The newest event's row when webhooks were last found missing. One after it shows that they are back. */
   missingAfter?: number;
+  /** When that was, for a source that stores no events. */
+  missingAt?: number;
+  /** Webhooks may be turned away or held up until this time, so sweeps come early until one has begun after it. */
+  crowdedUntil?: number;
 }
 
 export interface Schedule {
@@ -66,19 +75,36 @@ export async function saveSweep(tx: Tx, { source, state, requested, since }: Swe
 }
 
 export function nextSweepAt(state: SweepState, { installedAt, every }: Schedule): number {
-  return (state.last?.finishedAt ?? installedAt) + (listError(state) === undefined ? every : Math.min(every, HOUR));
+  const { last, crowdedUntil = 0 } = state;
+  const scheduled =
+    (last?.finishedAt ?? installedAt) + (listError(state) === undefined ? every : Math.min(every, HOUR));
+  if (!isEarly(state)) return scheduled;
+  return Math.min(scheduled, Math.max((last?.finishedAt ?? 0) + EARLY_GAP, crowdedUntil - EARLY_SPAN));
+}
+
+function isEarly({ last, crowdedUntil = 0 }: SweepState): boolean {
+  return crowdedUntil > (last?.startedAt ?? 0);
+}
+
+function graceOf({ every }: Schedule): number {
+  return Math.min(GRACE, every / 2);
+}
+
+/** When a payment must have been made for its webhook to be overdue by now, with no crowd to excuse that. */
+export function overdueWindow(
+  { crowdedUntil = 0 }: SweepState,
+  schedule: Schedule,
+  now: number,
+): { from: number; to: number } {
+  return { from: Math.max(schedule.installedAt, crowdedUntil + GRACE), to: now - graceOf(schedule) };
 }
 
 export function listError(state: SweepState): string | undefined {
   return Object.values(state.lists).find(({ error }) => error !== undefined)?.error;
 }
 
-export function beginRun(
-  row: SweepRow,
-  lists: readonly SweepList[],
-  { installedAt, every }: Schedule,
-  now: number,
-): SweepState {
+export function beginRun(row: SweepRow, lists: readonly SweepList[], schedule: Schedule, now: number): SweepState {
+  const { installedAt, every } = schedule;
   const states: SweepState["lists"] = {};
   const due: string[] = [];
   for (const { name, always } of lists) {
@@ -89,7 +115,7 @@ export function beginRun(
       due.push(name);
   }
   const from = Math.min(now, ...due.map((name) => states[name]?.from ?? now));
-  const to = row.requested ? null : now - Math.min(GRACE, every / 2);
+  const to = row.requested || isEarly(row.state) ? null : now - graceOf(schedule);
   const run = { startedAt: now, from, to, lists: due, cursor: null, seen: 0, marked: 0, missed: 0 };
   return { ...row.state, lists: states, run };
 }

@@ -14,6 +14,7 @@ import {
   listedState,
   lockSweep,
   nextSweepAt,
+  overdueWindow,
   type Schedule,
   type SweepRow,
   type SweepRun,
@@ -80,7 +81,8 @@ export class Sweeper implements Queue {
 
   private async takePage(tx: Tx, { lease, run, list }: Step, page: SweepPage): Promise<void> {
     const row = await lockSweep(tx, this.source);
-    const tally = await comparePage(tx, this.parts, this.source, this.schedule.installedAt, page.sightings);
+    const times = { installedAt: this.schedule.installedAt, overdue: overdueWindow(row.state, this.schedule, tx.now) };
+    const tally = await comparePage(tx, this.parts, this.source, times, page.sightings);
     if (page.next === null) row.state.lists[list.name] = listedState(list, run, this.schedule);
     await this.advance(tx, lease, row, {
       ...run,
@@ -126,13 +128,27 @@ export class Sweeper implements Queue {
         subject: source,
         trouble: { kind: "missed_webhooks", source, count: missed },
       });
-      return { ...state, missingAfter: (await events.executeTakeFirst())?.seq ?? 0 };
+      return { ...state, missingAfter: (await events.executeTakeFirst())?.seq ?? 0, missingAt: tx.now };
     }
     // A quiet spell proves nothing: the case closes only once a webhook has come again.
-    const { missingAfter, ...recovered } = state;
+    const { missingAfter, missingAt = 0, ...recovered } = state;
     if (missingAfter === undefined) return state;
-    if (!(await events.where("seq", ">", missingAfter).where("source", "=", source).executeTakeFirst())) return state;
+    const signed = await events.where("seq", ">", missingAfter).where("source", "=", source).executeTakeFirst();
+    if (!signed && (await lastConfirmedAt(tx, source)) <= missingAt) return state;
     await closeCases(tx, [{ kind: "missed_webhooks", subject: source }]);
     return recovered;
   }
+}
+
+/** When the source's last accepted delivery came, if that is an unsigned one that the provider has confirmed. */
+async function lastConfirmedAt({ db }: Tx, source: string): Promise<number> {
+  const line = await db
+    .selectFrom("tillbook_journal")
+    .select(["at", "order_seq"])
+    .where("source", "=", source)
+    .where("rejected", "=", 0)
+    .orderBy("seq", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  return line && line.order_seq !== null ? line.at : 0;
 }

@@ -7,10 +7,18 @@ import { rfc3339 } from "../base/time.js";
 import { markJob } from "../outbox/jobs.js";
 import type { Source } from "../providers/provider.js";
 import type { Tx } from "../store/tx.js";
-import { rereadQueue } from "./marks.js";
+import { hurryReads, rereadQueue } from "./marks.js";
 import type { Parts } from "./parts.js";
 import { reviewQueueName } from "./reviews.js";
-import { listError, lockSweep, nextSweepAt, type Schedule, type SweepState, saveSweep } from "./sweep-state.js";
+import {
+  EARLY_SPAN,
+  listError,
+  lockSweep,
+  nextSweepAt,
+  type Schedule,
+  type SweepState,
+  saveSweep,
+} from "./sweep-state.js";
 import { Sweeper, sweepOf } from "./sweeper.js";
 
 export const reconcileInputSchema = z.strictObject({
@@ -35,6 +43,7 @@ export type SweepStatus = z.infer<typeof sweepStatusSchema>;
 /** The sweeps of all sources that can list: scheduled, asked for, and watched. */
 export class Sweeps {
   private readonly names: string[] = [];
+  private readonly hastenedAt = new Map<string, number>();
 
   constructor(
     private readonly parts: Parts,
@@ -76,9 +85,23 @@ export class Sweeps {
         recordAction(tx, by, "reconcile.start", source);
         outbox.worker.mark(tx, sweepOf(source));
         await outbox.worker.hurry(tx, reviewQueueName(source));
-        await outbox.worker.hurry(tx, rereadQueue(source));
+        await hurryReads(tx, outbox.worker, source);
       }
       return this.statusIn(tx);
+    });
+  }
+
+  /** Makes sure that a sweep up to now begins soon. It may be called without limit. */
+  async hasten(source: string): Promise<void> {
+    const { database, outbox } = this.parts;
+    const now = database.host.now();
+    if (!this.names.includes(source) || Math.abs(now - (this.hastenedAt.get(source) ?? 0)) < EARLY_SPAN) return;
+    this.hastenedAt.set(source, now);
+    await database.transact(async (tx) => {
+      const row = await lockSweep(tx, source);
+      const state = { ...row.state, crowdedUntil: tx.now + EARLY_SPAN };
+      await saveSweep(tx, { ...row, state });
+      outbox.worker.mark(tx, sweepOf(source), nextSweepAt(state, this.timing));
     });
   }
 

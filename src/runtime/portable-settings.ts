@@ -5,6 +5,7 @@ import type { Provider } from "../providers/provider.js";
 import { signed } from "../providers/signed/index.js";
 import { stripe } from "../providers/stripe/index.js";
 import { yookassa } from "../providers/yookassa/index.js";
+import { accountsOf, sourceName, variableOf } from "./accounts.js";
 import { type Address, type Env, optional, portVariable, readAddress, required } from "./variables.js";
 
 /** From the name of a library option to the variable that sets it. */
@@ -72,9 +73,9 @@ export type RuntimeOptions = Pick<TillbookOptions, "mailer" | "callbackFetch">;
 /** Throws a `SettingsError` that names the variable, and never quotes its value. */
 export function readSettingsWith(env: Env, runtime: RuntimeOptions): ServiceSettings {
   const given = { ...readAll(env, REQUIRED, required), ...readAll(env, OPTIONAL, optional) };
-  const sources = Object.entries(SOURCES)
-    .filter(([, { variables }]) => Object.values(variables).some((name) => env[name] !== undefined))
-    .map(([name, { provider }]) => [name, provider(env)]);
+  const sources = Object.entries(SOURCES).flatMap(([name, { variables, provider }]) =>
+    accountsOf(env, Object.values(variables)).map((account) => [sourceName(name, account), provider(env, account)]),
+  );
   // Still only text: it is the library's own check that makes the type true.
   const options = { ...given, ...runtime, sources: Object.fromEntries(sources) } as ServiceSettings["options"];
   try {
@@ -92,16 +93,18 @@ export function readDatabase(env: Env): string {
 /** Rewords the library's complaint about an option as one about its variable. Other errors pass unchanged. */
 export function namingVariable(error: unknown, env: Env): unknown {
   if (!(error instanceof SettingsError)) return error;
-  const [group, name, option = ""] = error.option.split(".");
+  const [group, name = "", option = ""] = error.option.split(".");
   const sources: Record<string, { variables: Variables }> = SOURCES;
   const own: Variables = { ...REQUIRED, ...OPTIONAL, ...OPENED, port: portVariable(env) };
-  const variable = group === "sources" ? sources[name ?? ""]?.variables[option] : own[error.option];
+  const [provider = "", account] = name.split("-");
+  const shared = sources[provider]?.variables[option];
+  const variable = group === "sources" ? shared && variableOf(shared, account) : own[error.option];
   return variable ? new SettingsError(variable, error.problem) : error;
 }
 
 interface SourceSettings<Options> {
   variables: Readonly<Record<keyof Options, string>>;
-  provider(env: Env): Provider;
+  provider(env: Env, account?: string): Provider;
 }
 
 function source<Options>(
@@ -109,7 +112,9 @@ function source<Options>(
   variables: Record<keyof Options, string>,
 ): SourceSettings<Options> {
   // The provider knows which of its options it needs, and says which is missing.
-  return { variables, provider: (env) => make(readAll(env, variables, optional) as Options) };
+  const provider = (env: Env, account?: string): Provider =>
+    make(readAll(env, variables, (_, name) => optional(env, variableOf(name, account))) as Options);
+  return { variables, provider };
 }
 
 function readAll(env: Env, variables: Variables, read: typeof optional): Record<string, string | undefined> {

@@ -1,6 +1,7 @@
 import { HOUR, MINUTE, rfc3339 } from "../../base/time.js";
 import type { Remark } from "../../providers/abilities.js";
 import type { Source } from "../../providers/provider.js";
+import { unconfirmedQueues } from "../../reconcile/marks.js";
 import { listError, nextSweepAt, type SweepState } from "../../reconcile/sweep-state.js";
 import { readInstallation } from "../../store/installation.js";
 import type { Tx } from "../../store/tx.js";
@@ -18,7 +19,9 @@ export async function checkBacklog(
   tx: Tx,
   { sources, sweepEvery }: { sources: ReadonlyMap<string, Source>; sweepEvery: number },
 ): Promise<Finding[]> {
-  const loads = await readQueueLoads(tx);
+  // A flood of forgeries can make these late, and the sweep then does their work.
+  const unconfirmed = [...sources.keys()].flatMap(unconfirmedQueues);
+  const loads = (await readQueueLoads(tx)).filter(({ queue }) => !unconfirmed.includes(queue));
   const cases = await countOpenCases(tx);
   const installedAt = (await readInstallation(tx))?.installedAt ?? tx.now;
   const sweeps = await tx.db.selectFrom("tillbook_sweeps").select(["source", "state"]).orderBy("source").execute();

@@ -3,8 +3,9 @@ import type { Explain } from "../../base/errors.js";
 import type { Book } from "../../books/book.js";
 import { readBooksOfPayments } from "../../books/owners.js";
 import { findJobs } from "../../outbox/jobs.js";
-import type { Reading, Remark } from "../../providers/abilities.js";
+import type { Abilities, Remark } from "../../providers/abilities.js";
 import { rereadQueue } from "../../reconcile/marks.js";
+import { readContexts } from "../../reconcile/read-context.js";
 import type { Database } from "../../store/database.js";
 import type { Tx } from "../../store/tx.js";
 import { fault, fine, warning } from "../findings.js";
@@ -22,13 +23,16 @@ interface Standing {
 export async function checkSample(
   database: Database,
   source: string,
-  read: (reference: string) => Promise<Reading>,
+  read: NonNullable<Abilities["read"]>,
   explain: Explain,
 ): Promise<Remark[]> {
   const ids = await database.read((tx) => recentPayments(tx, source));
   if (ids.length === 0) return [fine("There are no payments to compare yet.")];
   const before = await database.read((tx) => readStanding(tx, source, ids));
-  const readings = await Promise.all(ids.map(async (id) => ({ id, reading: await read(id).catch(explain) })));
+  const contexts = await database.read((tx) => readContexts(tx, source, ids));
+  const readings = await Promise.all(
+    ids.map(async (id, index) => ({ id, reading: await read(id, contexts[index]).catch(explain) })),
+  );
   const after = await database.read((tx) => readStanding(tx, source, ids));
 
   const remarks = readings.flatMap(({ id, reading }): Remark | [] => {

@@ -12,7 +12,10 @@ const at = timeSchema;
 
 export const timelineEntrySchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("created"), at }),
-  journalLineSchema.extend({ kind: z.literal("delivery"), type: z.string() }),
+  journalLineSchema.extend({
+    kind: z.literal("delivery"),
+    type: z.string().describe("Empty for an unsigned one, which has no event"),
+  }),
   z.object({
     kind: z.literal("read"),
     at,

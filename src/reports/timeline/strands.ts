@@ -46,6 +46,11 @@ const deliveries = strand(
   (row) => ({ kind: "delivery", ...viewStoredLine(row), type: row.type }),
 );
 
+const unsignedDeliveries = strand(
+  ({ tx, seq }) => tx.db.selectFrom("tillbook_journal").selectAll().where("order_seq", "=", seq),
+  (row) => ({ kind: "delivery", ...viewStoredLine(row), type: "" }),
+);
+
 const reads = strand(
   ({ tx, seq }) => tx.db.selectFrom("tillbook_reads").selectAll().where("order_seq", "=", seq),
   ({ source, payment_id: paymentId, outcome, error }, at) => ({
@@ -115,6 +120,7 @@ export const STRANDS: readonly Strand[] = [
   actions,
   sentRefunds,
   deliveries,
+  unsignedDeliveries,
   reads,
   money,
   cases("opened"),

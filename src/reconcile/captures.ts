@@ -1,0 +1,76 @@
+import { type Book, findPayment } from "../books/book.js";
+import { viewOrder } from "../books/order-view.js";
+import { payabilityOf } from "../books/payability.js";
+import { fence, findJobs, type Lease, markJob } from "../outbox/jobs.js";
+import type { Reading } from "../providers/abilities.js";
+import { upserting } from "../store/bulk.js";
+import type { Row } from "../store/schema.js";
+import type { Tx } from "../store/tx.js";
+import { rereadQueue } from "./marks.js";
+import type { Parts } from "./parts.js";
+
+/** The money stays with the customer. With `wait`, that may yet change. */
+export interface Uncaptured {
+  kind: "uncaptured";
+  reason: string;
+  wait: boolean;
+}
+
+const claiming = upserting("tillbook_captures", ["order_seq"], ["source", "reference"]);
+
+/**
+ * Gives an approved checkout the sole right to be captured for its order, or says why not.
+ * Answers with the lease as it then stands.
+ */
+export async function claimCapture(
+  tx: Tx,
+  { books, shop }: Parts,
+  source: string,
+  lease: Lease,
+  { orderId, money }: Extract<Reading, { kind: "approved" }>,
+): Promise<Lease | Uncaptured> {
+  const stored = (await books.open(tx, [orderId], false)).find(orderId);
+  const payability = payabilityOf(stored ? viewOrder(stored.book, shop) : null, money);
+  if (!stored || payability !== "payable") {
+    return { kind: "uncaptured", reason: `order ${orderId}: ${payability}`, wait: payability === "no_such_order" };
+  }
+  const claim = await tx.db
+    .selectFrom("tillbook_captures")
+    .selectAll()
+    .where("order_seq", "=", stored.seq)
+    .executeTakeFirst();
+  const isRival = claim && (claim.source !== source || claim.reference !== lease.key);
+  if (isRival && (await isUndecided(tx, stored.book, claim))) {
+    return { kind: "uncaptured", reason: `order ${orderId}: another capture is under way`, wait: true };
+  }
+  await fence(tx, [lease]);
+  tx.write(claiming, { order_seq: stored.seq, source, reference: lease.key });
+  if (lease.marks > 0) return lease;
+  // Money is about to move, so the job must be seen through even if only a return page asked for it.
+  markJob(tx, lease, tx.now);
+  return { ...lease, marks: 1 };
+}
+
+/** A claim needs no release: it holds while its checkout or payment is still to be read, or is pending. */
+async function isUndecided(tx: Tx, book: Book, { source, reference }: Row<"tillbook_captures">): Promise<boolean> {
+  if (findPayment(book, source, reference)?.status === "pending") return true;
+  if ((await findJobs(tx, [rereadQueue(source)], [reference])).length > 0) return true;
+  // The checkout's job may have handed over to its payment's since the claim was read.
+  const { db } = tx;
+  const same = db
+    .selectFrom("tillbook_captures")
+    .select("source")
+    .where("reference", "=", reference)
+    .where("source", "=", source);
+  return (await same.execute()).length === 0;
+}
+
+/** The claim of a checkout passes to its payment. */
+export async function followCapture({ db }: Tx, source: string, alias: string, paymentId: string): Promise<void> {
+  await db
+    .updateTable("tillbook_captures")
+    .set({ reference: paymentId })
+    .where("reference", "=", alias)
+    .where("source", "=", source)
+    .execute();
+}

@@ -1,0 +1,35 @@
+import type { ReadContext } from "../providers/abilities.js";
+import { prepared } from "../store/prepared.js";
+import type { Tx } from "../store/tx.js";
+import { findLeads } from "./leads.js";
+
+const refundsOfPayments = prepared((db, source: string, ids: string[]) =>
+  db
+    .selectFrom("tillbook_payments as p")
+    .innerJoin("tillbook_refunds as r", (join) =>
+      join
+        .onRef("r.order_seq", "=", "p.order_seq")
+        .onRef("r.payment_id", "=", "p.id")
+        .onRef("r.source", "=", "p.source"),
+    )
+    .leftJoin("tillbook_refund_requests as q", "q.refund_id", "r.id")
+    .select(["r.id", "r.payment_id", "r.provider_id", "r.status", "q.first_sent_at", "q.last_sent_at"])
+    .where("p.id", "in", ids)
+    .where("p.source", "=", source),
+);
+
+/** One context for each reference, in their order. */
+export async function readContexts(tx: Tx, source: string, references: string[]): Promise<ReadContext[]> {
+  const [allRefunds, leads] = await Promise.all([refundsOfPayments(tx, source, references), findLeads(tx, references)]);
+  return references.map((reference) => {
+    const refunds = allRefunds.filter(({ payment_id }) => payment_id === reference);
+    return {
+      unconfirmed: false,
+      refundIds: refunds.flatMap(({ provider_id }) => provider_id ?? []),
+      leads: leads.filter((row) => row.payment_id === reference && row.source === source).map(({ lead }) => lead),
+      unanswered: refunds.flatMap(({ id, status, first_sent_at: firstSentAt, last_sent_at: lastSentAt }) =>
+        status === "unknown" && firstSentAt !== null && lastSentAt !== null ? { id, firstSentAt, lastSentAt } : [],
+      ),
+    };
+  });
+}
