@@ -3,6 +3,7 @@ import { answer } from "../support/answers.js";
 import type { Fields } from "../support/events.js";
 import { published } from "../support/published.js";
 import { openShop } from "../support/shop.js";
+import { standardHeaders } from "../support/signers.js";
 import { SECOND } from "../support/time.js";
 
 interface Vector {
@@ -12,6 +13,7 @@ interface Vector {
 
 const fixtures = published<{ resources: { event: Fields; payment_intent: Fields } }>("stripe", "fixtures.json");
 const standard = published<{ vectors: Vector[] }>("vectors", "standard-webhooks.json");
+const sample = published<Fields>("samples/standard-webhooks", "notification-thin.json");
 
 describe.skipIf(!fixtures)("Stripe's published fixtures", () => {
   test("the PaymentIntent is booked once it has succeeded and names an order", async () => {
@@ -57,3 +59,14 @@ test.skipIf(!standard)(
     expect(await shop.deliver("signed", `${body} `, headers)).toMatchObject(answer("bad_signature"));
   },
 );
+
+test.skipIf(!sample)("the Standard Webhooks sample verifies, and is an event once its body has an id", async () => {
+  const shop = await openShop();
+  const deliver = (event: unknown) => {
+    const body = JSON.stringify(event);
+    return shop.deliver("signed", body, standardHeaders(body, shop.now()));
+  };
+
+  expect(await deliver(sample)).toMatchObject({ ...answer("malformed"), detail: expect.stringMatching(/^id: /) });
+  expect(await deliver({ ...sample, id: "msg_1" })).toMatchObject(answer("ignored"));
+});

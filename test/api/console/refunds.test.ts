@@ -1,19 +1,11 @@
 import { expect, test } from "vitest";
 import { DECLINE, openPaidShop, SENDING } from "../../behaviour/refunding/support.js";
-import { ORDER, payment as signedPayment } from "../../support/events.js";
+import { payment as signedPayment } from "../../support/events.js";
 import { DAY, MINUTE } from "../../support/time.js";
-import { hiddenFields, type Seen, signIn, type Visitor } from "./support.js";
+import { confirm, FORM, openForm, review } from "./refund-form.js";
+import { signIn } from "./support.js";
 
-const FORM = `/orders/${ORDER.id}/refund`;
 const LARGE = { order: { amount: 500_000, currency: "USD" } };
-
-const openForm = async (clerk: Visitor): Promise<Seen> => clerk.followed(await clerk.get(FORM));
-
-async function review(clerk: Visitor, form: Seen, typed: Record<string, string>): Promise<Seen> {
-  return clerk.followed(await clerk.post(FORM, { ...hiddenFields(form, "/refund"), ...typed }));
-}
-
-const confirm = (clerk: Visitor, page: Seen) => clerk.post(`${FORM}/confirm`, hiddenFields(page, "/confirm"));
 
 test("one filling-in makes one refund, however often it is confirmed, reloaded or gone back to", async () => {
   const { shop, sends } = await openPaidShop(LARGE);
@@ -112,6 +104,21 @@ test("a refund over the limit waits for somebody else, whose own limit allows it
   expect((await senior.get("/approvals")).text).toContain("No refund is waiting");
   expect((await senior.get("/refunds?status=succeeded")).text).toContain("20.00 USD");
   expect((await senior.get("/refunds?status=failed")).text).toContain("No refund has this status");
+});
+
+test("a refund that was confirmed as needing approval waits for it, though the limit has since risen", async () => {
+  const { shop, sends } = await openPaidShop();
+  const clerk = await signIn(shop, "support");
+  const page = await review(clerk, await openForm(clerk), { amount: "20" });
+  expect(await shop.api("PATCH", `/v1/users/${clerk.user.id}`, { refundLimit: { USD: 5000 } })).toMatchObject({
+    status: 200,
+  });
+  const { location: refund } = await confirm(clerk, page);
+  await shop.runJobs();
+  expect((await shop.order()).refunds).toMatchObject([{ status: "awaiting_approval" }]);
+  expect(sends()).toEqual([]);
+  await (await signIn(shop, "finance")).post(`${refund}/approve`);
+  expect(sends()).toHaveLength(1);
 });
 
 test("explains a failed refund, and an unknown one until it is abandoned", async () => {

@@ -1,0 +1,104 @@
+import { expect, test } from "vitest";
+import type { Case, Page } from "../../src/index.js";
+import { stripeSubject } from "../../src/sandbox/testing.js";
+import { openProviderShop } from "../support/provider-shop.js";
+import { BASKET, EMAIL, item, openReceiptShop, receiptOf } from "../support/receipts.js";
+import { DAY, HOUR, MINUTE } from "../support/time.js";
+
+const ONE_TEA = receiptOf(item("<b>Tea</b>", 1, "10.00"));
+
+test("a receipt that does not add up is named, and leaves no refund and no used key", async () => {
+  const { requestRefund, order, sent } = await openReceiptShop(BASKET);
+  expect(await requestRefund(1100, { receipt: ONE_TEA }, "key")).toMatchObject({
+    status: 400,
+    body: { code: "invalid_request", detail: "receipt: the items add up to 10.00 RUB, not to 11.00 RUB" },
+  });
+  expect(await requestRefund(1000, { receipt: { toString: 1 } }, "key")).toMatchObject({ status: 400 });
+  expect((await order()).refunds).toEqual([]);
+  expect(sent()).toEqual([]);
+  expect(await requestRefund(1000, { receipt: ONE_TEA }, "key")).toMatchObject({ status: 201 });
+});
+
+test("a refund's receipt is frozen with its key, and is sent again as it was", async () => {
+  const { account, requestRefund, settle, sent } = await openReceiptShop(BASKET);
+  account.faults.loseReply({ where: account.isRefundCall, when: "before" });
+  await requestRefund(1000, { receipt: ONE_TEA }, "key");
+  const other = receiptOf(item("Coffee", 1, "10.00"));
+  expect((await requestRefund(1000, { receipt: other }, "key")).body.code).toBe("idempotency_conflict");
+  await settle(MINUTE);
+  expect(sent().map(({ receipt }) => receipt)).toEqual([ONE_TEA, ONE_TEA]);
+  const reordered = { items: ONE_TEA.items, customer: ONE_TEA.customer };
+  expect(await requestRefund(1000, { receipt: reordered }, "key")).toMatchObject({ status: 200 });
+});
+
+test("of a payment with a receipt, only a refund of the whole needs none", async () => {
+  const { requestRefund, sent } = await openReceiptShop(BASKET);
+  expect(await requestRefund(1000)).toMatchObject({ status: 422, body: { code: "receipt_required" } });
+  expect(sent()).toEqual([]);
+  expect((await requestRefund(4900)).body.status).toBe("succeeded");
+});
+
+test("a payment without a receipt is refunded in part without one", async () => {
+  const { requestRefund, order } = await openReceiptShop(undefined);
+  expect((await requestRefund(1000)).body).toMatchObject({ status: "succeeded", receipt: null });
+  expect((await order()).payments).toMatchObject([{ receipt: null }]);
+});
+
+test("a source that has no receipts takes no notice of one", async () => {
+  const { shop, createOrder, checkout, pay, deliver, requestRefund } = await openProviderShop(stripeSubject);
+  await createOrder();
+  expect((await checkout({ receipt: BASKET })).body.url).toBeDefined();
+  expect(await shop.sql("select order_id from tillbook_receipts")).toEqual([]);
+  pay();
+  await deliver();
+  expect((await requestRefund(700, { receipt: ONE_TEA })).body.status).toBe("succeeded");
+});
+
+test("a failed receipt has a case in both languages, which stays while it is tried again", async () => {
+  const { shop, account, paymentId, order, skip, sync, openCaseKinds } = await openReceiptShop(BASKET);
+  expect((await order()).payments).toMatchObject([{ receipt: "pending" }]);
+  account.finishReceipt?.(paymentId, "failed");
+  await skip(2 * HOUR);
+  expect(await order()).toMatchObject({ status: "paid", payments: [{ receipt: "failed" }] });
+  const cases = async (lang: string) => (await shop.api<Page<Case>>("GET", `/v1/cases?state=open&lang=${lang}`)).body;
+  expect((await cases("en")).data).toMatchObject([
+    { kind: "receipt_failed", paymentId, summary: expect.stringContaining("49.00 RUB was not registered") },
+  ]);
+  expect((await cases("ru")).data[0]?.summary).toContain("не зарегистрирован");
+
+  account.finishReceipt?.(paymentId, "pending");
+  await sync(paymentId);
+  expect(await openCaseKinds()).toEqual(["receipt_failed"]);
+  account.finishReceipt?.(paymentId, "succeeded");
+  await skip(DAY);
+  expect(await openCaseKinds()).toEqual([]);
+
+  const reads = () => account.calls.filter(({ path }) => path.endsWith(paymentId)).length;
+  const before = reads();
+  await skip(3 * DAY);
+  expect(reads()).toBe(before);
+});
+
+test("a receipt's case that a person has resolved is not opened again", async () => {
+  const { shop, account, paymentId, skip, sync, openCaseKinds } = await openReceiptShop(BASKET);
+  account.finishReceipt?.(paymentId, "failed");
+  await sync(paymentId);
+  const [opened] = await shop.openCases();
+  await shop.api("POST", `/v1/cases/${opened?.id}/resolve`, { note: "issued at the till" });
+  await skip(DAY);
+  expect(await openCaseKinds()).toEqual([]);
+});
+
+test("the customer's address is in no answer of the API", async () => {
+  const { shop, account, paymentId, requestRefund, deliver, sync } = await openReceiptShop(BASKET);
+  const refund = await requestRefund(1000, { receipt: ONE_TEA });
+  account.finishReceipt?.(paymentId, "failed");
+  await deliver();
+  const answers: unknown[] = [refund, await sync(paymentId), await requestRefund(1, { receipt: ONE_TEA })];
+  for (const path of "orders orders/A-1001/timeline refunds notices cases effects actions journal audit".split(" ")) {
+    const answer = await shop.api("GET", `/v1/${path}`);
+    expect(answer.status, path).toBe(200);
+    answers.push(answer);
+  }
+  expect(JSON.stringify(answers)).not.toContain(EMAIL);
+});

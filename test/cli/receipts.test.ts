@@ -1,0 +1,35 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { worldOf } from "../../src/sandbox/fake/world.js";
+import { yookassaSubject } from "../../src/sandbox/testing.js";
+import { BASKET, item, receiptOf } from "../support/receipts.js";
+import { SETTINGS, workspace } from "./support.js";
+
+test("--receipt sends a file's receipt with a checkout and with a refund", async (context) => {
+  const space = workspace(context);
+  const account = yookassaSubject.open(worldOf({}), "test");
+  const api = await account.listen();
+  context.onTestFinished(() => api.close());
+  const { shopId, secretKey, apiUrl } = account.options(api.url);
+  const yookassa = { YOOKASSA_SHOP_ID: String(shopId), YOOKASSA_SECRET_KEY: secretKey, YOOKASSA_API_URL: apiUrl };
+  const { url } = await space.serve({ ...SETTINGS, ...yookassa });
+  const run = (line: string) => space.run(line.split(" "), { ...SETTINGS, TILLBOOK_URL: url });
+  const bag = receiptOf(item("Bag", 1, "4.00"));
+  for (const [name, receipt] of Object.entries({ basket: BASKET, bag, list: [] })) {
+    writeFileSync(join(space.folder, `${name}.json`), JSON.stringify(receipt));
+  }
+
+  await run("orders create A-1 --amount 4900 --currency RUB");
+  const urls = "--success-url https://shop.example/a --cancel-url https://shop.example/b";
+  const page = await run(`orders checkout A-1 --source yookassa ${urls} --receipt basket.json`);
+  await account.payAt(page.stdout.trim());
+  await run(`orders sync A-1 ${account.payments()[0]?.id} --source yookassa`);
+  expect(await run("refund A-1 --amount 400 --yes --receipt list.json")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("--receipt list.json must hold one JSON object"),
+  });
+  expect(await run("refund A-1 --amount 400 --yes --receipt bag.json")).toMatchObject({ status: 0 });
+  const writes = account.calls.filter(({ method }) => method === "POST");
+  expect(writes.map(({ body }) => JSON.parse(body).receipt)).toEqual([BASKET, bag]);
+});
