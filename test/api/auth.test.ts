@@ -5,7 +5,7 @@ import { openShop } from "../support/shop.js";
 import { filled, readDocument } from "./document.js";
 import { problem, readProblem, WITH_KEY } from "./problem.js";
 
-const OPEN = ["/healthz", "/openapi.json", "/readyz", "/webhooks/{source}"];
+const OPEN = ["/healthz", "/openapi.json", "/readyz", "/webhooks/{source}", "/webhooks/{source}/{kind}"];
 
 test("only the webhook, the health checks and the description need no key", async () => {
   const shop = await openShop();

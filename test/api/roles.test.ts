@@ -16,6 +16,7 @@ const ADMIN: Role[] = ["admin"];
 /** Not derived from the code, so that a new route fails here until somebody has decided who may call it. */
 const WHO_MAY: Record<string, Role[] | "anyone"> = {
   "POST /webhooks/{source}": "anyone",
+  "POST /webhooks/{source}/{kind}": "anyone",
   "GET /healthz": "anyone",
   "GET /readyz": "anyone",
   "GET /openapi.json": "anyone",

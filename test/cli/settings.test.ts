@@ -18,6 +18,12 @@ describe("readSettings", () => {
     expect(Object.keys(settings.options.sources)).toEqual(["signed"]);
   });
 
+  test("makes a further account of each suffix", () => {
+    const eu = Object.fromEntries(Object.entries(STRIPE).map(([name, value]) => [`${name}__EU`, value]));
+    const { sources } = readSettings({ ...SETTINGS, ...STRIPE, ...eu, OTHER__x: "" }).options;
+    expect(Object.keys(sources)).toEqual(["signed", "stripe", "stripe-eu"]);
+  });
+
   test("takes PORT only without TILLBOOK_PORT", () => {
     expect(readSettings({ ...SETTINGS, PORT: "8080" }).address.port).toBe(0);
     expect(readSettings({ ...SETTINGS, PORT: "8080", TILLBOOK_PORT: undefined }).address.port).toBe(8080);
@@ -38,6 +44,8 @@ describe("readSettings", () => {
     ["STRIPE_WEBHOOK_SECRET is missing", { STRIPE_API_URL: STRIPE.STRIPE_API_URL }],
     ["STRIPE_SECRET_KEY is missing", { ...STRIPE, STRIPE_SECRET_KEY: undefined }],
     ["STRIPE_SECRET_KEY is a test key", { ...STRIPE, TILLBOOK_MODE: "live" }],
+    ["STRIPE_SECRET_KEY__EU is missing", { ...STRIPE, STRIPE_WEBHOOK_SECRET__EU: STRIPE_SECRET }],
+    ["STRIPE_SECRET_KEY__eu must end in", { STRIPE_SECRET_KEY__eu: STRIPE_KEY }],
     ["STRIPE_API_URL must be", { ...STRIPE, STRIPE_API_URL: "127.0.0.1" }],
   ])("%s", ([message, change]) => {
     expect(() => readSettings({ ...SETTINGS, ...change })).toThrow(new RegExp(`^${message}`));

@@ -9,7 +9,11 @@ export function localTills(openStore: () => Store): TestDatabase["start"] {
     const options = tillOptions(settings, () => Date.now() + offset);
     const till = await createTillbook({ ...options, store: openStore(), on });
     return {
-      fetch: (path, init) => till.fetch(new Request(`http://127.0.0.1${path}`, { duplex: "half", ...init })),
+      fetch(path, init) {
+        const request = new Request(`http://127.0.0.1${path}`, { duplex: "half", ...init });
+        // As on Workers, so that a test names its sender in one way.
+        return till.fetch(request, request.headers.get("cf-connecting-ip"));
+      },
       async setClockOffset(ms) {
         offset = ms;
       },

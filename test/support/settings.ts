@@ -1,6 +1,7 @@
 import type { Mode, TillbookOptions } from "../../src/index.js";
 import { type SignedOptions, signed } from "../../src/providers/signed/index.js";
 import { type StripeOptions, stripe } from "../../src/providers/stripe/index.js";
+import { puppet } from "../providers/puppet.js";
 import { PROVIDERS } from "./providers.js";
 
 export const SHOP = "acme";
@@ -18,6 +19,7 @@ const LOOPBACK = new Set(["127.0.0.1", "[::1]", "localhost"]);
 type PlainOption =
   | "apiKey"
   | "basePath"
+  | "trustedProxies"
   | "migrate"
   | "handlerTimeout"
   | "bodyRetention"
@@ -35,7 +37,7 @@ export interface ShopSettings extends Pick<TillbookOptions, PlainOption> {
   background?: boolean;
   /** Both sources are on unless given as `null`. */
   sources?: { signed?: Partial<SignedOptions> | null; stripe?: Partial<StripeOptions> | null };
-  /** More sources, by name. `provider` is a key of `PROVIDERS`. */
+  /** More sources, by name. `provider` is a key of `PROVIDERS`, or `puppet`. */
   accounts?: Record<string, { provider: string; options: object }>;
 }
 
@@ -49,7 +51,7 @@ export function tillOptions(settings: ShopSettings = {}, now = Date.now): Omit<T
     sources.stripe = stripe({ ...defaults, ...given.stripe });
   }
   for (const [name, { provider, options }] of Object.entries(accounts)) {
-    const build = PROVIDERS[provider];
+    const build = provider === "puppet" ? puppet : PROVIDERS[provider];
     if (!build) throw new Error(`test/support/providers.ts does not list ${provider}`);
     sources[name] = build(options as never);
   }
