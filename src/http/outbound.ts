@@ -1,7 +1,7 @@
 import { messageOf } from "../base/errors.js";
 import { type Host, withTimeLimit } from "../base/host.js";
 import { SECOND } from "../base/time.js";
-import { parseJson, readLimited } from "./body.js";
+import { decodeText, parseJson, readLimited } from "./body.js";
 
 const TIME_LIMIT_MS = 10 * SECOND;
 const MAX_ANSWER_BYTES = 8 * 1024 * 1024;
@@ -25,6 +25,7 @@ export interface OutboundAnswer {
   headers: Pick<Headers, "get">;
   /** Throws `Unreachable` for anything but JSON, such as a proxy's error page. */
   json(parse?: (text: string) => unknown): unknown;
+  text(): string;
 }
 
 /** Every outbound call goes through here. Errors name only the host, since a path can hold a secret. */
@@ -52,7 +53,7 @@ export async function callOut(
         if (value === undefined) throw new Unreachable(`${peer}: it answered ${status} with something other than JSON`);
         return value;
       };
-      return { status, headers, json };
+      return { status, headers, json, text: () => decodeText(body) };
     });
   } catch (error) {
     // Node's fetch keeps the real reason in the cause.

@@ -30,6 +30,8 @@ export interface WholePayment {
   disputes: DisputeState[];
   /** Where the provider shows refunds late: this read proves the absence only of those sent before this time. */
   completeUntil?: number;
+  /** The payment shows money given back that cannot be found yet. The rest is booked, and no new refund is sent. */
+  incomplete?: boolean;
 }
 
 /** What tillbook knows when it asks for a read. It serves providers that cannot list a payment's refunds. */
@@ -38,6 +40,8 @@ export interface ReadContext {
   unconfirmed: boolean;
   /** The provider's ids of the payment's refunds that are in the books. */
   refundIds: readonly string[];
+  /** Likewise of its disputes. */
+  disputeIds?: readonly string[];
   /** What hints, aliases and sightings have said belongs to the payment, in the adapter's own terms. */
   leads: readonly string[];
   /** Refunds that were sent and never answered. The read must find each one that was made. */

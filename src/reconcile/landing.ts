@@ -52,7 +52,7 @@ export interface Failure {
   fault: "provider" | "payment" | "answer";
 }
 
-interface Compared extends Pick<WholePayment, "completeUntil"> {
+interface Compared extends Pick<WholePayment, "completeUntil" | "incomplete"> {
   kind: "booked" | "mismatch";
   /** Of all the refunds of ours that the provider listed, where it listed them. */
   requestIds?: string[];
@@ -209,7 +209,7 @@ class Landing {
     }
     if (current) this.settled.push({ kind: "provider_mismatch", subject: scoped(source, payment.id) });
     planReview(tx, this.parts.outbox.worker, source, payment.id, open.find(orderId)?.book, this.reader.pollAfter);
-    return { kind: "booked", requestIds, completeUntil, orderSeq, eventful };
+    return { kind: "booked", requestIds, completeUntil, incomplete: whole.incomplete, orderSeq, eventful };
   }
 
   /** What keeps the whole read off the books. */

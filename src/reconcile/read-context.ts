@@ -18,14 +18,33 @@ const refundsOfPayments = prepared((db, source: string, ids: string[]) =>
     .where("p.source", "=", source),
 );
 
+const disputesOfPayments = prepared((db, source: string, ids: string[]) =>
+  db
+    .selectFrom("tillbook_payments as p")
+    .innerJoin("tillbook_disputes as d", (join) =>
+      join
+        .onRef("d.order_seq", "=", "p.order_seq")
+        .onRef("d.payment_id", "=", "p.id")
+        .onRef("d.source", "=", "p.source"),
+    )
+    .select(["d.id", "d.payment_id"])
+    .where("p.id", "in", ids)
+    .where("p.source", "=", source),
+);
+
 /** One context for each reference, in their order. */
 export async function readContexts(tx: Tx, source: string, references: string[]): Promise<ReadContext[]> {
-  const [allRefunds, leads] = await Promise.all([refundsOfPayments(tx, source, references), findLeads(tx, references)]);
+  const [allRefunds, disputes, leads] = await Promise.all([
+    refundsOfPayments(tx, source, references),
+    disputesOfPayments(tx, source, references),
+    findLeads(tx, references),
+  ]);
   return references.map((reference) => {
     const refunds = allRefunds.filter(({ payment_id }) => payment_id === reference);
     return {
       unconfirmed: false,
       refundIds: refunds.flatMap(({ provider_id }) => provider_id ?? []),
+      disputeIds: disputes.filter(({ payment_id }) => payment_id === reference).map(({ id }) => id),
       leads: leads.filter((row) => row.payment_id === reference && row.source === source).map(({ lead }) => lead),
       unanswered: refunds.flatMap(({ id, status, first_sent_at: firstSentAt, last_sent_at: lastSentAt }) =>
         status === "unknown" && firstSentAt !== null && lastSentAt !== null ? { id, firstSentAt, lastSentAt } : [],

@@ -1,0 +1,80 @@
+import * as z from "zod";
+import type { Mode } from "../../base/input.js";
+import { DAY, HOUR } from "../../base/time.js";
+import type { Checkup, Remark } from "../abilities.js";
+import type { PayPalApi } from "./api.js";
+import { listDisputes } from "./disputes.js";
+import { EVENT_TYPES } from "./events.js";
+import { readReport, startOf } from "./report.js";
+
+/** PayPal's pages give this event two names, and either will do. */
+const DECLINES: readonly string[] = ["PAYMENT.CAPTURE.DECLINED", "PAYMENT.CAPTURE.DENIED"];
+
+const webhookSchema = z.object({
+  id: z.string(),
+  // The rest of a URL may hold a password or a token.
+  url: z.url().transform((url) => new URL(url).origin + new URL(url).pathname),
+  event_types: z.array(z.object({ name: z.string() })),
+});
+
+export async function checkup(api: PayPalApi, mode: Mode, webhookId: string, path: string): Promise<Checkup> {
+  api.rest.clockAhead = null;
+  const key = await checkKey(api, mode);
+  const others =
+    key.level === "error" ? {} : { ...(await checkWebhook(api, webhookId, path)), ...(await checkFeatures(api)) };
+  return { remarks: { provider_key: key, ...others }, clockAhead: api.rest.clockAhead };
+}
+
+async function checkKey(api: PayPalApi, mode: Mode): Promise<Remark> {
+  try {
+    await api.renewToken();
+    return { level: "ok", summary: `PayPal accepts the client id and secret, in ${mode} mode.` };
+  } catch (error) {
+    if (!api.rest.refused(error, 401)) throw error;
+    const advice = `Copy both from a ${mode === "live" ? "Live" : "Sandbox"} app in PayPal's Developer Dashboard.`;
+    return { level: "error", summary: error.message, advice };
+  }
+}
+
+async function checkWebhook(api: PayPalApi, id: string, path: string): Promise<Record<string, Remark>> {
+  const webhook = await api.find(webhookSchema, "/v1/notifications/webhooks", id);
+  if (!webhook) {
+    const summary = "The app has no webhook with this id, so every delivery is refused.";
+    const advice = `Add a webhook whose URL ends in ${path} to this app, and set its Webhook ID.`;
+    return { webhook_endpoint: { level: "error", summary, advice } };
+  }
+  const summary = `The webhook goes to ${webhook.url}.`;
+  const endpoint: Remark = webhook.url.endsWith(path)
+    ? { level: "ok", summary }
+    : { level: "warning", summary, advice: `Unless that leads to tillbook, change it to a URL that ends in ${path}.` };
+  return { webhook_endpoint: endpoint, webhook_events: judgeEvents(webhook.event_types.map(({ name }) => name)) };
+}
+
+function judgeEvents(names: string[]): Remark {
+  const covered = (type: string): boolean =>
+    names.some((name) => name === "*" || name === type || (DECLINES.includes(name) && DECLINES.includes(type)));
+  const missing = EVENT_TYPES.filter((type) => !covered(type));
+  if (missing.length === 0) return { level: "ok", summary: "Every event that tillbook needs is subscribed to." };
+  const advice = "Add these events to the webhook in PayPal's Developer Dashboard.";
+  return { level: "error", summary: `The webhook does not get ${missing.join(", ")}.`, advice };
+}
+
+async function checkFeatures(api: PayPalApi): Promise<Record<string, Remark>> {
+  const check = async (feature: string, loss: string, probe: () => Promise<unknown>): Promise<Remark> => {
+    try {
+      await probe();
+      return { level: "ok", summary: `The app has ${feature}.` };
+    } catch (error) {
+      if (!api.rest.refused(error, 403)) throw error;
+      const advice = `Tick ${feature} among the app's features. PayPal may take hours to grant it.`;
+      return { level: "error", summary: `The app lacks ${feature}, so ${loss}.`, advice };
+    }
+  };
+  const yesterday = api.host.now() - DAY;
+  return {
+    provider_report: await check("Transaction search", "nothing can prove that a refund was not made", () =>
+      readReport(api, startOf(api, yesterday, yesterday + HOUR)),
+    ),
+    provider_disputes: await check("Customer disputes", "disputes cannot be booked", () => listDisputes(api, {}, null)),
+  };
+}

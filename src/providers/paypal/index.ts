@@ -1,0 +1,79 @@
+import { SettingsError } from "../../base/errors.js";
+import type { Mode } from "../../base/input.js";
+import { parseJson } from "../../http/body.js";
+import { readServiceUrl } from "../../http/url.js";
+import type { Provider } from "../provider.js";
+import { basicAuthorization, readRate } from "../rest.js";
+import { readSecrets } from "../secrets.js";
+import { PayPalApi } from "./api.js";
+import { Certificates } from "./certificates.js";
+import { checkup } from "./checkup.js";
+import { parsePayPalEvent } from "./events.js";
+import { readPayPalMarkers } from "./labels.js";
+import { sweepLists } from "./lists.js";
+import { isPayPalId } from "./objects.js";
+import { readPayment } from "./read.js";
+import { RecentEvents } from "./recent-events.js";
+import { signatureChecker } from "./signature.js";
+import { captureOrder, createCheckout, refunder } from "./writes.js";
+
+export interface PayPalOptions {
+  /** Of a REST app: a Sandbox one in test mode, a Live one in live mode. */
+  clientId: string;
+  clientSecret: string;
+  /** The id of the app's webhook, which is part of what PayPal signs. */
+  webhookId: string;
+  /** For a stand-in. Plain `http:` is accepted only on loopback. In test mode it may also serve certificates. */
+  apiUrl?: string;
+  /** For an account that this shop alone uses: `custom_id` or `invoice_id`, whichever holds its order id. */
+  orderKey?: string;
+  /** The most that one process reads from PayPal in a second. Default 20. */
+  readsPerSecond?: number;
+}
+
+const API_URLS: Record<Mode, string> = { live: "https://api-m.paypal.com", test: "https://api-m.sandbox.paypal.com" };
+/** PayPal publishes no limit. */
+const DEFAULT_READS_PER_SECOND = 20;
+
+export function paypal(options: PayPalOptions): Provider {
+  return ({ mode, shop, host }) => {
+    const clientId = readOne("clientId", options.clientId);
+    const clientSecret = readOne("clientSecret", options.clientSecret);
+    const webhookId = readOne("webhookId", options.webhookId);
+    if (!isPayPalId(webhookId)) throw new SettingsError("webhookId", "must be the webhook's id, and not its URL");
+    const url = readApiUrl(options.apiUrl, mode);
+    const markers = readPayPalMarkers(shop, options.orderKey);
+    const basic = basicAuthorization(clientId, clientSecret);
+    const readsPerSecond = readRate(options.readsPerSecond ?? DEFAULT_READS_PER_SECOND);
+    const api = new PayPalApi(host, { baseUrl: url.href.replace(/\/$/, ""), basic, readsPerSecond });
+    return {
+      secrets: [clientSecret, basic.slice("Basic ".length)],
+      verify: signatureChecker(webhookId, new Certificates(host, mode, url.origin), new RecentEvents(host, api)),
+      parse(body) {
+        const json = parseJson(body);
+        return json === undefined ? { problem: "the body is not JSON in UTF-8" } : parsePayPalEvent(json, markers);
+      },
+      read: (reference, context) => readPayment(api, markers, reference, context),
+      capture: (reference) => captureOrder(api, reference),
+      lists: sweepLists(api, markers),
+      checkout: (request) => createCheckout(api, shop, request),
+      refunds: refunder(api),
+      checkup: (webhookPath) => checkup(api, mode, webhookId, webhookPath),
+    };
+  };
+}
+
+function readOne(option: string, given: string | undefined): string {
+  const [value = "", ...more] = readSecrets(option, given);
+  if (more.length > 0) throw new SettingsError(option, "must be one value");
+  return value;
+}
+
+/** Nothing in PayPal's answers tells the mode. Only the host does. */
+function readApiUrl(given: string | undefined, mode: Mode): URL {
+  const url = readServiceUrl("apiUrl", given ?? API_URLS[mode]);
+  const name = url.hostname.replace(/\.$/, "");
+  const hostMode = name.endsWith(".sandbox.paypal.com") ? "test" : name.endsWith(".paypal.com") ? "live" : mode;
+  if (hostMode !== mode) throw new SettingsError("apiUrl", `is PayPal's ${hostMode} host, but the mode is ${mode}`);
+  return url;
+}

@@ -1,0 +1,118 @@
+import * as z from "zod";
+import { DAY, rfc3339 } from "../../base/time.js";
+import { type Sighting, type SweepList, Unreadable, understood } from "../abilities.js";
+import type { Markers } from "../markers.js";
+import { EVENTS_PATH, nextQuery, type PayPalApi, queryOf } from "./api.js";
+import { listDisputes } from "./disputes.js";
+import { envelopeSchema, familyOf, meaningOf } from "./events.js";
+import { claimOf } from "./labels.js";
+import { leadTo } from "./leads.js";
+import { captureSchema, instantSchema, linksSchema, refundSchema } from "./objects.js";
+import {
+  inSeconds,
+  type Position,
+  REFUND_CODE,
+  REPORT_LAG,
+  REVERSAL_CODE,
+  type Row,
+  readReport,
+  refundIn,
+  startOf,
+  statusOf,
+} from "./report.js";
+import { paymentOf, refundOf, sizeOf } from "./states.js";
+
+// A day less than PayPal allows, for the clocks.
+const EVENTS_KEPT_FOR = 29 * DAY;
+const DISPUTES_LISTED_FOR = 179 * DAY;
+
+const eventsSchema = z.object({ events: z.array(z.unknown()), links: linksSchema });
+const listedEventSchema = envelopeSchema.extend({ create_time: instantSchema });
+
+export function sweepLists(api: PayPalApi, markers: Markers): SweepList[] {
+  const { host } = api;
+  const events: SweepList = {
+    name: "events",
+    always: true,
+    async page({ from, to }, cursor) {
+      const end = to ?? host.now();
+      const start = Math.min(end, Math.max(from, host.now() - EVENTS_KEPT_FOR));
+      const first = { start_time: inSeconds(start), end_time: inSeconds(end), page_size: "100" };
+      const page = await api.get(eventsSchema, EVENTS_PATH, cursor === null ? first : queryOf(cursor));
+      return {
+        sightings: page.events.flatMap((item) => sightEvent(item, markers)),
+        next: nextQuery(page.links, cursor),
+      };
+    },
+  };
+  const transactions: SweepList = {
+    name: "transactions",
+    always: false,
+    lag: REPORT_LAG,
+    async page({ from, to }, cursor) {
+      const position = cursor === null ? startOf(api, from, to ?? host.now()) : (JSON.parse(cursor) as Position);
+      const { rows, next } = await readReport(api, position);
+      const sightings = rows.reverse().flatMap((row) => (row ? sightRow(row, markers) : []));
+      return { sightings, next: next && JSON.stringify(next) };
+    },
+  };
+  const disputes: SweepList = {
+    name: "disputes",
+    always: false,
+    async page({ from }, cursor) {
+      const filter = { update_time_after: rfc3339(Math.max(from, host.now() - DISPUTES_LISTED_FOR)) };
+      const { ids, next } = await listDisputes(api, filter, cursor);
+      return { sightings: ids.map((id) => ({ reference: leadTo("dispute", id), shows: { kind: "unclear" } })), next };
+    },
+  };
+  return [events, transactions, disputes];
+}
+
+/** One odd object must not stop the sweep. Its re-read either does better or ends in a case. */
+function orUnclear(show: () => Sighting["shows"]): Sighting["shows"] {
+  try {
+    return show();
+  } catch (error) {
+    if (error instanceof Unreadable) return { kind: "unclear" };
+    throw error;
+  }
+}
+
+function sightEvent(item: unknown, markers: Markers): Sighting[] {
+  const event = listedEventSchema.safeParse(item).data;
+  const hint = event && meaningOf(event, markers);
+  if (!event || hint?.kind !== "hint") return [];
+  const { reference, orderId, lead } = hint;
+  const family = familyOf(event);
+  const shows = orUnclear(() => {
+    if (family === "capture") return { kind: "payment", payment: paymentOf(understood(captureSchema, event.resource)) };
+    if (family !== "refund") return { kind: "unclear" };
+    return { kind: "refund", refund: refundOf(understood(refundSchema, event.resource), reference) };
+  });
+  // An approval that the return page has dealt with leaves no trace under its own id, so it proves no loss.
+  const told = family === "order" ? undefined : { id: event.id, at: event.create_time };
+  return [{ reference, orderId, lead, event: told, shows }];
+}
+
+function sightRow(row: Row, markers: Markers): Sighting[] {
+  const { transaction_id: id, transaction_event_code: code, paypal_reference_id: captureId, fee_amount: fee } = row;
+  const claim = claimOf({ custom_id: row.custom_field, invoice_id: row.invoice_id }, markers);
+  if (claim.kind === "foreign") return [];
+  const orderId = claim.kind === "ours" ? claim.orderId : null;
+  const debit = row.transaction_amount.value.startsWith("-");
+  if (code.startsWith("T00") && !debit) {
+    const status = statusOf(row);
+    const capture = { id, status, amount: row.transaction_amount, create_time: row.transaction_initiation_date };
+    const shown = [orUnclear(() => ({ kind: "payment", payment: paymentOf(capture) }))];
+    if (fee && status === "COMPLETED") shown.push(orUnclear(() => ({ kind: "fee", fee: sizeOf(fee, "the fee") })));
+    return shown.map((shows) => ({ reference: id, orderId, shows }));
+  }
+  if (!captureId || !debit) return [];
+  if (code === REFUND_CODE) {
+    const shows = orUnclear(() => ({ kind: "refund", refund: refundOf(refundIn(row), captureId) }));
+    return [{ reference: captureId, orderId, lead: leadTo("refund", id), shows }];
+  }
+  // T1201 is a chargeback.
+  if (code !== REVERSAL_CODE && code !== "T1201") return [];
+  return [{ reference: captureId, orderId, lead: leadTo("reversal", id), shows: { kind: "unclear" } }];
+}

@@ -1,0 +1,115 @@
+import * as z from "zod";
+
+// Only the fields that tillbook uses. Amounts stay text here, so that another shop's odd amount troubles nobody.
+
+const ID = /^\w[\w-]{0,127}$/;
+
+/** Whether it can go into a URL as it is. */
+export function isPayPalId(text: string): boolean {
+  return ID.test(text);
+}
+
+export const paypalIdSchema = z.string().regex(ID, "must be an id of PayPal's");
+export const amountSchema = z.object({ currency_code: z.string(), value: z.string() });
+export type Amount = z.infer<typeof amountSchema>;
+
+export function unsigned(amount: Amount): Amount {
+  return { ...amount, value: amount.value.replace(/^-/, "") };
+}
+
+/** The report writes its zone without a colon, which `z.iso` refuses. */
+export const instantSchema = z
+  .string()
+  .regex(/^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:?\d\d)$/, "must be a time with its zone")
+  .transform(Date.parse)
+  .pipe(z.number().min(0));
+
+export const linksSchema = z.array(z.object({ rel: z.string(), href: z.string() })).default([]);
+
+export const labelsSchema = z.object({ custom_id: z.string().nullish(), invoice_id: z.string().nullish() });
+export type Labels = z.infer<typeof labelsSchema>;
+
+export const captureSchema = labelsSchema.extend({
+  id: paypalIdSchema,
+  status: z.string(),
+  amount: amountSchema,
+  create_time: instantSchema,
+  seller_receivable_breakdown: z.object({ paypal_fee: amountSchema.nullish() }).nullish(),
+  supplementary_data: z.object({ related_ids: z.object({ order_id: z.string().nullish() }).nullish() }).nullish(),
+  links: linksSchema,
+});
+export type Capture = z.infer<typeof captureSchema>;
+
+export const refundSchema = z.object({
+  id: paypalIdSchema,
+  status: z.string(),
+  status_details: z.object({ reason: z.string().nullish() }).nullish(),
+  amount: amountSchema,
+  custom_id: z.string().nullish(),
+  create_time: instantSchema,
+  seller_payable_breakdown: z
+    .object({ paypal_fee: amountSchema.nullish(), total_refunded_amount: amountSchema.nullish() })
+    .nullish(),
+  links: linksSchema,
+});
+export type Refund = z.infer<typeof refundSchema>;
+
+const unitSchema = labelsSchema.extend({
+  amount: amountSchema.nullish(),
+  payments: z
+    .object({
+      captures: z.array(z.object({ id: paypalIdSchema, status: z.string().nullish() })).default([]),
+      refunds: z.array(z.looseObject({ id: paypalIdSchema })).default([]),
+    })
+    .default({ captures: [], refunds: [] }),
+});
+export type Unit = z.infer<typeof unitSchema>;
+
+export const orderSchema = z.object({
+  id: paypalIdSchema,
+  status: z.string(),
+  intent: z.string().nullish(),
+  purchase_units: z.array(unitSchema).default([]),
+  links: linksSchema,
+});
+export type Order = z.infer<typeof orderSchema>;
+
+export const disputeLinksSchema = z.object({
+  dispute_id: paypalIdSchema,
+  disputed_transactions: z.array(z.object({ seller_transaction_id: paypalIdSchema.nullish() })).default([]),
+});
+
+export const disputeSchema = disputeLinksSchema
+  .extend({
+    status: z.string(),
+    reason: z.string().nullish(),
+    dispute_life_cycle_stage: z.string().nullish(),
+    dispute_amount: amountSchema,
+    dispute_outcome: z
+      .object({ outcome_code: z.string().nullish(), amount_refunded: amountSchema.nullish() })
+      .nullish(),
+    money_movements: z
+      .array(
+        z.object({
+          affected_party: z.string().nullish(),
+          type: z.string().nullish(),
+          reason: z.string().nullish(),
+          amount: amountSchema.nullish(),
+        }),
+      )
+      .default([]),
+    create_time: instantSchema,
+    update_time: instantSchema.nullish(),
+  })
+  .transform((dispute) => ({ ...dispute, id: dispute.dispute_id }));
+export type Dispute = z.infer<typeof disputeSchema>;
+
+/** The id at the end of the `up` link, if that leads into the collection. */
+export function parentIn(links: z.infer<typeof linksSchema>, collection: "captures" | "orders"): string | undefined {
+  const [name, id = ""] =
+    links
+      .find(({ rel }) => rel === "up")
+      ?.href.split("/")
+      .slice(-2) ?? [];
+  return name === collection && isPayPalId(id) ? id : undefined;
+}

@@ -1,0 +1,104 @@
+import { type ReadContext, type Reading, Unreadable } from "../abilities.js";
+import type { Markers } from "../markers.js";
+import { CAPTURES_PATH, DISPUTES_PATH, ORDERS_PATH, type PayPalApi, REFUNDS_PATH } from "./api.js";
+import { attribute } from "./attribution.js";
+import { readDisputes } from "./disputes.js";
+import { claimOf } from "./labels.js";
+import { idsIn, leadTo } from "./leads.js";
+import {
+  type Capture,
+  captureSchema,
+  disputeSchema,
+  type Order,
+  orderSchema,
+  parentIn,
+  refundSchema,
+  type Unit,
+} from "./objects.js";
+import { Returns } from "./returns.js";
+import { moneyOf, paymentOf } from "./states.js";
+
+const NOTHING_KNOWN: ReadContext = { unconfirmed: false, refundIds: [], leads: [], unanswered: [] };
+const FOREIGN: Reading = { kind: "foreign" };
+const MISSING: Reading = { kind: "missing" };
+
+/** The payment is the capture. An order, a refund and a dispute only lead to one. */
+export async function readPayment(
+  api: PayPalApi,
+  markers: Markers,
+  reference: string,
+  context: ReadContext = NOTHING_KNOWN,
+): Promise<Reading> {
+  if (reference.includes(":")) return followLead(api, reference);
+  const isOrder = context.leads.includes(leadTo("order", reference));
+  const capture = isOrder ? null : await api.find(captureSchema, CAPTURES_PATH, reference);
+  if (capture) return readCapture(api, markers, capture, context);
+  const order = await api.find(orderSchema, ORDERS_PATH, reference);
+  // PayPal forgets an order that nobody has captured, and its event can come later than that.
+  if (!order) return isOrder ? FOREIGN : MISSING;
+  return readOrder(order, markers);
+}
+
+async function followLead(api: PayPalApi, lead: string): Promise<Reading> {
+  const [kind, id = ""] = lead.split(":");
+  const found = await (kind === "dispute"
+    ? api.find(disputeSchema, DISPUTES_PATH, id)
+    : api.find(refundSchema, REFUNDS_PATH, id));
+  if (!found) return MISSING;
+  const paymentId =
+    "links" in found ? parentIn(found.links, "captures") : found.disputed_transactions[0]?.seller_transaction_id;
+  // The account's disputes include those of its purchases, and of payments taken in other ways.
+  const capture = paymentId && (await api.find(captureSchema, CAPTURES_PATH, paymentId));
+  return capture ? { kind: "alias", paymentId: capture.id, lead } : FOREIGN;
+}
+
+/** The capture that counts: a declined one may be followed by another. */
+export function captureIdIn(units: Unit[]): string | undefined {
+  const captures = units.flatMap(({ payments }) => payments.captures);
+  return (captures.find(({ status }) => status !== "DECLINED" && status !== "FAILED") ?? captures.at(-1))?.id;
+}
+
+function readOrder({ id, status, intent, purchase_units: units }: Order, markers: Markers): Reading {
+  const ours = units.filter((unit) => claimOf(unit, markers).kind === "ours");
+  const [unit] = ours;
+  const claim = unit && claimOf(unit, markers);
+  // A capture takes every unit's money, so only an order of one unit is ours to capture.
+  if (status === "APPROVED" && intent === "CAPTURE" && units.length === 1 && claim?.kind === "ours") {
+    if (!unit?.amount) throw new Unreadable("the order has no amount");
+    return { kind: "approved", orderId: claim.orderId, money: moneyOf(unit.amount, "the order's amount") };
+  }
+  const paymentId = captureIdIn(ours) ?? captureIdIn(units);
+  return paymentId ? { kind: "alias", paymentId, lead: leadTo("order", id) } : FOREIGN;
+}
+
+async function readCapture(api: PayPalApi, markers: Markers, capture: Capture, context: ReadContext): Promise<Reading> {
+  const own = claimOf(capture, markers);
+  if (own.kind === "foreign") return FOREIGN;
+  const unit = await unitOf(api, capture, context);
+  const claim = own.kind === "bare" && unit ? claimOf(unit, markers) : own;
+  if (claim.kind !== "ours") return FOREIGN;
+  const payment = paymentOf(capture);
+  const whole = { kind: "payment", orderId: claim.orderId, mode: null, payment } as const;
+  if (payment.status !== "succeeded") return { ...whole, refunds: [], disputes: [] };
+
+  const returns = new Returns(api, capture, context);
+  await returns.gather(unit);
+  // After the refunds, so that a reversal among them finds its dispute.
+  const disputes = await readDisputes(api, capture.id, idsIn(context.leads, "dispute"));
+  const completeUntil = await returns.searchUnanswered();
+  let shares = attribute(returns.all(), disputes, context);
+  if (returns.fallShort(shares.disputedApart)) {
+    await returns.searchAll();
+    shares = attribute(returns.all(), disputes, context);
+  }
+  const incomplete = returns.fallShort(shares.disputedApart);
+  const { refunds, disputes: states } = shares;
+  return { ...whole, refunds, disputes: states, incomplete, completeUntil: incomplete ? 0 : completeUntil };
+}
+
+async function unitOf(api: PayPalApi, capture: Capture, { leads }: ReadContext): Promise<Unit | undefined> {
+  const orderId =
+    capture.supplementary_data?.related_ids?.order_id ?? parentIn(capture.links, "orders") ?? idsIn(leads, "order")[0];
+  const order = orderId === undefined ? null : await api.find(orderSchema, ORDERS_PATH, orderId);
+  return order?.purchase_units.find(({ payments }) => payments.captures.some(({ id }) => id === capture.id));
+}

@@ -1,0 +1,129 @@
+import { MINUTE } from "../../base/time.js";
+import { sumOf } from "../../money/money.js";
+import { type ReadContext, Unreadable } from "../abilities.js";
+import type { RefundState } from "../facts.js";
+import { type PayPalApi, REFUNDS_PATH } from "./api.js";
+import { requestIdIn } from "./labels.js";
+import { idsIn } from "./leads.js";
+import { type Capture, parentIn, type Refund, refundSchema, type Unit } from "./objects.js";
+import { type Position, REFUND_CODE, REVERSAL_CODE, type Row, readReport, refundIn, startOf } from "./report.js";
+import { moneyOf, refundOf, sizeOf } from "./states.js";
+
+/** Covers a difference between the two clocks. */
+const SLACK = 10 * MINUTE;
+
+/** Money that went back to the buyer. PayPal shows a refund and a reversal alike. */
+export interface Return {
+  state: RefundState;
+  /** Known to be PayPal's own doing. */
+  reversal: boolean;
+}
+
+/** Gathers one capture's refunds and reversals, which no call lists, from wherever they show. */
+export class Returns {
+  private readonly found = new Map<string, Refund>();
+  private readonly reversals: Set<string>;
+
+  constructor(
+    private readonly api: PayPalApi,
+    private readonly capture: Capture,
+    private readonly context: ReadContext,
+  ) {
+    this.reversals = new Set(idsIn(context.leads, "reversal"));
+  }
+
+  /** Oldest first. */
+  all(): Return[] {
+    return Array.from(this.found.values(), (refund) => ({
+      state: refundOf(refund, this.capture.id),
+      reversal: this.reversals.has(refund.id) || refund.amount.value.startsWith("-"),
+    })).sort((a, b) => a.state.at - b.state.at);
+  }
+
+  /** From the order, the books, and what events and lists have told. */
+  async gather(unit: Unit | undefined): Promise<void> {
+    const { refundIds, leads } = this.context;
+    for (const listed of unit?.payments.refunds ?? []) {
+      const copy = refundSchema.safeParse(listed).data;
+      // The order's copy may lack the tag, without which a refund of ours would be booked a second time.
+      const told = copy && (copy.custom_id || refundIds.includes(copy.id)) && parentIn(copy.links, "captures");
+      const refund = told && copy.status !== "PENDING" ? copy : ((await this.fetch(listed.id)) ?? copy);
+      if (!refund) throw new Unreadable(`the order lists refund ${listed.id}, which cannot be read`);
+      this.keep(refund, unit?.payments.captures.length === 1);
+    }
+    for (const id of new Set([...refundIds, ...idsIn(leads, "refund"), ...this.reversals])) {
+      const refund = this.found.has(id) ? null : await this.fetch(id);
+      if (refund) this.keep(refund, refundIds.includes(id));
+    }
+  }
+
+  /** Whether the capture shows money given back that neither these nor `disputed` account for. */
+  fallShort(disputed: number): boolean {
+    const states = this.all().map(({ state }) => state);
+    const standing = sumOf(states, ({ status, amount }) => (status === "failed" || status === "canceled" ? 0 : amount));
+    const { status, amount } = this.capture;
+    if (status === "PARTIALLY_REFUNDED" && standing + disputed === 0) return true;
+    const whole = status === "REFUNDED" || status === "REVERSED";
+    if (whole && standing + disputed < moneyOf(amount, "the capture's amount").amount) return true;
+    // A running total may count a refund that has failed since.
+    const ever = sumOf(states, (state) => state.amount) + disputed;
+    return [...this.found.values()].some(({ seller_payable_breakdown: breakdown }) => {
+      const total = breakdown?.total_refunded_amount;
+      return total?.currency_code === amount.currency_code && sizeOf(total, "the refunded total").amount > ever;
+    });
+  }
+
+  /** Looks through the report since the capture. */
+  async searchAll(): Promise<void> {
+    for (const code of [REFUND_CODE, REVERSAL_CODE]) await this.search(code, this.capture.create_time, Infinity);
+  }
+
+  /** Looks for refunds that were sent and never answered. Answers with the time before which none can have been missed. */
+  async searchUnanswered(): Promise<number | undefined> {
+    const tags = new Set(this.all().map(({ state }) => state.requestId));
+    const sought = this.context.unanswered.filter(({ id }) => !tags.has(id));
+    if (sought.length === 0) return undefined;
+    const from = Math.min(...sought.map(({ firstSentAt }) => firstSentAt));
+    return this.search(REFUND_CODE, from, Math.max(...sought.map(({ lastSentAt }) => lastSentAt)));
+  }
+
+  /** Answers with the time up to which the report was whole: 0 if it proves nothing. */
+  private async search(code: string, from: number, to: number): Promise<number> {
+    const { api } = this;
+    let wholeUntil = Infinity;
+    let position: Position | null = startOf(api, from - SLACK, Math.min(to + SLACK, api.host.now()));
+    try {
+      while (position) {
+        const page = await readReport(api, position, code);
+        const narrowed = page.next?.from === position.from && page.next.page === 1;
+        if (!narrowed) wholeUntil = Math.min(wholeUntil, page.rows.includes(null) ? 0 : (page.caughtUpTo ?? 0));
+        for (const row of page.rows) {
+          if (!row || !this.owns(row)) continue;
+          if (code === REVERSAL_CODE) this.reversals.add(row.transaction_id);
+          if (this.found.has(row.transaction_id)) continue;
+          this.keep((await this.fetch(row.transaction_id)) ?? refundIn(row), true);
+        }
+        position = page.next;
+      }
+    } catch (error) {
+      // The app lacks Transaction search, as `doctor` says. A lost reply can still be resolved by its key.
+      if (api.rest.refused(error, 403)) return 0;
+      throw error;
+    }
+    return Math.max(0, wholeUntil - SLACK);
+  }
+
+  private owns({ paypal_reference_id: parent, custom_field: label }: Row): boolean {
+    return parent === this.capture.id || this.context.unanswered.some(({ id }) => id === requestIdIn(label));
+  }
+
+  private fetch(id: string): Promise<Refund | null> {
+    return this.api.find(refundSchema, REFUNDS_PATH, id);
+  }
+
+  /** One that names no capture is kept only if `implied` by where it was found. */
+  private keep(refund: Refund, implied: boolean): void {
+    const parent = parentIn(refund.links, "captures");
+    if (parent ? parent === this.capture.id : implied) this.found.set(refund.id, refund);
+  }
+}

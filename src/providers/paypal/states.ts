@@ -1,0 +1,106 @@
+import { type Money, sumOf } from "../../money/money.js";
+import { Unreadable } from "../abilities.js";
+import { moneyFrom } from "../decimals.js";
+import type { DisputeState, PaymentState, RefundState } from "../facts.js";
+import { requestIdIn } from "./labels.js";
+import { type Amount, type Capture, type Dispute, type Refund, unsigned } from "./objects.js";
+
+const PAYMENT_STATUSES = new Map<string, PaymentState["status"]>([
+  ["PENDING", "pending"],
+  ["DECLINED", "failed"],
+  ["DENIED", "failed"],
+  ["FAILED", "failed"],
+  ["COMPLETED", "succeeded"],
+  ["PARTIALLY_REFUNDED", "succeeded"],
+  ["REFUNDED", "succeeded"],
+  ["REVERSED", "succeeded"],
+]);
+const REFUND_STATUSES = new Map<string, RefundState["status"]>([
+  ["COMPLETED", "succeeded"],
+  ["FAILED", "failed"],
+  ["CANCELLED", "canceled"],
+]);
+const OUTCOMES = new Map<string, DisputeState["status"]>([
+  ["RESOLVED_BUYER_FAVOUR", "lost"],
+  ["ACCEPTED", "lost"],
+  ["RESOLVED_SELLER_FAVOUR", "won"],
+  // PayPal pays the buyer out of its own pocket.
+  ["RESOLVED_WITH_PAYOUT", "won"],
+  ["CANCELED_BY_BUYER", "won"],
+  ["DENIED", "won"],
+  // Closed in favour of another dispute of the same payment.
+  ["NONE", "inquiry_closed"],
+]);
+
+export function moneyOf({ value, currency_code }: Amount, field: string): Money {
+  return moneyFrom(value, currency_code, field);
+}
+
+/** For amounts that PayPal writes with a minus where money leaves the account. */
+export function sizeOf(amount: Amount, field: string): Money {
+  return moneyOf(unsigned(amount), field);
+}
+
+export function paymentOf(capture: Omit<Capture, "links">): PaymentState {
+  const status = PAYMENT_STATUSES.get(capture.status);
+  if (!status) throw new Unreadable("the capture has a status that is not known");
+  const money = moneyOf(capture.amount, "the capture's amount");
+  const fee = capture.seller_receivable_breakdown?.paypal_fee;
+  return {
+    id: capture.id,
+    status,
+    ...money,
+    held: 0,
+    captured: status === "succeeded" ? money.amount : 0,
+    fee: fee && status === "succeeded" ? sizeOf(fee, "the capture's fee") : null,
+    // PayPal's page changes no price, so the total is what is being taken.
+    checkoutTotal: money.amount,
+    at: capture.create_time,
+  };
+}
+
+export function refundOf(refund: Refund, paymentId: string): RefundState {
+  // Whatever status PayPal adds means that it may still happen.
+  const status = REFUND_STATUSES.get(refund.status) ?? "pending";
+  const returned = refund.seller_payable_breakdown?.paypal_fee;
+  const fee = returned && sizeOf(returned, "the refund's fee");
+  return {
+    id: refund.id,
+    requestId: requestIdIn(refund.custom_id),
+    orderId: null,
+    paymentId,
+    status,
+    ...sizeOf(refund.amount, "the refund's amount"),
+    code: status === "failed" ? (refund.status_details?.reason ?? null) : null,
+    // This is the part of the payment's fee that PayPal gives back.
+    fee: fee ? { ...fee, amount: 0 - fee.amount } : null,
+    at: refund.create_time,
+  };
+}
+
+export function disputeOf(dispute: Dispute): DisputeState {
+  const resolved = dispute.status === "RESOLVED";
+  const outcome = resolved ? OUTCOMES.get(dispute.dispute_outcome?.outcome_code ?? "") : undefined;
+  const inquiry = resolved ? "inquiry_closed" : "inquiry";
+  const status = dispute.dispute_life_cycle_stage === "INQUIRY" ? inquiry : (outcome ?? "open");
+  const amount = (status === "lost" && dispute.dispute_outcome?.amount_refunded) || dispute.dispute_amount;
+  return {
+    id: dispute.id,
+    status,
+    ...moneyOf(amount, "the dispute's amount"),
+    reason: dispute.reason?.toLowerCase() ?? null,
+    fee: disputeFee(dispute),
+    at: dispute.create_time,
+  };
+}
+
+function disputeFee({ money_movements: movements }: Dispute): Money | null {
+  const fees = movements.flatMap(({ affected_party, reason, type, amount }) => {
+    if (affected_party !== "SELLER" || !amount || (reason !== "DISPUTE_FEE" && reason !== "CHARGEBACK_FEE")) return [];
+    const fee = sizeOf(amount, "the dispute's fee");
+    return type === "CREDIT" ? { ...fee, amount: -fee.amount } : fee;
+  });
+  const currency = fees[0]?.currency;
+  if (!currency || fees.some((fee) => fee.currency !== currency)) return null;
+  return { amount: sumOf(fees, ({ amount }) => amount), currency };
+}

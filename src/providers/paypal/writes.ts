@@ -1,0 +1,105 @@
+import * as z from "zod";
+import { DAY } from "../../base/time.js";
+import { formatMoney, type Money, toDecimal } from "../../money/money.js";
+import { type CheckoutRequest, type Declined, type Refunder, Unreadable, understood } from "../abilities.js";
+import { CAPTURES_PATH, ORDERS_PATH, type PayPalApi } from "./api.js";
+import { MAX_LABEL_LENGTH, orderLabel, refundLabel } from "./labels.js";
+import { type Amount, isPayPalId, linksSchema, orderSchema, parentIn, refundSchema } from "./objects.js";
+import { captureIdIn } from "./read.js";
+import { refundOf } from "./states.js";
+
+/** ISO 4217 gives two of them decimals, which PayPal refuses. */
+const WITHOUT_DECIMALS = new Set(["HUF", "JPY", "TWD"]);
+/** These speak of an earlier call, which may have been carried out. */
+const NOT_DEFINITE = /IN_PROGRESS|DUPLICATE_(REQUEST|TRANSACTION)/;
+
+const pageUrlSchema = z.url({ protocol: /^https?$/ });
+
+const declined = (code: string, message: string): Declined => ({ kind: "declined", code, message });
+
+/** With PayPal's own error and one of these statuses, the call was certainly not carried out. */
+function refusalIn(api: PayPalApi, thrown: unknown, ...statuses: number[]): Declined {
+  if (!api.rest.refused(thrown, ...statuses) || NOT_DEFINITE.test(thrown.error.code)) throw thrown;
+  return declined(thrown.error.code, thrown.message);
+}
+
+async function write<Made>(
+  api: PayPalApi,
+  money: Money,
+  send: (amount: Amount) => Promise<Made>,
+): Promise<Made | Declined> {
+  const whole = WITHOUT_DECIMALS.has(money.currency);
+  const value = whole ? toDecimal(money).replace(/\.00$/, "") : toDecimal(money);
+  if (whole && value.includes(".")) {
+    return declined("amount_not_representable", `PayPal takes no decimals in ${formatMoney(money)}`);
+  }
+  try {
+    return await send({ currency_code: money.currency, value });
+  } catch (thrown) {
+    return refusalIn(api, thrown, 400, 401, 403, 404, 422);
+  }
+}
+
+export async function createCheckout(
+  api: PayPalApi,
+  shop: string,
+  request: CheckoutRequest,
+): Promise<{ kind: "made"; url: string } | Declined> {
+  const custom_id = orderLabel(shop, request.orderId);
+  if (custom_id.length > MAX_LABEL_LENGTH) {
+    const room = Math.max(0, MAX_LABEL_LENGTH - orderLabel(shop, "").length);
+    return declined("order_id_too_long", `PayPal's custom_id has room for an order id of at most ${room} characters`);
+  }
+  const description = request.description?.trim().slice(0, MAX_LABEL_LENGTH).toWellFormed() || undefined;
+  const experience_context = {
+    return_url: request.successUrl,
+    cancel_url: request.cancelUrl,
+    user_action: "PAY_NOW",
+  };
+  return write(api, request, async (amount) => {
+    const order = await api.post(ORDERS_PATH, api.host.uuid(), {
+      intent: "CAPTURE",
+      purchase_units: [{ amount, custom_id, description }],
+      payment_source: { paypal: { experience_context } },
+    });
+    const { links } = understood(z.object({ links: linksSchema }), order);
+    const page = links.find(({ rel }) => rel === "payer-action" || rel === "approve");
+    return { kind: "made", url: understood(pageUrlSchema, page?.href) } as const;
+  });
+}
+
+export async function captureOrder(
+  api: PayPalApi,
+  id: string,
+): Promise<{ kind: "made"; paymentId: string } | Declined> {
+  if (!isPayPalId(id)) throw new Unreadable("the order's id is not one of PayPal's");
+  let order: object;
+  try {
+    // PayPal captures an order only once, so this is safe after the key has lapsed too.
+    order = await api.post(`${ORDERS_PATH}/${id}/capture`, `tillbook-capture-${id}`, {});
+  } catch (thrown) {
+    if (!api.rest.refused(thrown, 422) || thrown.error.code !== "ORDER_ALREADY_CAPTURED") {
+      return refusalIn(api, thrown, 404, 422);
+    }
+    order = await api.get(z.looseObject({}), `${ORDERS_PATH}/${id}`);
+  }
+  const paymentId = captureIdIn(understood(orderSchema, order).purchase_units);
+  if (!paymentId) throw new Unreadable("the captured order shows no capture");
+  return { kind: "made", paymentId };
+}
+
+export function refunder(api: PayPalApi): Refunder {
+  return {
+    keyLifetime: 45 * DAY,
+    async send({ id, paymentId, ...money }) {
+      if (!isPayPalId(paymentId)) return declined("invalid_payment_id", "The payment's id is not one of PayPal's");
+      return write(api, money, async (amount) => {
+        // Without an amount PayPal would give back all that is left.
+        const body = { amount, custom_id: refundLabel(id) };
+        const answer = await api.post(`${CAPTURES_PATH}/${paymentId}/refund`, id, body, { once: true });
+        const refund = understood(refundSchema, answer);
+        return { kind: "made", refund: refundOf(refund, parentIn(refund.links, "captures") ?? paymentId) } as const;
+      });
+    },
+  };
+}

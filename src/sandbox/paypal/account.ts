@@ -1,0 +1,188 @@
+import { HOUR, rfc3339 } from "../../base/time.js";
+import type { Money } from "../../money/money.js";
+import { idMaker, type World } from "../fake/world.js";
+import { shareOf } from "./amounts.js";
+import { PayPalRefusal } from "./errors.js";
+import type { Capture, Dispute, Order, PayPalEvent, Refund, Transaction } from "./records.js";
+import { captureView, disputeView, givenBack, orderView, refundView } from "./views.js";
+
+export const REPORT_LAG = 3 * HOUR;
+const FEE_THOUSANDTHS = 34;
+
+const REFUND_EVENTS = {
+  PENDING: "PAYMENT.REFUND.PENDING",
+  COMPLETED: "PAYMENT.CAPTURE.REFUNDED",
+  FAILED: "PAYMENT.REFUND.FAILED",
+};
+
+/** How the account behaves. A test may change any of it at any time. */
+export interface PayPalSettings {
+  /** How a capture through the API ends. `INSTRUMENT_DECLINED` makes none. */
+  captureOutcome: Capture["status"] | "INSTRUMENT_DECLINED";
+  refundOutcome: Refund["status"];
+  /** Whether a refund gives its share of the fee back, as it did before 2019. */
+  returnsFees: boolean;
+  /** When false, the Orders API no longer has captured orders. */
+  keepsOrders: boolean;
+  reportLag: number;
+  /** The app's optional features. */
+  features: { disputes: boolean; transactionSearch: boolean };
+  webhook: { url: string; eventTypes: string[] };
+}
+
+export type OrderFields = Money & Partial<Pick<Order, "customId" | "invoiceId" | "intent">>;
+
+/** One merchant's records, and all that can happen to them. */
+export class PayPalAccount {
+  readonly settings: PayPalSettings = {
+    captureOutcome: "COMPLETED",
+    refundOutcome: "COMPLETED",
+    returnsFees: false,
+    keepsOrders: true,
+    reportLag: REPORT_LAG,
+    features: { disputes: true, transactionSearch: true },
+    webhook: { url: "https://shop.example/webhooks/paypal", eventTypes: ["*"] },
+  };
+  readonly orders = new Map<string, Order>();
+  readonly captures = new Map<string, Capture>();
+  readonly refunds = new Map<string, Refund>();
+  readonly disputes = new Map<string, Dispute>();
+  /** Both oldest first. */
+  readonly transactions: Transaction[] = [];
+  readonly events: PayPalEvent[] = [];
+  readonly #makeId: (prefix: string) => string;
+
+  constructor(
+    readonly world: World,
+    private readonly announce: (event: PayPalEvent) => void,
+  ) {
+    this.#makeId = idMaker(world);
+  }
+
+  /** 17 letters and digits, whatever it names. */
+  newId(): string {
+    return this.#makeId("").slice(-17).toUpperCase();
+  }
+
+  createOrder(fields: OrderFields): Order {
+    const id = this.newId();
+    const order: Order = { intent: "CAPTURE", ...fields, id, status: "PAYER_ACTION_REQUIRED", at: this.world.now() };
+    this.orders.set(id, order);
+    return order;
+  }
+
+  approve(order: Order): void {
+    if (order.status === "COMPLETED") throw new PayPalRefusal(422, "ORDER_ALREADY_CAPTURED");
+    order.status = "APPROVED";
+    this.#emit("CHECKOUT.ORDER.APPROVED", "checkout-order", orderView(order));
+  }
+
+  capture(order: Order, status: Capture["status"]): Capture {
+    const { amount, currency } = order;
+    const [id, at, fee] = [this.newId(), this.world.now(), shareOf(order, FEE_THOUSANDTHS)];
+    const capture: Capture = { id, order, amount, currency, status, fee, refunds: [], disputes: [], at };
+    Object.assign(order, { status: "COMPLETED", capture });
+    this.captures.set(id, capture);
+    this.transactions.push({ code: "T0006", of: capture, at });
+    this.settleCapture(capture, status);
+    return capture;
+  }
+
+  settleCapture(capture: Capture, status: Capture["status"]): void {
+    capture.status = status;
+    this.#emit(`PAYMENT.CAPTURE.${status}`, "capture", captureView(capture));
+  }
+
+  /** With no amount it gives back all that is left. */
+  refund(capture: Capture, wanted: number | undefined, customId?: string): Refund {
+    const left = capture.amount - givenBack(capture);
+    const amount = wanted ?? left;
+    if (capture.status === "PENDING") throw new PayPalRefusal(422, "PENDING_CAPTURE");
+    if (capture.status === "DECLINED") throw new PayPalRefusal(422, "REFUND_NOT_ALLOWED");
+    if (capture.disputes.some(({ stage, outcome }) => stage === "CHARGEBACK" && !outcome)) {
+      throw new PayPalRefusal(422, "REFUND_NOT_PERMITTED_DUE_TO_CHARGEBACK");
+    }
+    if (left <= 0) throw new PayPalRefusal(422, "CAPTURE_FULLY_REFUNDED");
+    if (amount > left) throw new PayPalRefusal(422, "REFUND_AMOUNT_EXCEEDED");
+    const feeReturned = this.settings.returnsFees
+      ? shareOf({ amount, currency: capture.currency }, FEE_THOUSANDTHS)
+      : 0;
+    const refund = this.#giveBack(capture, "T1107", { amount, customId, feeReturned });
+    this.settleRefund(refund, this.settings.refundOutcome);
+    return refund;
+  }
+
+  settleRefund(refund: Refund, status: Refund["status"]): void {
+    refund.status = status;
+    this.#emit(REFUND_EVENTS[status], "refund", refundView(refund));
+  }
+
+  /** PayPal takes the money back: for a dispute, or with none, as when a bank returns a payment. */
+  reverse(capture: Capture, dispute?: Dispute): Refund {
+    const amount = dispute?.amount ?? capture.amount - givenBack(capture);
+    const reversal = this.#giveBack(capture, dispute ? "T1201" : "T1106", { amount, feeReturned: 0 });
+    if (dispute) dispute.reversal = reversal;
+    this.#emit("PAYMENT.CAPTURE.REVERSED", "refund", refundView(reversal));
+    return reversal;
+  }
+
+  /** It takes over an earlier `reversal`, where the money went before the dispute could be seen. */
+  openDispute(capture: Capture, stage: Dispute["stage"], reversal?: Refund): Dispute {
+    const amount = reversal?.amount ?? (Math.max(0, capture.amount - givenBack(capture)) || capture.amount);
+    const at = this.world.now();
+    const dispute: Dispute = { id: `PP-D-${this.newId()}`, capture, amount, stage, reversal, at, updatedAt: at };
+    this.disputes.set(dispute.id, dispute);
+    capture.disputes.push(dispute);
+    this.#emit("CUSTOMER.DISPUTE.CREATED", "dispute", disputeView(dispute));
+    return dispute;
+  }
+
+  resolveDispute(dispute: Dispute, outcome: NonNullable<Dispute["outcome"]>): void {
+    Object.assign(dispute, { outcome, updatedAt: this.world.now() });
+    const takesMoney = outcome === "RESOLVED_BUYER_FAVOUR" && dispute.stage === "CHARGEBACK";
+    if (takesMoney && !dispute.reversal) this.reverse(dispute.capture, dispute);
+    this.#emit("CUSTOMER.DISPUTE.RESOLVED", "dispute", disputeView(dispute));
+  }
+
+  event(type: string, resourceType: string, resource: object): PayPalEvent {
+    const [id, at] = [`WH-${this.newId()}-${this.newId()}`, this.world.now()];
+    const body = JSON.stringify({
+      id,
+      event_version: "1.0",
+      create_time: rfc3339(at),
+      resource_type: resourceType,
+      resource_version: resourceType === "dispute" ? undefined : "2.0",
+      event_type: type,
+      summary: type.toLowerCase().replaceAll(".", " "),
+      resource,
+    });
+    return { id, type, at, body };
+  }
+
+  #giveBack(
+    capture: Capture,
+    code: Transaction["code"],
+    fields: Pick<Refund, "amount" | "customId" | "feeReturned">,
+  ): Refund {
+    const [id, at, runningTotal] = [this.newId(), this.world.now(), givenBack(capture) + fields.amount];
+    const refund: Refund = {
+      ...fields,
+      id,
+      capture,
+      status: "COMPLETED",
+      reversal: code !== "T1107",
+      runningTotal,
+      at,
+    };
+    capture.refunds.push(refund);
+    this.refunds.set(id, refund);
+    this.transactions.push({ code, of: refund, at });
+    return refund;
+  }
+
+  #emit(type: string, resourceType: string, resource: object): void {
+    const event = this.event(type, resourceType, resource);
+    this.events.push(event);
+    this.announce(event);
+  }
+}

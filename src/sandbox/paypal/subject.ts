@@ -1,0 +1,16 @@
+import { type PayPalOptions, paypal } from "../../providers/paypal/index.js";
+import type { Subject } from "../conformance/subject.js";
+import { REPORT_LAG } from "./account.js";
+import { FakePayPal } from "./fake-paypal.js";
+import { REFUND_KEY_LIFETIME } from "./writes.js";
+
+export const paypalSubject: Subject<PayPalOptions> = {
+  name: "paypal",
+  provider: paypal,
+  currencies: ["USD", "EUR"],
+  signed: true,
+  keyLifetime: REFUND_KEY_LIFETIME,
+  listLag: REPORT_LAG,
+  smallestRefund: 1,
+  open: (world, mode) => new FakePayPal(world, mode),
+};

@@ -1,0 +1,145 @@
+import { rfc3339 } from "../../base/time.js";
+import { sumOf } from "../../money/money.js";
+import { amountView } from "./amounts.js";
+import type { Capture, Dispute, Order, Refund, Transaction } from "./records.js";
+
+// The JSON of PayPal's OpenAPI files: Orders v2, Payments v2, Disputes v1 and Transaction Search v1.
+
+/** Links are never followed, and this name never resolves. */
+export const NOWHERE = "https://paypal.invalid";
+export const CHARGEBACK_FEE = 2000;
+
+export const timeView = (at: number): string => `${rfc3339(at).slice(0, 19)}Z`;
+/** The report writes its zone without a colon. */
+export const reportTimeView = (at: number): string => `${rfc3339(at).slice(0, 19)}+0000`;
+export const link = (rel: string, path: string): object => ({ href: NOWHERE + path, rel, method: "GET" });
+
+export function givenBack(capture: Capture): number {
+  return sumOf(capture.refunds, ({ status, amount }) => (status === "FAILED" ? 0 : amount));
+}
+
+export function captureView(capture: Capture): object {
+  const { id, order, amount, fee, status } = capture;
+  const back = givenBack(capture);
+  const money = (value: number): object => amountView(value, capture);
+  return {
+    id,
+    status: back === 0 ? status : back < amount ? "PARTIALLY_REFUNDED" : "REFUNDED",
+    status_details: status === "PENDING" ? { reason: "ECHECK" } : undefined,
+    amount: money(amount),
+    final_capture: true,
+    custom_id: order.customId,
+    invoice_id: order.invoiceId,
+    seller_protection: { status: "ELIGIBLE", dispute_categories: ["ITEM_NOT_RECEIVED", "UNAUTHORIZED_TRANSACTION"] },
+    seller_receivable_breakdown:
+      status === "COMPLETED"
+        ? { gross_amount: money(amount), paypal_fee: money(fee), net_amount: money(amount - fee) }
+        : undefined,
+    supplementary_data: { related_ids: { order_id: order.id } },
+    create_time: timeView(capture.at),
+    update_time: timeView(capture.at),
+    links: [link("self", `/v2/payments/captures/${id}`), link("up", `/v2/checkout/orders/${order.id}`)],
+  };
+}
+
+export function refundView(refund: Refund): object {
+  const { id, capture, amount, feeReturned, status } = refund;
+  const money = (value: number): object => amountView(value, capture);
+  return {
+    id,
+    status,
+    status_details: status === "PENDING" ? { reason: "ECHECK" } : undefined,
+    amount: money(amount),
+    custom_id: refund.customId ?? capture.order.customId,
+    invoice_id: capture.order.invoiceId,
+    seller_payable_breakdown: {
+      gross_amount: money(amount),
+      paypal_fee: money(feeReturned),
+      net_amount: money(amount - feeReturned),
+      total_refunded_amount: money(refund.runningTotal),
+    },
+    create_time: timeView(refund.at),
+    update_time: timeView(refund.at),
+    links: [link("self", `/v2/payments/refunds/${id}`), link("up", `/v2/payments/captures/${capture.id}`)],
+  };
+}
+
+export function orderView(order: Order): object {
+  const { id, capture, status } = order;
+  const payments = capture && {
+    captures: [captureView(capture)],
+    refunds: capture.refunds.length > 0 ? capture.refunds.map(refundView) : undefined,
+  };
+  const amount = amountView(order.amount, capture ?? order);
+  return {
+    id,
+    intent: order.intent,
+    status,
+    purchase_units: [
+      { reference_id: "default", amount, custom_id: order.customId, invoice_id: order.invoiceId, payments },
+    ],
+    create_time: timeView(order.at),
+    links: [
+      link("self", `/v2/checkout/orders/${id}`),
+      ...(status === "PAYER_ACTION_REQUIRED" ? [link("payer-action", `/checkoutnow?token=${id}`)] : []),
+    ],
+  };
+}
+
+/** A list's entry, which does not name the payment. */
+export function disputeSummary(dispute: Dispute): object {
+  return {
+    dispute_id: dispute.id,
+    create_time: timeView(dispute.at),
+    update_time: timeView(dispute.updatedAt),
+    reason: "MERCHANDISE_OR_SERVICE_NOT_RECEIVED",
+    status: dispute.outcome ? "RESOLVED" : "WAITING_FOR_SELLER_RESPONSE",
+    dispute_amount: amountView(dispute.amount, dispute.capture),
+    dispute_life_cycle_stage: dispute.stage,
+    dispute_channel: dispute.stage === "INQUIRY" ? "INTERNAL" : "EXTERNAL",
+    links: [link("self", `/v1/customer/disputes/${dispute.id}`)],
+  };
+}
+
+export function disputeView(dispute: Dispute): object {
+  const { capture, outcome, stage } = dispute;
+  const fee = amountView(CHARGEBACK_FEE, capture);
+  return {
+    ...disputeSummary(dispute),
+    disputed_transactions: [
+      {
+        seller_transaction_id: capture.id,
+        gross_amount: amountView(capture.amount, capture),
+        custom: capture.order.customId,
+      },
+    ],
+    dispute_outcome: outcome && {
+      outcome_code: outcome,
+      amount_refunded: outcome === "RESOLVED_BUYER_FAVOUR" ? amountView(dispute.amount, capture) : undefined,
+    },
+    money_movements:
+      stage === "CHARGEBACK"
+        ? [{ affected_party: "SELLER", type: "DEBIT", reason: "CHARGEBACK_FEE", amount: fee }]
+        : [],
+  };
+}
+
+const REPORT_STATUSES = { PENDING: "P", COMPLETED: "S", DECLINED: "D", FAILED: "D" };
+
+export function transactionView({ code, of, at }: Transaction): object {
+  const capture = "capture" in of ? of.capture : of;
+  const [amount, fee] = "capture" in of ? [-of.amount, of.feeReturned] : [of.amount, -of.fee];
+  const info = {
+    transaction_id: of.id,
+    ...("capture" in of ? { paypal_reference_id: capture.id, paypal_reference_id_type: "TXN" } : {}),
+    transaction_event_code: code,
+    transaction_initiation_date: reportTimeView(at),
+    transaction_updated_date: reportTimeView(at),
+    transaction_amount: amountView(amount, capture),
+    fee_amount: fee !== 0 && of.status === "COMPLETED" ? amountView(fee, capture) : undefined,
+    transaction_status: REPORT_STATUSES[of.status],
+    invoice_id: capture.order.invoiceId,
+    custom_field: ("capture" in of && of.customId) || capture.order.customId,
+  };
+  return { transaction_info: info };
+}
