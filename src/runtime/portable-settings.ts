@@ -1,6 +1,7 @@
 import { SettingsError } from "../base/errors.js";
 import { systemHost } from "../base/host.js";
 import { readOptions, type TillbookOptions } from "../options.js";
+import { paypal } from "../providers/paypal/index.js";
 import type { Provider } from "../providers/provider.js";
 import { signed } from "../providers/signed/index.js";
 import { stripe } from "../providers/stripe/index.js";
@@ -55,6 +56,14 @@ export const SOURCES = {
     orderKey: "YOOKASSA_ORDER_KEY",
     allowedIps: "YOOKASSA_ALLOWED_IPS",
     readsPerSecond: "YOOKASSA_READS_PER_SECOND",
+  }),
+  paypal: source(paypal, {
+    clientId: "PAYPAL_CLIENT_ID",
+    clientSecret: "PAYPAL_CLIENT_SECRET",
+    webhookId: "PAYPAL_WEBHOOK_ID",
+    apiUrl: "PAYPAL_API_URL",
+    orderKey: "PAYPAL_ORDER_KEY",
+    readsPerSecond: "PAYPAL_READS_PER_SECOND",
   }),
 };
 

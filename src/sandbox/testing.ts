@@ -7,6 +7,8 @@ export { type Listening, listen } from "./fake/listen.js";
 export { type Delivery, type Receiver, WebhookQueue, type Which } from "./fake/webhook-queue.js";
 export { Wire } from "./fake/wire.js";
 export type { World } from "./fake/world.js";
+export { FakePayPal } from "./paypal/fake-paypal.js";
+export { paypalSubject } from "./paypal/subject.js";
 export type { Settings } from "./stripe/account.js";
 export type { Completion, SessionOptions } from "./stripe/checkout.js";
 export type { DisputeOptions } from "./stripe/disputes.js";

@@ -1,4 +1,5 @@
 import type { Provider } from "../../src/index.js";
+import { paypal } from "../../src/providers/paypal/index.js";
 import { stripe } from "../../src/providers/stripe/index.js";
 import { yookassa } from "../../src/providers/yookassa/index.js";
 
@@ -7,6 +8,7 @@ import { yookassa } from "../../src/providers/yookassa/index.js";
  * each subject is the export `<name>Subject` of src/sandbox/testing.ts.
  */
 export const PROVIDERS: Record<string, (options: never) => Provider> = {
+  paypal,
   stripe,
   yookassa,
 };

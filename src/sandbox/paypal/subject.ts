@@ -4,7 +4,7 @@ import { REPORT_LAG } from "./account.js";
 import { FakePayPal } from "./fake-paypal.js";
 import { REFUND_KEY_LIFETIME } from "./writes.js";
 
-export const paypalSubject: Subject<PayPalOptions> = {
+export const paypalSubject = {
   name: "paypal",
   provider: paypal,
   currencies: ["USD", "EUR"],
@@ -13,4 +13,4 @@ export const paypalSubject: Subject<PayPalOptions> = {
   listLag: REPORT_LAG,
   smallestRefund: 1,
   open: (world, mode) => new FakePayPal(world, mode),
-};
+} satisfies Subject<PayPalOptions>;

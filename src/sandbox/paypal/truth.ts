@@ -2,6 +2,7 @@ import { sumOf } from "../../money/money.js";
 import type { DisputeState } from "../../providers/facts.js";
 import type { PaymentTruth } from "../conformance/subject.js";
 import type { Capture, Dispute } from "./records.js";
+import { CHARGEBACK_FEE } from "./views.js";
 
 const OUTCOMES = { COMPLETED: "succeeded", PENDING: "pending", FAILED: "failed" } as const;
 const STATUSES = { COMPLETED: "succeeded", PENDING: "pending", DECLINED: "failed" } as const;
@@ -40,6 +41,11 @@ export function truthOf({ id, order, status, amount, currency, fee, refunds, dis
       })),
     disputed: sumOf([...chargebacks, ...bareReversals], (taken) => taken.amount),
     status: STATUSES[status],
-    disputes: disputes.map((one) => ({ id: one.id, status: disputeStatus(one), amount: one.amount, fee: null })),
+    disputes: disputes.map((one) => ({
+      id: one.id,
+      status: disputeStatus(one),
+      amount: one.amount,
+      fee: one.stage === "CHARGEBACK" ? CHARGEBACK_FEE : null,
+    })),
   };
 }
