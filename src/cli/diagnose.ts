@@ -35,10 +35,15 @@ export async function diagnose(capture: Capture, env: Env): Promise<Diagnosis> {
   if (verdict === "stale") return { verdict, ...staleness(capture) };
   if (verdict === "bad_signature")
     return { verdict, ...(headerFault(capture) ?? (await mismatch(source, capture, env))) };
-  const event = source.parse(capture.body, capture.at);
+  return diagnoseContent(source, capture.body, capture.at);
+}
+
+/** For a delivery whose signature holds. */
+export function diagnoseContent(source: Source, body: Buffer, at: number): Diagnosis {
+  const event = source.parse(body, at);
   return "problem" in event
     ? { verdict: "malformed", cause: "not_an_event", explanation: `The signature holds, but: ${event.problem}.` }
-    : { verdict, cause: null, explanation: `The signature holds. It is event ${event.id}, ${event.type}.` };
+    : { verdict: "valid", cause: null, explanation: `The signature holds. It is event ${event.id}, ${event.type}.` };
 }
 
 function check(source: Source, { headers, body, at }: Capture): ReturnType<Source["verify"]> {

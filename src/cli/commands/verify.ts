@@ -2,13 +2,14 @@ import { timeSchema } from "../../base/input.js";
 import { sampleEvent, signPlain } from "../../sandbox/demo-events.js";
 import { readBody } from "../body.js";
 import { diagnose } from "../diagnose.js";
+import { diagnosePayPal } from "../diagnose-paypal.js";
 import { type ConfigFlag, loadEnv } from "../environment.js";
 import { Failure, NO, USAGE } from "../failure.js";
 import { type JsonFlag, printData, table } from "../output.js";
 import { type SourceName, secretVariable } from "../senders.js";
 
 interface VerifyFlags extends ConfigFlag, JsonFlag {
-  source?: SourceName;
+  source?: SourceName | "paypal";
   body?: string;
   header?: string[];
   at?: string;
@@ -25,8 +26,13 @@ export async function verify(flags: VerifyFlags): Promise<void> {
   if (at !== undefined && !timeSchema.safeParse(at).success) {
     throw new Failure(USAGE, "--at must be a time with its zone, such as 2026-01-31T12:00:00Z.");
   }
-  const capture = { source, headers: readHeaders(header ?? []), body: await readBody(body) };
-  const diagnosis = await diagnose({ ...capture, at: at ? Date.parse(at) : Date.now() }, loadEnv(flags));
+  const capture = {
+    headers: readHeaders(header ?? []),
+    body: await readBody(body),
+    at: at ? Date.parse(at) : Date.now(),
+  };
+  const env = loadEnv(flags);
+  const diagnosis = await (source === "paypal" ? diagnosePayPal(capture, env) : diagnose({ ...capture, source }, env));
   printData(flags, diagnosis, ({ verdict, explanation }) => [`${verdict}: ${explanation}`]);
   if (diagnosis.verdict !== "valid") process.exitCode = NO;
 }

@@ -1,11 +1,8 @@
 import * as z from "zod";
 import type { Mode } from "../../base/input.js";
-import { DAY, HOUR } from "../../base/time.js";
 import type { Checkup, Remark } from "../abilities.js";
 import type { PayPalApi } from "./api.js";
-import { listDisputes } from "./disputes.js";
 import { EVENT_TYPES } from "./events.js";
-import { readReport, startOf } from "./report.js";
 
 /** PayPal's pages give this event two names, and either will do. */
 const DECLINES: readonly string[] = ["PAYMENT.CAPTURE.DECLINED", "PAYMENT.CAPTURE.DENIED"];
@@ -20,8 +17,7 @@ const webhookSchema = z.object({
 export async function checkup(api: PayPalApi, mode: Mode, webhookId: string, path: string): Promise<Checkup> {
   api.rest.clockAhead = null;
   const key = await checkKey(api, mode);
-  const others =
-    key.level === "error" ? {} : { ...(await checkWebhook(api, webhookId, path)), ...(await checkFeatures(api)) };
+  const others = key.level === "error" ? {} : await checkWebhook(api, webhookId, path);
   return { remarks: { provider_key: key, ...others }, clockAhead: api.rest.clockAhead };
 }
 
@@ -57,24 +53,4 @@ function judgeEvents(names: string[]): Remark {
   if (missing.length === 0) return { level: "ok", summary: "Every event that tillbook needs is subscribed to." };
   const advice = "Add these events to the webhook in PayPal's Developer Dashboard.";
   return { level: "error", summary: `The webhook does not get ${missing.join(", ")}.`, advice };
-}
-
-async function checkFeatures(api: PayPalApi): Promise<Record<string, Remark>> {
-  const check = async (feature: string, loss: string, probe: () => Promise<unknown>): Promise<Remark> => {
-    try {
-      await probe();
-      return { level: "ok", summary: `The app has ${feature}.` };
-    } catch (error) {
-      if (!api.rest.refused(error, 403)) throw error;
-      const advice = `Tick ${feature} among the app's features. PayPal may take hours to grant it.`;
-      return { level: "error", summary: `The app lacks ${feature}, so ${loss}.`, advice };
-    }
-  };
-  const yesterday = api.host.now() - DAY;
-  return {
-    provider_report: await check("Transaction search", "nothing can prove that a refund was not made", () =>
-      readReport(api, startOf(api, yesterday, yesterday + HOUR)),
-    ),
-    provider_disputes: await check("Customer disputes", "disputes cannot be booked", () => listDisputes(api, {}, null)),
-  };
 }

@@ -1,0 +1,248 @@
+import { describe, expect, test } from "vitest";
+import { DAY, HOUR, MINUTE } from "../../../src/base/time.js";
+import type { Report } from "../../../src/index.js";
+import { paypalSubject } from "../../../src/sandbox/testing.js";
+import { openProviderShop, type ProviderShopOptions } from "../../support/provider-shop.js";
+import { published } from "../../support/published.js";
+
+const refundCall = { method: "POST", path: /\/refund$/ };
+const captureCall = { method: "POST", path: /\/capture$/ };
+const REVERSED = "PAYMENT.CAPTURE.REVERSED";
+
+async function open(options?: ProviderShopOptions) {
+  const stand = await openProviderShop(paypalSubject, options);
+  await stand.settle();
+  await stand.createOrder();
+  const callsTo = (path: RegExp) => stand.account.calls.filter((call) => path.test(call.path));
+  return Object.assign(stand, { paypal: stand.account.account, callsTo });
+}
+
+async function openPaid() {
+  const stand = await open();
+  const paymentId = stand.pay();
+  await stand.deliver();
+  return Object.assign(stand, { paymentId, capture: stand.account.capture(paymentId) });
+}
+
+async function openApproved() {
+  const stand = await open();
+  const { url } = (await stand.checkout()).body;
+  await stand.account.payAt(url);
+  return Object.assign(stand, { token: new URL(url).searchParams.get("token") ?? "" });
+}
+
+describe("approved orders", () => {
+  test("the return page and the webhook capture once between them", async () => {
+    const { sync, token, deliver, callsTo, expectInStep, openCaseKinds } = await openApproved();
+    const [synced] = await Promise.all([sync(token), deliver()]);
+    expect(synced.body.status).toBe("paid");
+    await deliver();
+    expect(callsTo(captureCall.path).map(({ headers }) => headers["paypal-request-id"])).toEqual([
+      `tillbook-capture-${token}`,
+    ]);
+    await expectInStep();
+    expect(await openCaseKinds()).toEqual([]);
+  });
+
+  test("a capture whose reply is lost is found, with no further webhook", async () => {
+    const { account, deliver, settle, order } = await openApproved();
+    account.faults.loseReply(captureCall);
+    await deliver();
+    await settle(MINUTE);
+    expect((await order()).totals.paid).toBe(4900);
+    expect(account.payments()).toHaveLength(1);
+  });
+
+  test("a cancelled order's is left, and a declined card books nothing", async () => {
+    const { paypal, shop, deliver, sync, token, callsTo, order } = await openApproved();
+    paypal.settings.captureOutcome = "INSTRUMENT_DECLINED";
+    expect((await sync(token)).body.status).toBe("unpaid");
+    paypal.settings.captureOutcome = "COMPLETED";
+    await shop.cancelOrder();
+    await deliver();
+    expect(callsTo(captureCall.path)).toHaveLength(1);
+    expect((await order()).totals.paid).toBe(0);
+  });
+
+  test("one whose webhook is lost is captured by the sweep", async () => {
+    const { account, sweep, order } = await openApproved();
+    account.webhooks.drop();
+    await sweep();
+    expect((await order()).status).toBe("paid");
+  });
+});
+
+test("with an order key, the shop's own invoice_id names the order", async () => {
+  const { paypal, deliver, order } = await open({ provider: { orderKey: "invoice_id" } });
+  const sale = { amount: 4900, currency: "USD", invoiceId: "A-1001" };
+  paypal.capture(paypal.createOrder({ ...sale, customId: "anything" }), "COMPLETED");
+  paypal.capture(paypal.createOrder({ ...sale, customId: "tillbook:another:A-1001" }), "COMPLETED");
+  await deliver();
+  expect((await order()).totals.paid).toBe(4900);
+});
+
+describe("refunds", () => {
+  test("a returned fee is booked against the payment's", async () => {
+    const { paypal, shop, requestRefund, deliver, order } = await openPaid();
+    paypal.settings.returnsFees = true;
+    await requestRefund(1000);
+    await deliver();
+    expect((await order()).refunds).toMatchObject([{ status: "succeeded", fee: { amount: -34, currency: "USD" } }]);
+    expect((await shop.api<Report>("GET", "/v1/audit")).body.findings).toEqual([]);
+  });
+
+  test("one that only the capture's status shows holds back a new one, until the report has it", async () => {
+    const { paypal, account, paymentId, requestRefund, refund, settle, skip, callsTo, expectInStep } = await openPaid();
+    paypal.settings.keepsOrders = false;
+    account.refund(paymentId, 4000);
+    account.webhooks.drop();
+    const { id } = (await requestRefund(4000)).body;
+    await settle(5 * MINUTE);
+    expect((await refund(id)).status).toBe("queued");
+    await skip(4 * HOUR);
+    expect(await refund(id)).toMatchObject({ status: "refused", code: "exceeds_refundable" });
+    expect(callsTo(refundCall.path)).toEqual([]);
+    await expectInStep();
+  });
+
+  test("with the order gone, a lost reply is resolved by its key, and a dashboard refund by its event", async () => {
+    const { paypal, account, paymentId, requestRefund, refund, settle, deliver, expectInStep } = await openPaid();
+    paypal.settings.keepsOrders = false;
+    account.faults.loseReply(refundCall);
+    const { id } = (await requestRefund(1000)).body;
+    account.webhooks.drop();
+    await settle(MINUTE);
+    expect((await refund(id)).status).toBe("succeeded");
+    account.refund(paymentId, 500);
+    await deliver();
+    expect(account.truth(paymentId).refunds).toHaveLength(2);
+    await expectInStep();
+  });
+
+  test("only a report that has caught up proves that one was not made", async () => {
+    const { paypal, account, shop, requestRefund, skip } = await openPaid();
+    account.faults.loseReply({ ...refundCall, when: "before", times: Infinity });
+    const { id } = (await requestRefund(1000)).body;
+    const abandon = async () => (await shop.api("POST", `/v1/refunds/${id}/abandon`)).status;
+    await skip(46 * DAY);
+    paypal.settings.features.transactionSearch = false;
+    expect(await abandon()).toBe(409);
+    paypal.settings.features.transactionSearch = true;
+    paypal.settings.reportLag = 47 * DAY;
+    expect(await abandon()).toBe(409);
+    paypal.settings.reportLag = 3 * HOUR;
+    expect(await abandon()).toBe(200);
+  });
+
+  test("a request that PayPal is still working on is no refusal", async () => {
+    const { account, requestRefund } = await openPaid();
+    const body = { name: "UNPROCESSABLE_ENTITY", details: [{ issue: "PREVIOUS_REQUEST_IN_PROGRESS" }] };
+    account.faults.fail({ ...refundCall, status: 422, body });
+    expect((await requestRefund(1000)).body.status).toBe("unknown");
+  });
+});
+
+describe("reversals", () => {
+  const taken = async ({ order }: Awaited<ReturnType<typeof open>>) => {
+    const { refunded, disputed } = (await order()).totals;
+    return { refunded, disputed };
+  };
+
+  test("a lost dispute's counts once, before and after its own event", async () => {
+    const stand = await openPaid();
+    const { account, paymentId, deliver } = stand;
+    account.refund(paymentId, 2450);
+    account.closeChargeback(account.openChargeback(paymentId), "lost");
+    await deliver(({ type }) => type !== REVERSED);
+    expect(await taken(stand)).toEqual({ refunded: 2450, disputed: 2450 });
+    await deliver();
+    expect(await taken(stand)).toEqual({ refunded: 2450, disputed: 2450 });
+    expect((await stand.order()).disputes).toMatchObject([{ status: "lost", fee: { amount: 2000 } }]);
+  });
+
+  test("one with no dispute is a loss, and a dispute that shows later takes it over", async () => {
+    const stand = await openPaid();
+    const { paypal, capture, deliver } = stand;
+    const reversal = paypal.reverse(capture);
+    await deliver();
+    expect((await stand.order()).disputes).toMatchObject([{ status: "lost", reason: "reversal" }]);
+    const dispute = paypal.openDispute(capture, "CHARGEBACK", reversal);
+    await deliver();
+    expect(await taken(stand)).toEqual({ refunded: 0, disputed: 4900 });
+    paypal.resolveDispute(dispute, "RESOLVED_SELLER_FAVOUR");
+    await deliver();
+    expect(await taken(stand)).toEqual({ refunded: 0, disputed: 0 });
+  });
+
+  test("one that was booked as a refund before anything told it apart is not counted again", async () => {
+    const stand = await openPaid();
+    const { paypal, capture, deliver, sync } = stand;
+    const reversal = paypal.reverse(capture);
+    await sync(capture.id);
+    paypal.resolveDispute(paypal.openDispute(capture, "CHARGEBACK", reversal), "RESOLVED_BUYER_FAVOUR");
+    await deliver();
+    expect(await taken(stand)).toEqual({ refunded: 4900, disputed: 0 });
+  });
+
+  test("an inquiry that is settled by a refund is only that refund", async () => {
+    const stand = await openPaid();
+    const inquiry = stand.paypal.openDispute(stand.capture, "INQUIRY");
+    await stand.deliver();
+    await stand.requestRefund(4900);
+    stand.paypal.resolveDispute(inquiry, "RESOLVED_BUYER_FAVOUR");
+    await stand.deliver();
+    expect(await taken(stand)).toEqual({ refunded: 4900, disputed: 0 });
+  });
+});
+
+test("doctor names missing events and features, and payments are booked without them", async () => {
+  const { paypal, shop, pay, deliver, order } = await open();
+  paypal.settings.features = { disputes: false, transactionSearch: false };
+  paypal.settings.webhook.eventTypes = ["PAYMENT.CAPTURE.COMPLETED"];
+  pay();
+  await deliver();
+  expect((await order()).status).toBe("paid");
+  const { findings } = (await shop.api<Report>("GET", "/v1/doctor")).body;
+  const errors = findings.filter(({ level, source }) => level === "error" && source === "paypal");
+  expect(errors.map(({ check }) => check).sort()).toEqual(["provider_lists", "webhook_events"]);
+});
+
+interface Vector {
+  inputs: { webhookId: string; headers: Record<string, string>; body: string; certificatePem: string };
+  expected: string;
+}
+const vectors = published<{ vectors: Vector[] }>("vectors", "paypal.json")?.vectors;
+const sample = (name: string) =>
+  published<{ event_type: string; resource: { id: string } }>("samples/paypal", `notification-capture-${name}.json`);
+
+describe.skipIf(!vectors)("published data", () => {
+  test("the signature of PayPal's SDK holds under its real certificate", async () => {
+    const { inputs, expected } = vectors?.[0] as Vector;
+    const { account, shop, pay } = await open({ provider: { webhookId: inputs.webhookId } });
+    pay();
+    const url = account.webhooks.request(account.webhooks.take()[0] as never).headers.get("paypal-cert-url") ?? "";
+    account.faults.nonsense({ path: /certs/, body: inputs.certificatePem });
+    const headers = { ...inputs.headers, "paypal-cert-url": url, "paypal-transmission-sig": expected };
+    // Only a signature that holds can be stale.
+    expect(await shop.deliver("paypal", inputs.body, headers)).toMatchObject({ verdict: "stale" });
+    expect(await shop.deliver("paypal", `${inputs.body} `, headers)).toMatchObject({ verdict: "bad_signature" });
+  });
+
+  test("a capture and a refund are booked", async () => {
+    const { account, paypal, deliver, order } = await open();
+    const [completed, refunded] = [sample("completed"), sample("refunded")];
+    const id = "0JF852973C016714D";
+    const capture = { ...completed?.resource, id, custom_id: "tillbook:acme:A-1001" };
+    const answer = (path: string, body: unknown) => account.faults.nonsense({ path, body, times: Infinity });
+    answer(`/v2/payments/captures/${id}`, capture);
+    answer(`/v2/payments/refunds/${refunded?.resource.id}`, refunded?.resource);
+    for (const event of [{ ...completed, resource: capture }, refunded]) {
+      account.webhooks.push({ ...paypal.event("", "", {}), body: JSON.stringify(event) } as never);
+    }
+    expect((await deliver()).map(({ body }) => JSON.parse(body).verdict)).toEqual(["queued", "queued"]);
+    expect(await order()).toMatchObject({
+      payments: [{ id, amount: 251, fee: { amount: 37 } }],
+      refunds: [{ amount: 99, status: "succeeded", fee: { amount: -2 } }],
+    });
+  });
+});
