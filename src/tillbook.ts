@@ -72,7 +72,7 @@ export interface Till {
   receive(source: string, request: Request, via?: Via): Promise<Response>;
   /** The same for servers that have the bytes and no `Request`. */
   deliver(source: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">>;
-  readonly orders: Pick<Orders, "create" | "get" | "list" | "update" | "cancel"> &
+  readonly orders: Pick<Orders, "create" | "import" | "get" | "list" | "update" | "cancel"> &
     Pick<Checkouts, "checkout" | "sync"> &
     Pick<Timelines, "timeline" | "unmatched">;
   readonly reconcile: Pick<Sweeps, "start" | "status">;
@@ -257,6 +257,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
     },
     orders: {
       create: calls.track((order) => orders.create(order)),
+      import: calls.track(orders.import.bind(orders)),
       get: (id) => orders.get(id),
       list: (query) => orders.list(query),
       update: calls.track(orders.update.bind(orders)),

@@ -3,7 +3,7 @@ import type { Money } from "../money/money.js";
 import type { RefundState, Snapshot } from "../providers/facts.js";
 import { type Book, replacing, type Terms } from "./book.js";
 import { fellThrough, type NoticeDraft, noticesBetween } from "./notices.js";
-import { cancelOrder, createOrder, isWaiting, markOverdue, repriceOrder } from "./order-facts.js";
+import { cancelOrder, createOrder, isWaiting, markFulfilled, markOverdue, repriceOrder } from "./order-facts.js";
 import { type PointsRates, withPoints } from "./points.js";
 import { type MergeContext, mergeAnswer, mergeSnapshot } from "./provider-facts.js";
 import { fillFee, mergeRead, type ReadFact } from "./read-facts.js";
@@ -29,6 +29,7 @@ const RULES = {
   create: (book: Book, fact: { terms: Terms }) => createOrder(book, fact.terms),
   reprice: (book: Book, fact: { amount: number }) => repriceOrder(book, fact.amount),
   cancel: (book: Book, _fact: object) => cancelOrder(book),
+  fulfilled: (book: Book, _fact: object) => markFulfilled(book),
   overdue: (book: Book, _fact: object) => markOverdue(book),
   snapshot: (book: Book, fact: { source: string; snapshot: Snapshot }, context: DecisionContext) =>
     mergeSnapshot(book, fact.source, fact.snapshot, context),
@@ -97,7 +98,7 @@ export function decide<Kind extends FactKind>(
     notices: withPoints(noticesBetween(before, book, totals, context.now).filter(isNews), before, book, context.now),
     raised: present.filter((concern) => isNews(concern) && !old.some((other) => unchanged(concern, other))),
     settled: old
-      .filter((concern) => !present.some((other) => sameCase(concern, other)))
+      .filter((concern) => !present.some((other) => isNews(other) && sameCase(concern, other)))
       .map(({ trouble, subject }) => ({ kind: trouble.kind, subject }))
       .concat(doubtsEndedBetween(before, book)),
   };

@@ -25,6 +25,12 @@ export function repriceOrder(book: Book, amount: number): Changed<"not_found" | 
   return { ok: true, book: { ...book, terms: { ...terms, amount, amountFrom } } };
 }
 
+/** Makes an order history. Once `order.paid` has been noticed it is too late, and nothing changes. */
+export function markFulfilled(book: Book): Changed<never> {
+  const { terms } = book;
+  return { ok: true, book: terms && !book.paidNoticed ? { ...book, terms: { ...terms, fulfilled: true } } : book };
+}
+
 export function cancelOrder(book: Book): Changed<"not_found"> {
   if (!book.terms) return noSuchOrder();
   return { ok: true, book: book.paidAtCancel === null ? { ...book, paidAtCancel: totalsOf(book).paid } : book };

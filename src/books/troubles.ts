@@ -21,7 +21,10 @@ export interface DatedConcern extends Concern {
 /** Every case that the state of a book calls for. One that is no longer listed has lost its cause. */
 export function troublesOf(book: Book): DatedConcern[] {
   if (book.payments.length + book.refunds.length === 0) return [];
-  const at = lastMovement(book);
+  // A refund or a failed attempt today does not make news of how a fulfilled order was paid long ago.
+  const at = book.terms?.fulfilled
+    ? book.payments.reduce((latest, { at, captured }) => (captured > 0 ? Math.max(latest, at) : latest), 0)
+    : lastMovement(book);
   const ofOrder = book.terms ? fitTroubles(book, book.terms) : unmatchedTroubles(book);
   return [...ofOrder.map((trouble) => ({ subject: book.id, trouble, at })), ...itemTroubles(book)];
 }
@@ -52,7 +55,7 @@ function fitTroubles(book: Book, { amount, currency, fulfilled }: Terms): Troubl
     if (book.overdue && money.amount > 0) troubles.push({ kind: "underpaid", money, due: null });
   } else if (money.amount > dueAmount) {
     troubles.push({ kind: "overpaid", money, due });
-  } else if (!book.paidNoticed && book.paidAtCancel === null && money.amount < dueAmount && !isCovered(book, totals)) {
+  } else if (!delivered && book.paidAtCancel === null && money.amount < dueAmount && !isCovered(book, totals)) {
     // A checkout that a coupon made free is complete for the customer, though nothing was paid.
     const free = book.payments.some(({ status, checkoutTotal }) => status === "succeeded" && checkoutTotal === 0);
     if (money.amount > 0 || free) troubles.push({ kind: "underpaid", money, due });

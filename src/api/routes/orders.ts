@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { checked } from "../../base/input.js";
 import { noSuchOrder } from "../../books/order-facts.js";
+import { importReportSchema } from "../../books/order-import.js";
 import { orderQuerySchema } from "../../books/order-search.js";
 import { orderSchema } from "../../books/order-view.js";
-import { newOrderSchema, orderChangeSchema } from "../../books/orders.js";
+import { newOrderSchema, orderChangeSchema, orderImportSchema } from "../../books/orders.js";
 import { checkoutInputSchema, syncInputSchema } from "../../reconcile/checkouts.js";
 import { timelineEntrySchema } from "../../reports/timeline/entry.js";
 import { timelineQuerySchema } from "../../reports/timeline/timeline.js";
@@ -25,6 +27,23 @@ export const orderRoutes: Route[] = [
     async call({ till, body }) {
       const result = await till.orders.create(body);
       return result.ok ? reply(result.order, result.created ? 201 : 200) : result;
+    },
+  }),
+  route({
+    name: "orders.import",
+    method: "POST",
+    path: "/v1/orders/import",
+    summary: "Create a batch of past orders, all or none",
+    access: "sell",
+    body: model("OrderImport", orderImportSchema),
+    result: model("ImportReport", importReportSchema),
+    refusals: ["order_conflict"],
+    async call({ till, body, caller }) {
+      // The library checks the fields, but the body must be an object to be taken apart.
+      checked(z.object({}), body);
+      const { orders, ...options } = body;
+      const result = await till.orders.import(orders, options, caller.id);
+      return result.ok ? reply(result.report) : result;
     },
   }),
   route({

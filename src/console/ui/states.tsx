@@ -142,6 +142,7 @@ export const CASE_NAMES: Vocabulary<CaseKind> = {
 export const ACTION_NAMES: Vocabulary<string> = {
   "orders.update": ["Changed the order's amount", "Изменена сумма заказа"],
   "orders.cancel": ["Cancelled the order", "Отменён заказ"],
+  "orders.import": ["Marked the order fulfilled, by an import", "Заказ отмечен выполненным при импорте"],
   "refunds.create": ["Asked for a refund", "Запрошен возврат"],
   "refunds.approve": ["Approved a refund", "Согласован возврат"],
   "refunds.cancel": ["Cancelled a refund", "Отменён возврат"],

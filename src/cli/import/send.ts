@@ -1,0 +1,50 @@
+import { SECOND } from "../../base/time.js";
+import { emptyImportReport, type ImportReport } from "../../books/order-import.js";
+import { type ImportedOrder, MAX_IMPORTED_AT_ONCE } from "../../books/orders.js";
+import { callApi } from "../api.js";
+import type { ConfigFlag } from "../environment.js";
+import { Failure } from "../failure.js";
+import { print } from "../output.js";
+
+/** Leaves room within the API's limit for a body. */
+const BATCH_BYTES = 60 * 1024;
+
+/** Sends the orders to the server in batches, tells how far it is, and adds the answers up. */
+export async function sendOrders(flags: ConfigFlag, orders: ImportedOrder[], dryRun: boolean): Promise<ImportReport> {
+  const total = emptyImportReport();
+  let done = 0;
+  let toldAt = Date.now();
+  for (const batch of batchesOf(orders)) {
+    const call = { method: "POST" as const, path: ["orders", "import"], body: { orders: batch, dryRun } };
+    const report = await callApi<ImportReport>(flags, call).catch((error: unknown) => {
+      if (dryRun || !(error instanceof Failure)) throw error;
+      const advice = `The import stopped after ${done} of ${orders.length} orders. It is safe to run it again.`;
+      throw new Failure(error.status, `${error.message} ${advice}`);
+    });
+    total.created += report.created;
+    total.unchanged += report.unchanged;
+    total.conflicts.push(...report.conflicts);
+    for (const list of ["markedFulfilled", "alreadyNoticed", "stillFulfilled"] as const)
+      total[list].push(...report[list]);
+    done += batch.length;
+    if (done < orders.length && Date.now() - toldAt < SECOND) continue;
+    print([`${dryRun ? "Checked" : "Imported"} ${done} of ${orders.length}`], process.stderr);
+    toldAt = Date.now();
+  }
+  return total;
+}
+
+function* batchesOf(orders: ImportedOrder[]): Generator<ImportedOrder[]> {
+  let batch: ImportedOrder[] = [];
+  let bytes = 0;
+  for (const order of orders) {
+    const size = Buffer.byteLength(JSON.stringify(order)) + 1;
+    if (batch.length === MAX_IMPORTED_AT_ONCE || bytes + size > BATCH_BYTES) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(order);
+    bytes += size;
+  }
+  if (batch.length > 0) yield batch;
+}
