@@ -3,6 +3,7 @@ import { effects } from "./callback.js";
 import { consolePages } from "./console.js";
 import type { Feature } from "./feature.js";
 import { refunds, rereads, sweep } from "./following.js";
+import { importing } from "./import.js";
 import { duplicates, forgeries, handlers, intake, orders } from "./intake.js";
 import { lists } from "./lists.js";
 import { reads, search } from "./lookups.js";
@@ -17,4 +18,6 @@ export const features: Feature[] = [
   ...[intake, orders, intakeBesideStatement, duplicates, forgeries, sweep, rereads, refunds, effects],
   // The database remembers a handler, and would queue work for it ever after.
   handlers,
+  // It adds more orders than a small fixture has, and raises no notice.
+  importing,
 ];

@@ -1,0 +1,58 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { command } from "../../contenders/tillbook.js";
+import { runNode } from "../cli.js";
+import { expectEqual, rateFigure, rateOf } from "../measure.js";
+import type { Bench, Feature } from "./feature.js";
+
+const ROWS = 100_000;
+const MAX_CLI_MB = 300;
+
+/** Loaded before the command, to add its peak memory in KiB to what it prints. */
+const TELL_MEMORY = `process.stdout.write("[");
+process.on("exit", () => process.stdout.write("," + process.resourceUsage().maxRSS + "]"));`;
+
+interface Summary {
+  created: number;
+  unchanged: number;
+}
+
+async function importFile(bench: Bench, file: string, expected: keyof Summary): Promise<void> {
+  const { url } = await bench.shop.server();
+  const preload = `data:text/javascript,${encodeURIComponent(TELL_MEMORY)}`;
+  const args = ["--import", preload, command, "orders", "import", file, "--json"];
+  const env = { ...bench.shop.settings, TILLBOOK_URL: url.origin };
+  const [summary, peakKib] = (await runNode(bench, args, json, env)) as [Summary, number];
+  expectEqual(`the number of orders ${expected}`, summary[expected], ROWS);
+  const peak = Math.round((peakKib * 1024) / 1e6);
+  console.log(`  the command's own RSS: ${peak} MB`);
+  if (peak > MAX_CLI_MB) throw new Error(`the command took ${peak} MB`);
+}
+
+/** The whole command, with its start and its dry pass. */
+export const importing: Feature = {
+  name: "import",
+  async run(bench) {
+    const { shop, folder, measure } = bench;
+    const file = join(folder, "orders.csv");
+    const rows = shop
+      .newSales(ROWS)
+      .map(
+        ({ orderId }, index) =>
+          `${orderId};${1 + (index % 900)},50;USD;TRUE;c-${index % 20_000};Two mugs and a teapot\n`,
+      );
+    writeFileSync(file, `id;amount;currency;fulfilled;customer;description\n${rows.join("")}`);
+    // A new server, so that its peak memory is the import's. Nothing tells workerd's.
+    if (shop.installation.location) await shop.stop();
+    await shop.server();
+    for (const [name, expected] of [
+      ["new orders", "created"],
+      ["the same file again", "unchanged"],
+    ] as const) {
+      await measure("cli", name, async () =>
+        rateFigure(ROWS, await rateOf(ROWS, () => importFile(bench, file, expected))),
+      );
+    }
+  },
+};
