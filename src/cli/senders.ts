@@ -1,6 +1,8 @@
 import { systemHost } from "../base/host.js";
 import type { Mode } from "../base/input.js";
 import { SECOND } from "../base/time.js";
+import { hmacSha256 } from "../http/signatures.js";
+import { toDecimal } from "../money/money.js";
 import { ORDER_KEY, SHOP_KEY, type Source } from "../providers/provider.js";
 import { toStripeAmount } from "../providers/stripe/amounts.js";
 import { stripeSignature } from "../providers/stripe/signature.js";
@@ -10,7 +12,7 @@ import { signPlain } from "../sandbox/demo-events.js";
 import { Failure, USAGE } from "./failure.js";
 
 /** The sources whose deliveries are signed with a secret that the shop holds. */
-export type SourceName = "signed" | "stripe";
+export type SourceName = "signed" | "stripe" | "cloudpayments";
 
 export interface EventFields {
   id: string;
@@ -28,6 +30,8 @@ export interface EventFields {
 interface Sender {
   /** Stand-ins for the settings that a source needs to start, and that a signature does not depend on. */
   unused: Env;
+  /** What follows the source's name in the path. */
+  path?: string;
   event(fields: EventFields, now: number): object;
   sign(secret: string, body: Uint8Array, now: number): Record<string, string>;
 }
@@ -43,10 +47,16 @@ export const SENDERS: Record<SourceName, Sender> = {
     event: stripeEvent,
     sign: (secret, body, now) => ({ "stripe-signature": stripeSignature(secret, body, now) }),
   },
+  cloudpayments: {
+    unused: { CLOUDPAYMENTS_PUBLIC_ID: "pk_unused" },
+    path: "/check",
+    event: cloudpaymentsCheck,
+    sign: (secret, body) => ({ "content-hmac": hmacSha256(secret, "", body, "base64") }),
+  },
 };
 
 export function secretVariable(name: SourceName): string {
-  return SOURCES[name].variables.webhookSecret;
+  return name === "cloudpayments" ? SOURCES[name].variables.apiSecret : SOURCES[name].variables.webhookSecret;
 }
 
 /** The real source, keyed with the webhook secret in `variable` and with no other setting. */
@@ -57,6 +67,22 @@ export function signatureSource(name: SourceName, env: Env, variable: string = s
   } catch (error) {
     throw namingVariable(error, env);
   }
+}
+
+/** Any other notification only leads to a read, and the API would not know a made-up payment. */
+function cloudpaymentsCheck(fields: EventFields, now: number): object {
+  if ((fields.type ?? "check") !== "check") {
+    throw new Failure(USAGE, "For cloudpayments, flags make only a Check. Use --body and --url.");
+  }
+  return {
+    TransactionId: now,
+    OperationType: "Payment",
+    Amount: toDecimal(fields),
+    Currency: fields.currency,
+    TestMode: Number(fields.mode === "test"),
+    InvoiceId: fields.orderId,
+    Data: { [SHOP_KEY]: fields.shop, [ORDER_KEY]: fields.orderId },
+  };
 }
 
 function stripeEvent(fields: EventFields, now: number): object {

@@ -33,6 +33,9 @@ export const SIGNATURE_FORMS: Record<SourceName, readonly SignatureForm[]> = {
       time: ["Stripe-Signature", /(?:^|,)\s*t=(\d+)/],
     },
   ],
+  cloudpayments: [
+    { headers: ["Content-HMAC"], signature: /^(.*)$/g, length: 44, looksLike: "44 characters of base64" },
+  ],
 };
 
 export function formsIn(source: SourceName, headers: Headers): SignatureForm[] {

@@ -30,6 +30,8 @@ export interface WholePayment {
   disputes: DisputeState[];
   /** Where the provider shows refunds late: this read proves the absence only of those sent before this time. */
   completeUntil?: number;
+  /** Unanswered refunds that the read can neither find nor rule out. They are not sent again, or abandoned. */
+  undecided?: readonly string[];
   /** The payment shows money given back that cannot be found yet. The rest is booked, and no new refund is sent. */
   incomplete?: boolean;
 }
@@ -45,7 +47,9 @@ export interface ReadContext {
   /** What hints, aliases and sightings have said belongs to the payment, in the adapter's own terms. */
   leads: readonly string[];
   /** Refunds that were sent and never answered. The read must find each one that was made. */
-  unanswered: readonly { id: string; firstSentAt: number; lastSentAt: number }[];
+  unanswered: readonly { id: string; amount: number; firstSentAt: number; lastSentAt: number }[];
+  /** A refund may be sent on the strength of this read, so it should look for what no webhook has told. */
+  refunding?: boolean;
 }
 
 export type Reading =

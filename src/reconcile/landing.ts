@@ -52,7 +52,7 @@ export interface Failure {
   fault: "provider" | "payment" | "answer";
 }
 
-interface Compared extends Pick<WholePayment, "completeUntil" | "incomplete"> {
+interface Compared extends Pick<WholePayment, "completeUntil" | "incomplete" | "undecided"> {
   kind: "booked" | "mismatch";
   /** Of all the refunds of ours that the provider listed, where it listed them. */
   requestIds?: string[];
@@ -197,7 +197,7 @@ class Landing {
 
   private book(whole: WholePayment, current: boolean): ReadOutcome {
     const { tx, source, open } = this;
-    const { orderId, payment, completeUntil } = whole;
+    const { orderId, payment, completeUntil, undecided } = whole;
     const owner = this.payments.get(scoped(source, payment.id));
     const obstacle = this.obstacle(whole);
     const { difference, eventful } = obstacle ? { difference: obstacle, eventful: false } : this.apply(whole, current);
@@ -205,11 +205,11 @@ class Landing {
     const requestIds = obstacle ? undefined : whole.refunds.flatMap(({ requestId }) => requestId ?? []);
     if (difference) {
       open.raiseMismatch(orderSeq ?? NO_ORDER, source, payment.id, difference);
-      return { kind: "mismatch", requestIds, completeUntil, orderSeq, eventful };
+      return { kind: "mismatch", requestIds, completeUntil, undecided, orderSeq, eventful };
     }
     if (current) this.settled.push({ kind: "provider_mismatch", subject: scoped(source, payment.id) });
     planReview(tx, this.parts.outbox.worker, source, payment.id, open.find(orderId)?.book, this.reader.pollAfter);
-    return { kind: "booked", requestIds, completeUntil, incomplete: whole.incomplete, orderSeq, eventful };
+    return { kind: "booked", requestIds, completeUntil, undecided, incomplete: whole.incomplete, orderSeq, eventful };
   }
 
   /** What keeps the whole read off the books. */

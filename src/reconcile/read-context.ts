@@ -13,7 +13,7 @@ const refundsOfPayments = prepared((db, source: string, ids: string[]) =>
         .onRef("r.source", "=", "p.source"),
     )
     .leftJoin("tillbook_refund_requests as q", "q.refund_id", "r.id")
-    .select(["r.id", "r.payment_id", "r.provider_id", "r.status", "q.first_sent_at", "q.last_sent_at"])
+    .select(["r.id", "r.payment_id", "r.provider_id", "r.status", "r.amount", "q.first_sent_at", "q.last_sent_at"])
     .where("p.id", "in", ids)
     .where("p.source", "=", source),
 );
@@ -46,9 +46,12 @@ export async function readContexts(tx: Tx, source: string, references: string[])
       refundIds: refunds.flatMap(({ provider_id }) => provider_id ?? []),
       disputeIds: disputes.filter(({ payment_id }) => payment_id === reference).map(({ id }) => id),
       leads: leads.filter((row) => row.payment_id === reference && row.source === source).map(({ lead }) => lead),
-      unanswered: refunds.flatMap(({ id, status, first_sent_at: firstSentAt, last_sent_at: lastSentAt }) =>
-        status === "unknown" && firstSentAt !== null && lastSentAt !== null ? { id, firstSentAt, lastSentAt } : [],
+      unanswered: refunds.flatMap(({ id, status, amount, first_sent_at: firstSentAt, last_sent_at: lastSentAt }) =>
+        status === "unknown" && firstSentAt !== null && lastSentAt !== null
+          ? { id, amount, firstSentAt, lastSentAt }
+          : [],
       ),
+      refunding: refunds.some(({ status }) => status === "queued" || status === "unknown"),
     };
   });
 }

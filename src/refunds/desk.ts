@@ -159,9 +159,14 @@ export class RefundDesk {
     const read = await this.sources.get(before.refund.source)?.rereads.readNow(before.refund.paymentId);
     return this.act("abandon", "reconcile", id, by, async (held, _, tx) => {
       const { source, paymentId } = held.refund;
-      const { requestIds, completeUntil = Number.POSITIVE_INFINITY } = read && "eventful" in read ? read : {};
+      const {
+        requestIds,
+        undecided,
+        completeUntil = Number.POSITIVE_INFINITY,
+      } = read && "eventful" in read ? read : {};
       const shownByNow = completeUntil > (held.request?.last_sent_at ?? tx.now);
-      const proved = shownByNow && requestIds?.includes(id) === false && !(await hasUnreadNews(tx, source, paymentId));
+      const absent = requestIds?.includes(id) === false && !undecided?.includes(id);
+      const proved = shownByNow && absent && !(await hasUnreadNews(tx, source, paymentId));
       const doubt = shownByNow
         ? "A fresh read did not prove that the provider lacks it."
         : "The provider's records do not reach the time of the last try yet.";

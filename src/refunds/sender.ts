@@ -104,6 +104,8 @@ export class RefundSender implements Queue {
       // An event came during the read. It may tell of the very refund or chargeback that should stop this one.
       if (mayReadAgain) return "stale";
       unread = "the payment keeps changing";
+    } else if (read.undecided?.includes(refund.id)) {
+      unread = "the provider shows a refund that may be this one";
     } else if (read.incomplete && refund.status !== "unknown") {
       // It may be the very refund that is wanted. A resend goes ahead, since its key cannot make a second one.
       unread = "the payment shows a refund that the provider does not list yet";

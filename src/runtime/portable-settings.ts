@@ -1,6 +1,7 @@
 import { SettingsError } from "../base/errors.js";
 import { systemHost } from "../base/host.js";
 import { readOptions, type TillbookOptions } from "../options.js";
+import { cloudpayments } from "../providers/cloudpayments/index.js";
 import { paypal } from "../providers/paypal/index.js";
 import type { Provider } from "../providers/provider.js";
 import { signed } from "../providers/signed/index.js";
@@ -56,6 +57,13 @@ export const SOURCES = {
     orderKey: "YOOKASSA_ORDER_KEY",
     allowedIps: "YOOKASSA_ALLOWED_IPS",
     readsPerSecond: "YOOKASSA_READS_PER_SECOND",
+  }),
+  cloudpayments: source(cloudpayments, {
+    publicId: "CLOUDPAYMENTS_PUBLIC_ID",
+    apiSecret: "CLOUDPAYMENTS_API_SECRET",
+    apiUrl: "CLOUDPAYMENTS_API_URL",
+    orderKey: "CLOUDPAYMENTS_ORDER_KEY",
+    readsPerSecond: "CLOUDPAYMENTS_READS_PER_SECOND",
   }),
   paypal: source(paypal, {
     clientId: "PAYPAL_CLIENT_ID",

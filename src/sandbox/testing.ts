@@ -1,3 +1,5 @@
+export { FakeCloudPayments } from "./cloudpayments/fake-cloudpayments.js";
+export { cloudpaymentsSubject } from "./cloudpayments/subject.js";
 export { type ConformanceCheck, type ConformanceOptions, conformanceChecks } from "./conformance/checks.js";
 export type { OpenRig, Reply, Rig } from "./conformance/rig.js";
 export type { FakeAccount, PaymentTruth, Purchase, RefundOutcome, Subject } from "./conformance/subject.js";

@@ -1,4 +1,5 @@
 import type { Provider } from "../../src/index.js";
+import { cloudpayments } from "../../src/providers/cloudpayments/index.js";
 import { paypal } from "../../src/providers/paypal/index.js";
 import { stripe } from "../../src/providers/stripe/index.js";
 import { yookassa } from "../../src/providers/yookassa/index.js";
@@ -11,4 +12,5 @@ export const PROVIDERS: Record<string, (options: never) => Provider> = {
   paypal,
   stripe,
   yookassa,
+  cloudpayments,
 };

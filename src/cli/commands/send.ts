@@ -31,19 +31,24 @@ export async function send(flags: SendFlags): Promise<void> {
   const sender = SENDERS[source];
   const variable = secretVariable(source);
   const [secret = ""] = readSecrets(variable, env[variable]);
-  const url = readHttpUrl("--url", flags.url ?? `${serverUrl(env)}/webhooks/${source}`);
+  const url = readHttpUrl("--url", flags.url ?? `${serverUrl(env)}/webhooks/${source}${sender.path ?? ""}`);
   const made = flags.body === undefined ? fieldsOf(flags, env) : undefined;
   const body = made ? Buffer.from(JSON.stringify(sender.event(made, Date.now()))) : await readBody(flags.body ?? "");
   const headers = { "content-type": "application/json", ...sender.sign(secret, body, Date.now()) };
 
   const { status, ok, json } = await exchange(url, { method: "POST", headers, body });
   if (!json) throw notTillbook(url, status);
-  printData(flags, { status, ...json, eventId: made?.id }, () => [
-    [status, json.verdict ?? json.code, made && `(event ${made.id})`].filter(Boolean).join(" "),
+  // An answer in the provider's own form has a number for its code, and the event has no id of ours.
+  const ownForm = typeof json.code === "number";
+  const eventId = ownForm ? undefined : made?.id;
+  printData(flags, { status, ...json, eventId }, () => [
+    [status, ownForm ? JSON.stringify(json) : (json.verdict ?? json.code), eventId && `(event ${eventId})`]
+      .filter(Boolean)
+      .join(" "),
     ...(json.detail ? [String(json.detail)] : []),
     ...(json.verdict === "bad_signature" ? [`The receiver has another ${variable} than this command.`] : []),
   ]);
-  if (!ok) process.exitCode = NO;
+  if (!ok || (ownForm && json.code !== 0)) process.exitCode = NO;
 }
 
 function fieldsOf(flags: SendFlags, env: Env): EventFields {
@@ -62,7 +67,7 @@ function fieldsOf(flags: SendFlags, env: Env): EventFields {
     // With the usual default, --refund would book a payment.
     type: type ?? (refundId === undefined ? undefined : "refund.succeeded"),
     mode,
-    shop: flags.source === "stripe" ? required(env, "TILLBOOK_SHOP") : "",
+    shop: flags.source === "signed" ? "" : required(env, "TILLBOOK_SHOP"),
     orderId,
     // The same for every event of an order, so that a later one changes that payment instead of adding another.
     paymentId: flags.payment ?? `pay_${orderId}`,

@@ -116,14 +116,15 @@ export const PAYMENTS: Scenario[] = [
       async play(stand) {
         const { account } = stand;
         const id = await stand.paidOrder();
+        const hear = (): Promise<unknown> => (stand.subject.chargebacksOnlyListed ? stand.sweep() : stand.deliver());
         const dispute = account.openChargeback?.(id) ?? "";
-        await stand.deliver();
+        await hear();
         assert.equal((await stand.order()).totals.disputed, AMOUNT);
         assert.deepEqual(await stand.openCaseKinds(), ["dispute"]);
         assert.equal((await stand.requestRefund(1000)).body.code, "disputed");
 
         account.closeChargeback?.(dispute, outcome);
-        await stand.deliver();
+        await hear();
         assert.equal((await stand.order()).status, outcome === "won" ? "paid" : "disputed");
         await stand.expectInStep();
         assert.deepEqual(refundCalls(stand), []);

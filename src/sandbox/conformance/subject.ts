@@ -25,6 +25,8 @@ export interface Subject<Options extends object = object> {
   listLag: number;
   /** How many lines a page of its lists holds. Default 100. */
   pageSize?: number;
+  /** No webhook tells of a chargeback, so it takes a sweep. */
+  chargebacksOnlyListed?: boolean;
   /** The smallest refund, and the smallest remainder other than none. */
   smallestRefund: number;
   /** A new account with nothing in it. */

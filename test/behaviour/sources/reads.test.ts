@@ -41,7 +41,7 @@ describe("a read's context", () => {
     const { id } = await refund(shop, { amount: 200 });
     ru.reads.length = 0;
     await shop.api("GET", "/v1/doctor");
-    const sent = { id, firstSentAt: expect.any(Number), lastSentAt: expect.any(Number) };
+    const sent = { id, amount: 200, firstSentAt: expect.any(Number), lastSentAt: expect.any(Number) };
     expect(ru.reads.at(-1)).toMatchObject({ refundIds: ["re_1"], unanswered: [sent] });
   });
 });

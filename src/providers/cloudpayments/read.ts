@@ -1,0 +1,45 @@
+import type { ReadContext, Reading } from "../abilities.js";
+import type { PaymentState, RefundState } from "../facts.js";
+import type { Markers } from "../markers.js";
+import type { CloudPaymentsApi } from "./api.js";
+import { readChargebacks } from "./chargebacks.js";
+import { CHARGEBACK_LEAD, receiptLead, refundLead } from "./leads.js";
+import { type RefundSearch, SLOWEST_REFUND } from "./refund-search.js";
+import { claimOf, getTransaction, isTransactionId, paymentOf, refundedBy } from "./transactions.js";
+
+const NOTHING_KNOWN: ReadContext = { unconfirmed: false, refundIds: [], leads: [], unanswered: [] };
+
+export async function readPayment(
+  api: CloudPaymentsApi,
+  search: RefundSearch,
+  markers: Markers,
+  reference: string,
+  known: ReadContext = NOTHING_KNOWN,
+): Promise<Reading> {
+  const transaction = isTransactionId(reference) ? await getTransaction(api, reference) : null;
+  if (!transaction) return { kind: "missing" };
+  const paymentId = refundedBy(transaction);
+  if (paymentId) return { kind: "alias", paymentId, lead: refundLead(reference) };
+  const claim = claimOf(transaction, markers);
+  if (claim.kind !== "ours") return { kind: "foreign" };
+
+  const payment = paymentOf(transaction);
+  const taken = payment.state.status === "succeeded";
+  const refunds = taken ? await search.all(payment, known) : [];
+  // Nothing announces a chargeback, and it must stop a refund.
+  const { refunding, disputeIds = [], leads } = known;
+  const mayBeDisputed = taken && (refunding || disputeIds.length > 0 || leads.includes(CHARGEBACK_LEAD));
+  const withReceipt = <State extends PaymentState | RefundState>(state: State): State =>
+    leads.includes(receiptLead(state.id)) ? { ...state, receipt: "succeeded" } : state;
+  return {
+    kind: "payment",
+    orderId: claim.orderId,
+    mode: payment.test ? "test" : "live",
+    payment: withReceipt(payment.state),
+    refunds: refunds.map(withReceipt),
+    disputes: mayBeDisputed ? await readChargebacks(api, payment) : [],
+    completeUntil: api.theirTime() - SLOWEST_REFUND,
+    incomplete: payment.flaggedRefunded && refunds.length === 0,
+    undecided: search.undecided(refunds, known),
+  };
+}

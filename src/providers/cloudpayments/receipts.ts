@@ -1,0 +1,101 @@
+import * as z from "zod";
+import { checked, describeIssues } from "../../base/input.js";
+import { fromDecimal, sumOf, toDecimal } from "../../money/money.js";
+import type { Receipt, ReceiptItem, Receipts } from "../abilities.js";
+import {
+  faultInTotal,
+  lineAmount,
+  quantitySchema,
+  receiptDecimalSchema,
+  returnedLines,
+  shareOfLine,
+} from "../receipt-lines.js";
+
+// A `CustomerReceipt` goes to CloudPayments as the shop wrote it. Its docs spell the keys in either case.
+
+const isRecord = (value: unknown): value is Receipt =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+function inAnyCase<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  return z.preprocess((value, context) => {
+    if (!isRecord(value)) return value;
+    const lowered = Object.fromEntries(Object.entries(value).map(([key, field]) => [key.toLowerCase(), field]));
+    if (Object.keys(lowered).length < Object.keys(value).length) {
+      context.addIssue({ code: "custom", message: "has one key in two spellings" });
+    }
+    return lowered;
+  }, z.object(shape));
+}
+
+/** The record with these lower-case keys replaced, under its own spelling of them. */
+function replacing(record: Receipt, fields: Receipt): Receipt {
+  const changes = new Map(Object.entries(fields));
+  return Object.fromEntries(Object.entries(record).map(([key, old]) => [key, changes.get(key.toLowerCase()) ?? old]));
+}
+
+interface Fiscal {
+  items: { label: string; price: number; quantity: string; amount: number }[];
+  amounts?: { electronic: number } | null;
+}
+
+function fiscalSchema(currency: string): z.ZodType<Fiscal> {
+  const money = receiptDecimalSchema
+    .transform((text) => fromDecimal(text, currency))
+    .pipe(z.number(`must be a whole number of minor units of ${currency}`));
+  const none = money.refine((amount) => amount === 0, "must be 0, since the payment pays the whole receipt").nullish();
+  const item = inAnyCase({ label: z.string().min(1), price: money, quantity: quantitySchema, amount: money }).refine(
+    // Less is a discount.
+    ({ price, quantity, amount }) => amount <= lineAmount(price, quantity),
+    { path: ["amount"], message: "must not be more than price times quantity", when: ({ issues }) => !issues.length },
+  );
+  return inAnyCase({
+    items: z.array(item).min(1),
+    amounts: inAnyCase({
+      electronic: money,
+      cash: none,
+      advancepayment: none,
+      credit: none,
+      provision: none,
+    }).nullish(),
+  });
+}
+
+const writtenSchema = inAnyCase({
+  items: z.array(z.record(z.string(), z.unknown())),
+  amounts: z.record(z.string(), z.unknown()).nullish(),
+});
+
+export const receipts: Receipts = {
+  check(receipt, money) {
+    const { data, error } = fiscalSchema(money.currency).safeParse(receipt);
+    if (!data) return describeIssues(error);
+    const electronic = data.amounts?.electronic ?? money.amount;
+    const stray = electronic === money.amount ? null : `amounts.electronic: must be ${toDecimal(money)}`;
+    return faultInTotal(data.items, money) ?? stray;
+  },
+
+  items: (receipt, currency): ReceiptItem[] =>
+    checked(fiscalSchema(currency), receipt).items.map(({ label, quantity, amount }) => ({
+      description: label,
+      quantity,
+      amount,
+    })),
+
+  returning(receipt, quantities, currency) {
+    const written = checked(writtenSchema, receipt);
+    const returned = returnedLines(checked(fiscalSchema(currency), receipt).items, quantities).map(
+      ({ line, index, quantity }) => {
+        const amount = Math.min(shareOfLine(line, quantity), lineAmount(line.price, quantity));
+        return { index, quantity, amount };
+      },
+    );
+    const amount = sumOf(returned, (line) => line.amount);
+    // A JSON number keeps 15 digits. Beyond that, `check` finds that the receipt does not add up.
+    const major = (minor: number): number => Number(toDecimal({ amount: minor, currency }));
+    const items = returned.map((line) =>
+      replacing(written.items[line.index] ?? {}, { quantity: Number(line.quantity), amount: major(line.amount) }),
+    );
+    const amounts = written.amounts && replacing(written.amounts, { electronic: major(amount) });
+    return { receipt: replacing(receipt, { items, amounts }), amount };
+  },
+};

@@ -1,0 +1,87 @@
+import * as z from "zod";
+import { HOUR } from "../../base/time.js";
+import { Unreachable } from "../../http/outbound.js";
+import { type CheckoutRequest, type Declined, type Receipt, type Refunder, understood } from "../abilities.js";
+import { decimalNumber } from "../decimals.js";
+import type { RefundState } from "../facts.js";
+import { paymentMetadata, refundMetadata } from "../markers.js";
+import type { CloudPaymentsApi, Envelope } from "./api.js";
+import { listRefunds, MARGIN, type RefundSearch } from "./refund-search.js";
+import { isTransactionId, transactionIdSchema } from "./transactions.js";
+
+const MAX_DESCRIPTION_LENGTH = 250;
+
+const invoiceSchema = z.object({ Url: z.url({ protocol: /^https?$/ }) });
+const refundAnswerSchema = z.object({ TransactionId: transactionIdSchema });
+
+function jsonData(markers: Record<string, string>, receipt: Receipt | undefined): object {
+  return receipt ? { ...markers, cloudpayments: { CustomerReceipt: receipt } } : markers;
+}
+
+/** A status that turns the call away at the door is a refusal too. */
+async function write(api: CloudPaymentsApi, path: string, params: object, key?: string): Promise<Envelope | Declined> {
+  try {
+    return await api.call("write", path, params, key);
+  } catch (thrown) {
+    if (!api.rest.refused(thrown, 400, 401, 403, 404) || thrown.error.Model != null) throw thrown;
+    return { kind: "declined", code: `http_${thrown.status}`, message: thrown.message };
+  }
+}
+
+/** CloudPayments gives a refusal words, and no code. */
+function refusal({ Message }: Envelope): Declined {
+  if (!Message) throw new Unreachable("CloudPayments neither did it nor said why not");
+  return { kind: "declined", code: Message.slice(0, 200), message: `CloudPayments refused: ${Message}` };
+}
+
+export async function createCheckout(
+  api: CloudPaymentsApi,
+  shop: string,
+  request: CheckoutRequest,
+): Promise<{ kind: "made"; url: string } | Declined> {
+  const answer = await write(api, "/orders/create", {
+    Amount: decimalNumber(request),
+    Currency: request.currency,
+    Description: (request.description?.trim() || request.orderId).slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed(),
+    InvoiceId: request.orderId,
+    RequireConfirmation: false,
+    SendEmail: false,
+    SuccessRedirectUrl: request.successUrl,
+    FailRedirectUrl: request.cancelUrl,
+    JsonData: jsonData(paymentMetadata(shop, request.orderId), request.receipt),
+  });
+  if ("kind" in answer) return answer;
+  return answer.Success ? { kind: "made", url: understood(invoiceSchema, answer.Model).Url } : refusal(answer);
+}
+
+export function refunder(api: CloudPaymentsApi, search: RefundSearch, shop: string): Refunder {
+  return {
+    keyLifetime: HOUR,
+    async send(request) {
+      const { id: requestId, orderId, paymentId, amount, currency } = request;
+      if (!isTransactionId(paymentId)) {
+        return { kind: "declined", code: "not_a_transaction", message: "The payment's id is not CloudPayments'." };
+      }
+      const sentAt = api.theirTime();
+      const params = {
+        TransactionId: BigInt(paymentId),
+        Amount: decimalNumber(request),
+        JsonData: jsonData(refundMetadata(shop, request), request.receipt),
+      };
+      const answer = await write(api, "/payments/refund", params, requestId);
+      if ("kind" in answer) return answer;
+      if (!answer.Success && answer.Model == null) {
+        const declined = refusal(answer);
+        // The docs do not promise that a refusal has done nothing.
+        const recent = await listRefunds(api, paymentId, { from: sentAt - MARGIN, to: api.theirTime() + MARGIN });
+        const refund = recent.find((one) => one.requestId === requestId);
+        return refund ? { kind: "made", refund } : declined;
+      }
+      // The answer has only the number, and an SBP refund can still fail. If this read does, the next one tells.
+      const id = understood(refundAnswerSchema, answer.Model).TransactionId;
+      const read = await search.get(id, paymentId).catch(() => null);
+      const begun = { id, requestId, orderId, paymentId, amount, currency, code: null, fee: null, at: sentAt };
+      return { kind: "made", refund: read ?? ({ ...begun, status: "pending" } satisfies RefundState) };
+    },
+  };
+}

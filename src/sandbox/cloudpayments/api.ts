@@ -1,0 +1,178 @@
+import { Buffer } from "node:buffer";
+import { isLosslessNumber, parse, stringify } from "lossless-json";
+import { DAY, HOUR } from "../../base/time.js";
+import { fromDecimal } from "../../money/money.js";
+import type { Call } from "../fake/faults.js";
+import type { Exchange } from "../fake/wire.js";
+import { claimModel, transactionModel } from "./models.js";
+import type { Kind } from "./notifications.js";
+import { Refused, type Terminal } from "./terminal.js";
+import type { Transaction } from "./transactions.js";
+
+export const KEY_LIFETIME = HOUR;
+const PAGE_SIZE = 100;
+const CURRENCIES = new Set(
+  "RUB EUR USD GBP UAH BYN KZT AZN CHF CZK CAD PLN SEK TRY CNY INR BRL ZAR UZS BGN RON AUD HKD GEL KGS AMD AED".split(
+    " ",
+  ),
+);
+
+type Params = Record<string, unknown>;
+
+function envelope(body: object, status = 200): Response {
+  return new Response(stringify(body), { status, headers: { "content-type": "application/json; charset=utf-8" } });
+}
+
+const success = (Model: unknown): Response => envelope({ Model, Success: true, Message: null });
+
+export function usualError(status: number): Response {
+  if (status === 401 || status === 429) return new Response(null, { status });
+  return envelope({ Success: false, Message: status >= 500 ? "An error has occurred." : "Invalid request" }, status);
+}
+
+/** The HTTP API of one terminal. */
+export class Api {
+  readonly #terminal: Terminal;
+  readonly #authorization: string;
+  readonly #results = new Map<string, { at: number; result: Promise<{ status: number; body: string }> }>();
+  #underWay = 0;
+
+  constructor(terminal: Terminal) {
+    this.#terminal = terminal;
+    this.#authorization = `Basic ${Buffer.from(`${terminal.publicId}:${terminal.apiSecret}`).toString("base64")}`;
+  }
+
+  async serve({ call, inside }: Exchange): Promise<Response> {
+    if (call.headers.authorization !== this.#authorization) return usualError(401);
+    if (this.#underWay >= (this.#terminal.test ? 5 : 30)) return usualError(429);
+    this.#underWay += 1;
+    try {
+      return await this.#once(call.headers["x-request-id"], () => inside(async () => this.#execute(call)));
+    } finally {
+      this.#underWay -= 1;
+    }
+  }
+
+  /** A repeated key gets the first result, whatever its body. */
+  async #once(key: string | undefined, work: () => Promise<Response>): Promise<Response> {
+    if (key === undefined) return work();
+    const now = this.#terminal.world.now();
+    let kept = this.#results.get(key);
+    if (!kept || now - kept.at >= KEY_LIFETIME) {
+      kept = { at: now, result: work().then(async (answer) => ({ status: answer.status, body: await answer.text() })) };
+      this.#results.set(key, kept);
+    }
+    const { status, body } = await kept.result;
+    return new Response(body, { status, headers: { "content-type": "application/json; charset=utf-8" } });
+  }
+
+  #execute(call: Call): Response {
+    try {
+      return call.method === "POST" ? this.#route(call.path, paramsOf(call)) : usualError(405);
+    } catch (error) {
+      if (error instanceof Refused) return envelope({ Success: false, Message: error.message });
+      throw error;
+    }
+  }
+
+  #route(path: string, params: Params): Response {
+    const { transactions, claims, settings, newId } = this.#terminal;
+    switch (path) {
+      case "/test":
+        return envelope({ Success: true, Message: newId("test") });
+      case "/payments/get":
+        return success(this.#model(found(transactions.find(required(params, "TransactionId")))));
+      case "/v2/payments/find":
+        return success(this.#model(found(transactions.latestOf(required(params, "InvoiceId")))));
+      case "/v2/payments/list": {
+        const { from, to, skip } = pageOf(params);
+        return success(transactions.list(from, to, skip, PAGE_SIZE).map((one) => this.#model(one)));
+      }
+      case "/chargebacks/list": {
+        const { from, to, skip } = pageOf(params);
+        if (to - from > 365 * DAY) throw new Refused("The period must not exceed one year");
+        const listed = claims.filter(({ date }) => date >= from && date <= to);
+        return success(listed.slice(skip, skip + PAGE_SIZE).map(claimModel));
+      }
+      case "/payments/refund":
+        return this.#refund(params);
+      case "/orders/create":
+        return this.#createInvoice(params);
+    }
+    const kind = /^\/site\/notifications\/(check|pay|fail|confirm|refund|cancel)\/get$/.exec(path)?.[1];
+    if (!kind) return usualError(404);
+    return success({
+      IsEnabled: true,
+      Address: `https://shop.invalid/webhooks/cloudpayments/${kind}`,
+      HttpMethod: "POST",
+      Encoding: "UTF8",
+      Format: "CloudPayments",
+      ...settings.notifications[kind as Kind],
+    });
+  }
+
+  #refund(params: Params): Response {
+    const payment = found(this.#terminal.transactions.find(required(params, "TransactionId")));
+    const refund = this.#terminal.refund(payment, amountOf(params, payment.currency), dataOf(params));
+    return success({ TransactionId: BigInt(refund.id) });
+  }
+
+  #createInvoice(params: Params): Response {
+    const currency = optional(params, "Currency") ?? "RUB";
+    if (!CURRENCIES.has(currency)) throw new Refused("Currency is not supported");
+    const amount = amountOf(params, currency);
+    const Description = required(params, "Description");
+    const Id = this.#terminal.newId("order");
+    const Url = `https://orders.cloudpayments.invalid/d/${Id}`;
+    const invoiceId = optional(params, "InvoiceId");
+    this.#terminal.invoices.set(Url, { amount, currency, invoiceId, data: dataOf(params) });
+    return success({ Id, Amount: params.Amount, Currency: currency, Description, Url, Status: "Created" });
+  }
+
+  #model(transaction: Transaction): object {
+    return transactionModel(transaction, this.#terminal.publicId);
+  }
+}
+
+function paramsOf({ headers, body }: Call): Params {
+  if (!headers["content-type"]?.includes("json")) return Object.fromEntries(new URLSearchParams(body));
+  try {
+    return { ...(parse(body || "{}") as Params) };
+  } catch {
+    throw new Refused("Invalid request");
+  }
+}
+
+function found(transaction: Transaction | undefined): Transaction {
+  if (!transaction) throw new Refused("Not found");
+  return transaction;
+}
+
+function optional(params: Params, name: string): string | null {
+  const value = params[name];
+  return typeof value === "string" || isLosslessNumber(value) ? String(value) : null;
+}
+
+function required(params: Params, name: string): string {
+  const text = optional(params, name);
+  if (!text) throw new Refused(`${name} is required`);
+  return text;
+}
+
+function amountOf(params: Params, currency: string): number {
+  const amount = fromDecimal(required(params, "Amount"), currency);
+  if (!amount) throw new Refused("Amount is invalid");
+  return amount;
+}
+
+function dataOf({ JsonData }: Params): string | null {
+  return typeof JsonData === "string" ? JsonData : (stringify(JsonData ?? undefined) ?? null);
+}
+
+function pageOf(params: Params): { from: number; to: number; skip: number } {
+  const from = Date.parse(required(params, "CreatedDateGte"));
+  const to = Date.parse(required(params, "CreatedDateLte"));
+  const page = Number(required(params, "PageNumber"));
+  if (Number.isNaN(from + to) || !Number.isInteger(page) || page < 1) throw new Refused("Invalid request");
+  return { from, to, skip: (page - 1) * PAGE_SIZE };
+}

@@ -1,0 +1,106 @@
+import { type Money, sumOf } from "../../money/money.js";
+import { bisect } from "../fake/bisect.js";
+import type { World } from "../fake/world.js";
+
+export type Status = "AwaitingAuthentication" | "Authorized" | "Completed" | "Cancelled" | "Declined";
+
+/** A payment or a refund: both are transactions, numbered in one series. */
+export interface Transaction extends Money {
+  id: string;
+  status: Status;
+  test: boolean;
+  invoiceId: string | null;
+  /** The text of `JsonData`. */
+  data: string | null;
+  createdAt: number;
+  confirmedAt: number | null;
+  fee: number;
+  /** Of a refund: its payment. */
+  original: Transaction | null;
+  refunds: Transaction[];
+  chargebacks: { id: string; status: "open" | "won"; amount: number; fee: number | null }[];
+  spoiled?: "too_many_decimals" | "unknown_currency";
+}
+
+export interface Claim {
+  id: string;
+  payment: Transaction;
+  type: "Chargeback" | "Fee";
+  operation: "Presentment" | "Representment";
+  amount: number;
+  date: number;
+}
+
+export type Draft = Pick<Transaction, "amount" | "currency" | "test" | "invoiceId" | "data" | "original">;
+
+export function refundedOf({ refunds }: Transaction): number {
+  return sumOf(refunds, ({ status, amount }) => (status === "Declined" ? 0 : amount));
+}
+
+/** The account's transactions, oldest first. */
+export class Transactions {
+  readonly all: Transaction[] = [];
+  readonly #byId = new Map<string, Transaction>();
+  readonly #latestByInvoice = new Map<string, Transaction>();
+  /** The list knows no status for what has only begun. */
+  readonly #listed: Transaction[] = [];
+  readonly #world: World;
+  #lastId: bigint;
+
+  constructor(world: World) {
+    this.#world = world;
+    // Odd and past 2^53, so that a client that reads one as a float gets another.
+    this.#lastId = 2n ** 53n + 1n + 2n * BigInt(Math.floor(world.random() * 1e12));
+  }
+
+  begin(draft: Draft): Transaction {
+    this.#lastId += 2n;
+    const transaction: Transaction = {
+      ...draft,
+      id: String(this.#lastId),
+      status: "AwaitingAuthentication",
+      createdAt: this.#world.now(),
+      confirmedAt: null,
+      fee: 0,
+      refunds: [],
+      chargebacks: [],
+    };
+    this.all.push(transaction);
+    this.#byId.set(transaction.id, transaction);
+    if (draft.invoiceId !== null) this.#latestByInvoice.set(draft.invoiceId, transaction);
+    draft.original?.refunds.push(transaction);
+    return transaction;
+  }
+
+  move(transaction: Transaction, status: Exclude<Status, "AwaitingAuthentication">): void {
+    if (transaction.status === "AwaitingAuthentication") {
+      this.#listed.splice(this.#firstAfter(transaction.createdAt), 0, transaction);
+    }
+    transaction.status = status;
+    if (status === "Completed") transaction.confirmedAt = this.#world.now();
+  }
+
+  find(id: string): Transaction | undefined {
+    return this.#byId.get(id);
+  }
+
+  get(id: string): Transaction {
+    const transaction = this.find(id);
+    if (!transaction) throw new Error(`The fake CloudPayments has no transaction ${id}.`);
+    return transaction;
+  }
+
+  latestOf(invoiceId: string): Transaction | undefined {
+    return this.#latestByInvoice.get(invoiceId);
+  }
+
+  /** Both ends of the period count. */
+  list(from: number, to: number, skip: number, limit: number): Transaction[] {
+    const start = this.#firstAfter(from - 1) + skip;
+    return this.#listed.slice(start, Math.min(start + limit, this.#firstAfter(to)));
+  }
+
+  #firstAfter(time: number): number {
+    return bisect(this.#listed, ({ createdAt }) => createdAt > time);
+  }
+}

@@ -1,0 +1,191 @@
+import { describe, expect, test } from "vitest";
+import { DAY, HOUR, MINUTE } from "../../../src/base/time.js";
+import { cloudpaymentsSubject, type FakeCloudPayments } from "../../../src/sandbox/testing.js";
+import { openProviderShop, type ProviderShopOptions } from "../../support/provider-shop.js";
+
+const refundCall = { path: "/payments/refund" };
+const ours = JSON.stringify({ tillbook_shop: "acme" });
+const invoice = { amount: 4900, currency: "RUB", invoiceId: "A-1001", data: ours };
+
+async function open(options?: ProviderShopOptions) {
+  const stand = await openProviderShop<FakeCloudPayments>(cloudpaymentsSubject, options);
+  await stand.createOrder();
+  await stand.settle();
+  const refundCalls = () => stand.account.calls.filter((call) => stand.account.isRefundCall(call));
+  return Object.assign(stand, { refundCalls });
+}
+
+async function openPaid() {
+  const stand = await open();
+  const paymentId = stand.pay();
+  await stand.deliver();
+  return Object.assign(stand, { paymentId });
+}
+
+describe("Check", () => {
+  test("is answered from the order, lets other shops' payments pass, and books nothing", async () => {
+    const { account, post, pay, deliver, order } = await open();
+    const ask = async (changes = {}) => (await post(account.check(account.begin({ ...invoice, ...changes })))).body;
+    expect(await ask()).toBe('{"code":0}');
+    expect(await ask({ invoiceId: "B" })).toBe('{"code":10}');
+    expect(await ask({ amount: 4899 })).toBe('{"code":12}');
+    expect(await ask({ currency: "USD" })).toBe('{"code":12}');
+    expect(await ask({ amount: 1, data: '{"tillbook_shop":"another"}' })).toBe('{"code":0}');
+    expect(await ask({ amount: 1, data: null })).toBe('{"code":0}');
+    await deliver();
+    expect((await order()).payments).toEqual([]);
+    expect((await post(account.check(pay({ outcome: "pending", otherMode: true })))).body).toBe('{"code":13}');
+    pay();
+    await deliver();
+    expect(await ask()).toBe('{"code":13}');
+  });
+
+  test("replayed as a Pay it books no money, and does not hide the real one", async () => {
+    const { account, post, settle, deliver, order } = await open();
+    const id = account.begin(invoice);
+    const check = account.check(id);
+    const replay = { method: "POST", headers: check.headers, body: await check.text() };
+    expect(await post(new Request(check.url.replace(/check$/, "pay"), replay))).toMatchObject({ acknowledged: true });
+    await settle();
+    expect((await order()).totals.paid).toBe(0);
+    account.finishPayment(id, "succeeded");
+    await deliver();
+    expect(await order()).toMatchObject({ status: "paid", payments: [{ id }] });
+  });
+
+  test("with an order key, a payment with no markers is judged and booked", async () => {
+    const { account, post, deliver, order } = await open({ provider: { orderKey: "InvoiceId" } });
+    expect((await post(account.check(account.begin({ ...invoice, amount: 1, data: null })))).body).toBe('{"code":12}');
+    account.finishPayment(account.begin({ ...invoice, data: null }), "succeeded");
+    await deliver();
+    expect((await order()).status).toBe("paid");
+  });
+});
+
+test("in JSON, a hold is released and another captured, under ids that no float holds", async () => {
+  const { account, deliver, order } = await open();
+  account.settings.bodyFormat = "json";
+  const ids = [account.begin(invoice), account.begin(invoice)];
+  expect(ids.map((id) => String(Number(id)))).not.toEqual(ids);
+  for (const [index, id] of ids.entries()) {
+    account.finishPayment(id, "held");
+    await deliver();
+    expect((await order()).totals).toMatchObject({ authorized: 4900, paid: 0 });
+    account.finishPayment(id, index === 0 ? "released" : "succeeded");
+    await deliver();
+  }
+  expect((await order()).payments).toMatchObject([
+    { id: ids[0], status: "canceled" },
+    { id: ids[1], status: "succeeded", fee: { amount: 132, currency: "RUB" } },
+  ]);
+});
+
+describe("refunds", () => {
+  test.for([[4900], [2000, 2000]].map((amounts) => ({ amounts })))(
+    "dashboard refunds of $amounts whose notifications were lost stop ours",
+    async ({ amounts }) => {
+      const { account, paymentId, skip, requestRefund, refundCalls, expectInStep } = await openPaid();
+      for (const amount of amounts) account.refund(paymentId, amount);
+      account.webhooks.drop();
+      await skip(2 * DAY);
+      expect((await requestRefund(1000)).body).toMatchObject({ status: "refused", code: "exceeds_refundable" });
+      expect(refundCalls()).toEqual([]);
+      await expectInStep();
+    },
+  );
+
+  test("a lost one is found behind a later one that was announced", async () => {
+    const { account, paymentId, deliver, requestRefund } = await openPaid();
+    account.refund(paymentId, 3000);
+    account.webhooks.drop();
+    account.refund(paymentId, 1000);
+    await deliver();
+    expect((await requestRefund(1000)).body).toMatchObject({ status: "refused", code: "exceeds_refundable" });
+  });
+
+  test("a payment marked Refunded whose refund cannot be found gets no other", async () => {
+    const { account, paymentId, requestRefund, refundCalls } = await openPaid();
+    account.refund(paymentId, 4900);
+    account.webhooks.drop();
+    const body = { Success: false, Message: "Not found" };
+    account.faults.nonsense({ path: /^\/v2\/payments\//, body, times: Infinity });
+    expect((await requestRefund(1000)).body.status).toBe("queued");
+    expect(refundCalls()).toEqual([]);
+  });
+
+  test("an untagged refund that could be ours stops both a resend and an abandon", async () => {
+    const { shop, account, requestRefund, refundCalls, refund, settle, skip, openCaseKinds } = await openPaid();
+    account.settings.echoesRefundData = false;
+    account.faults.loseReply(refundCall);
+    const { id } = (await requestRefund(1000)).body;
+    await settle(5 * MINUTE);
+    await skip(2 * DAY);
+    expect((await shop.api("POST", `/v1/refunds/${id}/abandon`)).status).toBe(409);
+    expect(refundCalls()).toHaveLength(1);
+    expect((await refund(id)).status).toBe("unknown");
+    expect(await openCaseKinds()).toEqual(["refund_unknown"]);
+  });
+
+  test("once tags are seen to be kept, a dashboard refund of the same amount is not taken for ours", async () => {
+    const { account, paymentId, requestRefund, refund, deliver, settle, expectInStep } = await openPaid();
+    await requestRefund(500);
+    account.faults.loseReply({ ...refundCall, when: "before" });
+    const { id } = (await requestRefund(1000)).body;
+    account.refund(paymentId, 1000);
+    await deliver();
+    await settle(MINUTE);
+    expect((await refund(id)).status).toBe("succeeded");
+    expect(account.truth(paymentId).refunds).toHaveLength(3);
+    await expectInStep();
+  });
+
+  test("an SBP refund that is still under way, and so not listed, cannot be abandoned", async () => {
+    const { shop, account, requestRefund, refund, skip } = await openPaid();
+    account.setRefundOutcome("pending");
+    account.faults.loseReply(refundCall);
+    const { id } = (await requestRefund(1000)).body;
+    account.begin(invoice);
+    await skip(2 * HOUR);
+    expect((await shop.api("POST", `/v1/refunds/${id}/abandon`)).status).toBe(409);
+    expect((await refund(id)).status).toBe("unknown");
+  });
+
+  test("a refusal of a refund that was in fact made is not believed", async () => {
+    const { account, requestRefund } = await openPaid();
+    account.faults.nonsense({ ...refundCall, when: "after", body: { Success: false, Message: "Timeout" } });
+    expect((await requestRefund(1000)).body.status).toBe("succeeded");
+  });
+
+  test("a chargeback that no sweep has seen stops a refund, and its fine is booked", async () => {
+    const { shop, account, paymentId, requestRefund, refundCalls } = await openPaid();
+    account.openChargeback(paymentId, 777);
+    expect((await requestRefund(1000)).body).toMatchObject({ status: "refused", code: "disputed" });
+    expect(refundCalls()).toEqual([]);
+    expect((await shop.api("GET", "/v1/ledger")).body).toMatchObject({
+      data: expect.arrayContaining([expect.objectContaining({ amount: 777 })]),
+    });
+  });
+});
+
+test("receipts go in JsonData, and each is known to be issued by its notification", async () => {
+  const { account, checkout, deliver, requestRefund, refundCalls, order } = await open();
+  const [sold, returned] = [4900, 1010].map((amount) => account.receiptFor({ amount, currency: "RUB" }));
+  await account.payAt((await checkout({ receipt: sold })).body.url);
+  await deliver();
+  expect((await requestRefund(1010)).body.code).toBe("receipt_required");
+  const { providerId } = (await requestRefund(1010, { receipt: returned })).body;
+  const sent = [account.calls.find(({ path }) => path === "/orders/create"), ...refundCalls()];
+  expect(sent.map((call) => JSON.parse(call?.body ?? "").JsonData.cloudpayments.CustomerReceipt)).toEqual([
+    sold,
+    returned,
+  ]);
+  expect(sent[1]?.body).toContain('"Amount":10.10,');
+
+  account.issueReceipt(providerId ?? "");
+  await deliver();
+  const { payments, refunds } = await order();
+  expect([payments[0]?.receipt, refunds[0]?.receipt]).toEqual([null, "succeeded"]);
+  account.issueReceipt(payments[0]?.id ?? "");
+  await deliver();
+  expect((await order()).payments[0]?.receipt).toBe("succeeded");
+});

@@ -1,0 +1,148 @@
+import { createHmac } from "node:crypto";
+import { describe, expect, test } from "vitest";
+import { type Host, systemHost } from "../../src/base/host.js";
+import { DAY } from "../../src/base/time.js";
+import { diagnose } from "../../src/cli/diagnose.js";
+import { type CloudPaymentsOptions, cloudpayments } from "../../src/providers/cloudpayments/index.js";
+import { worldOf } from "../../src/sandbox/fake/world.js";
+import { FakeCloudPayments } from "../../src/sandbox/testing.js";
+import { publishedText } from "../support/published.js";
+
+const purchase = { shop: "acme", orderId: "A", amount: 4900, currency: "RUB" };
+
+function open(changes: Partial<CloudPaymentsOptions> = {}, fetch?: Host["fetch"]) {
+  const account = new FakeCloudPayments(worldOf({}), "test");
+  const options = { ...account.options("http://127.0.0.1"), readsPerSecond: 1e6, ...changes };
+  const host = { ...systemHost, fetch: fetch ?? account.fetch };
+  return { account, source: cloudpayments(options)({ mode: "test", shop: "acme", host }) };
+}
+
+test.each([
+  [{ publicId: undefined }, "publicId is missing"],
+  [{ publicId: "pk:1" }, "publicId must be"],
+  [{ apiSecret: " " }, "apiSecret is empty"],
+  [{ apiUrl: "http://relay.example" }, "apiUrl must use https:"],
+])("%j stops the start", (changes, message) => {
+  expect(() => open(changes)).toThrow(message);
+});
+
+test.each([
+  ["pay", "hello", { problem: expect.stringContaining("no TransactionId") }],
+  ["pay", "TransactionId=9223372036854775808", { problem: expect.stringContaining("TransactionId") }],
+  ["pay", '{"TransactionId":9223372036854775807}', { meaning: { reference: "9223372036854775807", orderId: null } }],
+  ["pay", "TransactionId=1&OperationType=CardPayout", { meaning: { kind: "ignored" } }],
+  ["pay", "TransactionId=1&InvoiceId=A&SubscriptionId=sc_1", { meaning: { kind: "foreign" } }],
+  ["pay", "TransactionId=2&PaymentTransactionId=1", { meaning: { reference: "1", lead: "refund:2" } }],
+  ["receipt", "TransactionId=&FiscalSign=123", { meaning: { kind: "ignored" } }],
+  ["check", "TransactionId=1&InvoiceId=A&Amount=1.005&Currency=RUB", { meaning: { kind: "unreadable" } }],
+  [
+    "check",
+    '{"TransactionId":1,"Amount":90071992547409.91,"Currency":"RUB","Data":{"tillbook_shop":"acme","tillbook_order":7}}',
+    { meaning: { kind: "question", orderId: "7", money: { amount: Number.MAX_SAFE_INTEGER } } },
+  ],
+])("%s with %s", (kind, body, expected) => {
+  expect(open({ orderKey: "InvoiceId" }).source.parse(Buffer.from(body), 0, kind)).toMatchObject(expected);
+});
+
+test("a test site never gets more calls at once than it takes", async () => {
+  const { account, source } = open();
+  account.faults.slow(5, { inside: true, times: Infinity });
+  const work = Array.from({ length: 8 }, (_, index) => {
+    const paymentId = account.pay(purchase);
+    return [source.read?.(paymentId), source.refunds?.send({ ...purchase, id: `rf_${index}`, paymentId })];
+  });
+  await Promise.all(work.flat());
+  expect(new Set(account.calls.map(({ status }) => status))).toEqual(new Set([200]));
+});
+
+test("a sweep of more than a year asks for chargebacks a year at a time", async () => {
+  const { account, source } = open();
+  const id = account.pay(purchase);
+  account.openChargeback(id);
+  const list = source.lists?.find(({ name }) => name === "chargebacks");
+  const window = { from: Date.now() - 400 * DAY, to: null };
+  const first = await list?.page(window, null);
+  expect(first?.sightings).toEqual([]);
+  expect(await list?.page(window, first?.next ?? null)).toMatchObject({ sightings: [{ reference: id }], next: null });
+});
+
+test.each([
+  [{ pay: { HttpMethod: "GET" } }, "webhook_endpoint", "error", "pay is set to GET"],
+  [{ fail: { Address: "https://a:secret@shop.invalid/x" } }, "webhook_endpoint", "warning", "address of fail"],
+  [{ refund: { IsEnabled: false } }, "webhook_events", "error", "off: refund"],
+  [{ check: { IsEnabled: false } }, "webhook_events", "warning", "off: check"],
+] as const)("doctor finds fault with %j", async (notifications, check, level, words) => {
+  const { account, source } = open();
+  account.settings.notifications = notifications;
+  const { remarks } = (await source.checkup?.("/webhooks/cloudpayments")) ?? {};
+  expect(remarks?.[check]).toMatchObject({ level, summary: expect.stringContaining(words) });
+  expect(JSON.stringify(remarks)).not.toContain("secret");
+});
+
+describe("receipts", () => {
+  const { receipts } = open().source;
+  const tea = { Label: "Чай", Price: 490, Quantity: 3, Amount: 1400, Vat: 20 };
+  const money = { amount: 140000, currency: "RUB" };
+
+  test.each([
+    [{ Items: [{ ...tea, Amount: 1399.99 }] }, "add up to 1399.99 RUB"],
+    [{ Items: [{ ...tea, Price: 400 }] }, "items.0.amount: must not be more"],
+    [{ Items: [{ ...tea, Price: 490.001 }] }, "items.0.price: must be a whole number"],
+    [{ Items: [tea], amounts: { electronic: 1000 } }, "amounts.electronic: must be 1400.00"],
+    [{ Items: [tea], amounts: { electronic: 1400, credit: 1 } }, "amounts.credit: must be 0"],
+    [{ Items: [], items: [tea] }, "two spellings"],
+  ])("%j is refused", (receipt, fault) => {
+    expect(receipts?.check(receipt, money)).toContain(fault);
+  });
+
+  test("a returned item takes its share of the discount, in the shop's own spelling", () => {
+    const returning = receipts?.returning(
+      { Items: [tea], Amounts: { Electronic: 1400 }, email: "a@b.c" },
+      ["1"],
+      "RUB",
+    );
+    expect(returning).toEqual({
+      amount: 46667,
+      receipt: { Items: [{ ...tea, Quantity: 1, Amount: 466.67 }], Amounts: { Electronic: 466.67 }, email: "a@b.c" },
+    });
+    expect(receipts?.check(returning?.receipt ?? {}, { ...money, amount: 46667 })).toBeNull();
+  });
+});
+
+const sample = (file: string) => publishedText("samples/cloudpayments", file);
+
+describe.skipIf(sample("api-refund.json") === null)("published samples", () => {
+  const answering = (files: Record<string, string>) =>
+    open({ orderKey: "InvoiceId" }, async (url) => new Response(sample(files[new URL(url).pathname] ?? ""))).source;
+
+  test("a Pay verifies only as the bytes that were sent", async () => {
+    const body = sample("notification-pay.form.txt") ?? "";
+    const headers = new Headers({ "Content-HMAC": createHmac("sha256", "key").update(body).digest("base64") });
+    const verdictOf = async (text: string) => {
+      const capture = { source: "cloudpayments", headers, body: Buffer.from(text), at: 0 } as const;
+      return (await diagnose(capture, { CLOUDPAYMENTS_API_SECRET: "newer,key" })).verdict;
+    };
+    expect(await verdictOf(body)).toBe("valid");
+    expect(await verdictOf(String(new URLSearchParams(body)))).toBe("bad_signature");
+    expect(answering({}).parse(Buffer.from(body), 0, "pay")).toMatchObject({
+      mode: "test",
+      meaning: { kind: "hint", reference: "666", orderId: "1234567" },
+    });
+  });
+
+  test("a payment is read", async () => {
+    expect(await answering({ "/payments/get": "api-payments-get.json" }).read?.("897749645")).toMatchObject({
+      orderId: "12345",
+      mode: "test",
+      payment: { status: "succeeded", captured: 15900, currency: "RUB", at: 1635566406382 },
+    });
+  });
+
+  test("a refund that cannot be read yet is pending", async () => {
+    const source = answering({ "/payments/refund": "api-refund.json", "/payments/get": "api-not-found.json" });
+    expect(await source.read?.("568")).toEqual({ kind: "missing" });
+    expect(await source.refunds?.send({ ...purchase, id: "rf_1", paymentId: "455" })).toMatchObject({
+      refund: { id: "568", requestId: "rf_1", status: "pending", amount: 4900 },
+    });
+  });
+});
