@@ -1,7 +1,7 @@
 // `tillbook/provider`: what it takes to add a provider.
 
 export { SettingsError } from "../base/errors.js";
-export { type AddressRange, isWithin, isWithin, readRanges, readRanges } from "../http/addresses.js";
+export { type AddressRange, isWithin, readRanges } from "../http/addresses.js";
 export { parseJson } from "../http/body.js";
 export { callOut, Unreachable } from "../http/outbound.js";
 export { Pace } from "../http/pace.js";
