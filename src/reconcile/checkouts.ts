@@ -59,14 +59,7 @@ export class Checkouts {
       );
     }
     const { currency, description } = order;
-    const request = {
-      orderId,
-      amount: order.amount - keptOf(order.totals),
-      currency,
-      description,
-      adjustable,
-      ...page,
-    };
+    const request = { orderId, amount: owed, currency, description, adjustable, ...page };
     const { receipts } = source;
     const { receipt } = page;
     const fault = receipts && receipt && faultInReceipt(receipts, receipt, request);

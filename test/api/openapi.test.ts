@@ -51,6 +51,7 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   onTestFinished(() => api.close());
   const shop = await openShop({
     sources: { stripe: { apiUrl: api.url } },
+    accounts: { kinds: { provider: "puppet", options: { apiUrl: "http://127.0.0.1:9", kinds: ["pay"] } } },
     callbackUrl: "http://127.0.0.1:9/refused",
     callbackSecret: CALLBACK_SECRET,
   });
@@ -83,7 +84,11 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   for (const event of [payment({ id: "evt", amount: 9000, fee: 150 }), refund({ amount: 100 })]) {
     await check("receive", 200, ["signed"], event, plainHeaders(JSON.stringify(event)));
   }
+  await check("receiveKind", 200, ["kinds", "pay"], { id: "e1", mode: null, meaning: { kind: "ignored" } }, {});
   await check("orders.create", 200, [], ORDER);
+  await check("orders.import", 200, [], { orders: [{ ...ORDER, id: "old", fulfilled: true }] });
+  await check("orders.import", 200, [], { orders: [{ ...ORDER, amount: 2, fulfilled: true }], dryRun: true });
+  await check("orders.import", 409, [], { orders: [{ ...ORDER, amount: 2, fulfilled: true }] });
   await check("orders.get", 200, [ORDER.id]);
   await check("events.get", 200, ["signed", "evt"]);
   await check("events.replay", 200, ["signed", "evt"]);

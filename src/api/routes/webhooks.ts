@@ -7,6 +7,11 @@ import { type Route, route } from "../route.js";
 const rulingSchema = z.object({ verdict: z.enum(VERDICTS), detail: z.string().optional() });
 export const ruling: Model<typeof rulingSchema> = model("Ruling", rulingSchema);
 
+const rulingOrOwn = model(
+  "DeliveryAnswer",
+  z.union([rulingSchema, z.record(z.string(), z.unknown()).describe("With 200, the body that the provider demands")]),
+);
+
 const verdictsByStatus = groupBy(VERDICTS, (verdict) => VERDICT_STATUS[verdict]);
 
 const delivery = {
@@ -30,7 +35,8 @@ export const webhookRoutes: Route[] = [
     ...delivery,
     name: "receiveKind",
     path: "/webhooks/{source}/{kind}",
-    summary: "Receive a delivery whose kind only its path tells; a 200 may carry the provider's own form of answer",
+    summary: "Receive a delivery whose kind only its path tells",
+    result: rulingOrOwn,
     call: ({ till, params, request, peer }) => till.receive(params.source, request, { kind: params.kind, peer }),
   }),
 ];

@@ -44,15 +44,18 @@ export class Timelines {
     return this.database.read(async (tx) => {
       const stored = await readBook(tx, id);
       if (!stored || stored.book.terms) return null;
-      const payments = stored.book.payments.map(({ source, id, status, amount, currency, fee, at }) => ({
-        source,
-        id,
-        status,
-        amount,
-        currency,
-        fee,
-        at: rfc3339(at),
-      }));
+      const payments = stored.book.payments.map(
+        ({ source, id, status, amount, currency, fee, receipt = null, at }) => ({
+          source,
+          id,
+          status,
+          amount,
+          currency,
+          fee,
+          receipt,
+          at: rfc3339(at),
+        }),
+      );
       const refunds = stored.book.refunds.map(viewOrderRefund);
       if (payments.length + refunds.length === 0) return null;
       return { id, payments, refunds, timeline: await readPage(tx, stored, query) };

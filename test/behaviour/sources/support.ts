@@ -102,6 +102,7 @@ export async function openPuppets(options: Omit<PuppetOptions, "apiUrl"> = {}, s
   });
   const shop = await openShop({
     sweepEvery: "7d",
+    sources: { stripe: null },
     ...settings,
     accounts: { ru: await source(ru), kz: await source(kz) },
   });

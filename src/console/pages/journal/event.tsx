@@ -40,8 +40,8 @@ async function eventView(visit: Visit, refusal?: Child): Promise<View> {
       ) : (
         <Banner tone="info" title={t("This event was not stored", "Это событие не сохранено")}>
           {t(
-            "No delivery of it was taken in, so only the id that it claimed is known.",
-            "Ни один его вебхук не был принят, поэтому известен только указанный в нём ID.",
+            "Its deliveries were refused, unsigned or only a question, so nothing but an id is known.",
+            "Его вебхуки были отклонены, не подписаны или содержали только вопрос, поэтому известен лишь ID.",
           )}
         </Banner>
       )}
