@@ -4,7 +4,7 @@ import { rfc3339 } from "../base/time.js";
 import { moneySchema } from "../money/schemas.js";
 import { PAYMENT_STATUSES, RECEIPT_STATUSES } from "../providers/facts.js";
 import { ORDER_KEY, SHOP_KEY } from "../providers/provider.js";
-import { type Book, REFUND_STATUSES, type Refund } from "./book.js";
+import { type Book, type Payment, REFUND_STATUSES, type Refund } from "./book.js";
 import { dueOf, ORDER_STATUSES, statusOf, totalsOf } from "./totals.js";
 
 const money = { amount: z.int(), currency: z.string(), fee: moneySchema.nullable(), at: timeSchema };
@@ -64,6 +64,11 @@ export const orderSchema = z.object({
 });
 export type Order = z.infer<typeof orderSchema>;
 
+export function viewOrderPayment(payment: Payment): Order["payments"][number] {
+  const { source, id, status, amount, currency, fee, receipt = null, at } = payment;
+  return { source, id, status, amount, currency, fee, receipt, at: rfc3339(at) };
+}
+
 export function viewOrderRefund({
   replaced: _,
   failedAt: __,
@@ -91,10 +96,7 @@ export function viewOrder(book: Book, shop: string): Order | null {
     totals,
     metadata: { [SHOP_KEY]: shop, [ORDER_KEY]: book.id },
     // A free checkout is stored like a payment, and is none to the shop.
-    payments: book.payments.flatMap(
-      ({ source, id, status, amount, currency, fee, checkoutTotal, receipt = null, at }) =>
-        checkoutTotal === 0 ? [] : [{ source, id, status, amount, currency, fee, receipt, at: rfc3339(at) }],
-    ),
+    payments: book.payments.filter(({ checkoutTotal }) => checkoutTotal !== 0).map(viewOrderPayment),
     refunds: book.refunds.map(viewOrderRefund),
     disputes: book.disputes.map((dispute) => ({ ...dispute, at: rfc3339(dispute.at) })),
   };

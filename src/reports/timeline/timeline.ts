@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { checked } from "../../base/input.js";
 import { type Page, pageQuerySchema } from "../../base/page.js";
-import { rfc3339 } from "../../base/time.js";
-import { type Order, viewOrderRefund } from "../../books/order-view.js";
+import { type Order, viewOrderPayment, viewOrderRefund } from "../../books/order-view.js";
 import { readBook } from "../../books/orders.js";
 import type { StoredBook } from "../../books/rows.js";
 import { wordingSchema } from "../../cases/desk.js";
@@ -44,18 +43,7 @@ export class Timelines {
     return this.database.read(async (tx) => {
       const stored = await readBook(tx, id);
       if (!stored || stored.book.terms) return null;
-      const payments = stored.book.payments.map(
-        ({ source, id, status, amount, currency, fee, receipt = null, at }) => ({
-          source,
-          id,
-          status,
-          amount,
-          currency,
-          fee,
-          receipt,
-          at: rfc3339(at),
-        }),
-      );
+      const payments = stored.book.payments.map(viewOrderPayment);
       const refunds = stored.book.refunds.map(viewOrderRefund);
       if (payments.length + refunds.length === 0) return null;
       return { id, payments, refunds, timeline: await readPage(tx, stored, query) };
