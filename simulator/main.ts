@@ -1,28 +1,48 @@
+import { Option } from "commander";
+import { PROVIDER_NAMES, type ProviderName } from "./providers/index.js";
 import { seedCommand } from "./run/arguments.js";
 import { withBundle } from "./run/bundle.js";
 import { type Batch, playSeeds } from "./run/pool.js";
+import type { Outcome } from "./run/protocol.js";
 import { describeCounts, describeViolation, neverHappened } from "./run/report.js";
 
 /** In this many seeds even the rarest happening is all but certain. */
 const ENOUGH_FOR_EVERYTHING = 1000;
 
-const batch = seedCommand("simulate").option("--trace", "print every history").parse().opts<Batch>();
-const started = performance.now();
-const outcomes = await withBundle([], (bundle) => playSeeds(bundle, batch));
-const seconds = ((performance.now() - started) / 1000).toFixed(1);
+const { provider: chosen, ...batch } = seedCommand("simulate")
+  .addOption(new Option("--provider <name>", "whose fake").choices([...PROVIDER_NAMES, "all"]).default("all"))
+  .option("--trace", "print every history")
+  .parse()
+  .opts<Omit<Batch, "provider"> & { provider: ProviderName | "all" }>();
+const passed = new Map<ProviderName, Outcome[]>();
+const verdicts: string[] = [];
 
-for (const { seed, trace } of outcomes) if (trace) console.log(`Seed ${seed}\n${trace}\n`);
-const last = outcomes.at(-1);
-if (last?.violation) {
-  console.log(`Seed ${last.seed} failed. ${describeViolation(last.violation)}`);
-  console.log(`To see it again: npm run simulate -- --seed ${last.seed} --runs 1`);
-  process.exitCode = 1;
-} else {
-  console.log(`${describeCounts(outcomes)}\n`);
-  const missing = neverHappened(outcomes);
-  if (missing.length > 0) console.log(`Never happened: ${missing.join("; ")}.`);
+await withBundle([], async (bundle) => {
+  for (const provider of chosen === "all" ? PROVIDER_NAMES : [chosen]) {
+    const started = performance.now();
+    const outcomes = await playSeeds(bundle, { ...batch, provider });
+    for (const { seed, trace } of outcomes) if (trace) console.log(`Seed ${seed} on ${provider}\n${trace}\n`);
+    conclude(provider, outcomes, ((performance.now() - started) / 1000).toFixed(1));
+  }
+});
+if (passed.size > 0) console.log(`${describeCounts(passed)}\n`);
+console.log(verdicts.join("\n"));
+
+function conclude(provider: ProviderName, outcomes: Outcome[], seconds: string): void {
+  const { seed, violation } = outcomes.at(-1) ?? {};
+  if (violation) {
+    verdicts.push(
+      `Seed ${seed} failed on ${provider}. ${describeViolation(violation)}`,
+      `To see it again: npm run simulate -- --provider ${provider} --seed ${seed} --runs 1`,
+    );
+    process.exitCode = 1;
+    return;
+  }
+  passed.set(provider, outcomes);
+  const missing = neverHappened(provider, outcomes);
+  if (missing.length > 0) verdicts.push(`Never happened on ${provider}: ${missing.join("; ")}.`);
   const hollow = missing.length > 0 && batch.runs >= ENOUGH_FOR_EVERYTHING;
   const verdict = hollow ? "failed, since they left something out," : "passed";
-  console.log(`Seeds ${batch.seed} to ${last?.seed} ${verdict} in ${seconds} s.`);
-  process.exitCode = hollow ? 1 : 0;
+  verdicts.push(`Seeds ${batch.seed} to ${seed} ${verdict} on ${provider} in ${seconds} s.`);
+  if (hollow) process.exitCode = 1;
 }

@@ -1,6 +1,7 @@
 import { sqlite } from "../src/store/sqlite.js";
 import { followRefund } from "./actors/banks.js";
 import { Judge } from "./judge/judge.js";
+import type { Profile } from "./providers/profile.js";
 import { tellStory } from "./story.js";
 import { Cluster } from "./world/cluster.js";
 import type { History } from "./world/history.js";
@@ -12,9 +13,9 @@ import { World } from "./world/world.js";
 const MAX_STEPS = 100_000;
 
 /** Plays one seed's history, up to its end or its first violation. */
-export async function simulate(seed: number): Promise<History> {
-  const world = new World(seed);
-  const { clock, history, stripe } = world;
+export async function simulate(profile: Profile, seed: number): Promise<History> {
+  const world = new World(profile, seed);
+  const { clock, history } = world;
   const store = sqlite(":memory:");
   const judge = new Judge(world);
   const calls = new ProviderCalls(world, judge, () => cluster.blackOut());
@@ -31,12 +32,8 @@ export async function simulate(seed: number): Promise<History> {
       ended = true;
     });
   });
-  let events = 0;
   while (!ended && !history.violation) {
     if (!(await clock.tick()) || clock.step > MAX_STEPS) history.fail("progress", "the history never comes to rest");
-    // Every change at the provider makes an event.
-    if (stripe.events.length === events) continue;
-    events = stripe.events.length;
     for (const refund of judge.lookAtProvider()) void followRefund(world, refund);
     webhooks.collect();
   }

@@ -3,7 +3,7 @@ import { scatterActions } from "./actors/cast.js";
 import { buy } from "./actors/customers.js";
 import { abandonRefunds, hire, refundInDashboard, requestRefund, startSweep } from "./actors/staff.js";
 import type { Stage } from "./actors/stage.js";
-import { HOUR, MINUTE, SECOND } from "./world/clock.js";
+import { HOUR, MINUTE, SECOND, START } from "./world/clock.js";
 import { SHOP_TABLE } from "./world/shop.js";
 
 const ACTING = 45 * SECOND;
@@ -11,8 +11,7 @@ const ACTING = 45 * SECOND;
 const AFTERMATH = 45 * SECOND;
 /** Enough for a payment without an order to get its case. */
 const QUIET = 11 * MINUTE;
-/** Above the longest wait between two tries of a job: a quarter of an unknown refund's age, after a blackout. */
-const PATIENCE = 8 * HOUR;
+const PATIENCE = 2 * HOUR;
 
 /** The course of every history: a storm of actions and faults, perhaps a blackout and a second storm, then calm. */
 export async function tellStory(stage: Stage, store: Store): Promise<void> {
@@ -30,7 +29,7 @@ export async function tellStory(stage: Stage, store: Store): Promise<void> {
   await clock.sleep(ACTING);
   cluster.blackOut();
   if (plan.blackout) {
-    // Stripe goes on meanwhile, and its events are a day old when they arrive.
+    // The provider goes on meanwhile, and its events are old when they arrive.
     await buy(stage);
     refundInDashboard(stage, judge.truth.captured().at(-1));
     await clock.sleep(cluster.darkUntil - clock.now);
@@ -48,6 +47,7 @@ export async function tellStory(stage: Stage, store: Store): Promise<void> {
     judge.checkWithoutSweep();
     history.count("settled without a sweep");
   }
+  await clock.sleep(world.profile.subject.listLag);
   await startSweep(stage);
   await settle(stage, store);
   await store.read((connection) => judge.checkAfterSweep(connection));
@@ -59,12 +59,13 @@ export async function tellStory(stage: Stage, store: Store): Promise<void> {
 /** Waits until nothing is under way, and the provider has been still for a while. */
 async function settle({ world, webhooks, judge }: Stage, store: Store): Promise<void> {
   const { clock, history } = world;
-  const deadline = clock.now + PATIENCE;
+  // The longest wait between two tries of a job is a quarter of an unknown refund's age.
+  const deadline = clock.now + PATIENCE + (clock.now - START) / 4;
   await clock.sleep(QUIET);
   for (;;) {
     const unfinished = await store.read((connection) => judge.unfinishedJobs(connection));
     if (webhooks.underWay > 0) unfinished.push(`${webhooks.underWay} deliveries`);
-    const stillFor = clock.now - (world.stripe.events.at(-1)?.created ?? 0) * SECOND;
+    const stillFor = clock.now - judge.truth.changedAt;
     if (unfinished.length === 0 && stillFor > MINUTE) return;
     if (clock.now > deadline) return history.fail("progress", `hours after the last fault: ${unfinished.join(", ")}`);
     await clock.sleep(Math.max(0, webhooks.lastDueAt - clock.now) + MINUTE);

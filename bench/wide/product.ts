@@ -32,6 +32,13 @@ export interface FakeStripe {
   listen(): Promise<{ url: string; close(): Promise<void> }>;
 }
 
+export interface FakeAccount {
+  options(origin: string): Record<string, string>;
+  listen(): Promise<{ url: string; close(): Promise<void> }>;
+  pay(purchase: { shop: string; orderId: string; amount: number; currency: string }): string;
+  webhooks: { take(): object[]; request(event: object): Request };
+}
+
 // This file runs from bench/dist/wide.
 const load = (path: string) => import(new URL(`../../../dist/${path}.js`, import.meta.url).href);
 
@@ -66,6 +73,13 @@ export async function readerOver(
 export async function createFakeStripe(now: () => number = Date.now): Promise<FakeStripe> {
   const { FakeStripe } = await load("sandbox/testing");
   return new FakeStripe({ webhookSecret: account.webhookSecret, logCalls: false, now });
+}
+
+/** A new account at a source's fake, and its usual currency. */
+export async function openFake(source: string): Promise<{ fake: FakeAccount; currency: string }> {
+  const subject = (await load("sandbox/testing"))[`${source}Subject`];
+  const world = (await load("sandbox/fake/world")).worldOf({});
+  return { fake: subject.open(world, "test"), currency: subject.currencies[0] };
 }
 
 /** The arguments of `deliver`. */

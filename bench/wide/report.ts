@@ -4,7 +4,15 @@ import { MAIN_INTAKE } from "./features/intake.js";
 import { BARE_NODE, HELP } from "./features/start-up.js";
 import type { Figure } from "./measure.js";
 
-const LIMITS = { p99Ms: 25, pageMs: 100, rssBytes: 200e6, intakeShare: 0.7, helpTimes: 3, readyMs: 1000 };
+const LIMITS = {
+  p99Ms: 25,
+  pageMs: 100,
+  rssBytes: 200e6,
+  intakeShare: 0.7,
+  sourceShare: 0.5,
+  helpTimes: 3,
+  readyMs: 1000,
+};
 /** The time for each unit may rise by this factor from one size to the next before it counts as growth. */
 const GROWTH = { whole: 1.5, rate: 1.5, latency: 2 };
 /** A latency must also rise by this much, since short ones double by chance. */
@@ -51,7 +59,14 @@ export function formatGrowth(results: Result[]): string {
   });
   const flagged = rows.filter((row) => row.at(-1)).map((row) => `FLAG ${row[0]}: ${row.at(-1)}`);
   const header = ["time for each unit", ...sizes.map((size) => `${whole(size)} orders`), "flags"];
-  return [table(header, rows), "", ...intakeShares(results), ...helpTimes(filled), ...flagged].join("\n");
+  return [
+    table(header, rows),
+    "",
+    ...intakeShares(results),
+    ...sourceShares(filled),
+    ...helpTimes(filled),
+    ...flagged,
+  ].join("\n");
 }
 
 function flagsOf(series: Result[]): string[] {
@@ -84,6 +99,17 @@ function intakeShares(results: Result[]): string[] {
     const share = empty.msPerUnit / msPerUnit;
     const flag = share < LIMITS.intakeShare ? "FLAG " : "";
     return `${flag}Intake with ${whole(orders)} orders is ${whole(share * 100)}% of the ${whole(1000 / empty.msPerUnit)}/s on an empty database.`;
+  });
+}
+
+function sourceShares(results: Result[]): string[] {
+  const intakes = results.filter(({ feature, via }) => feature === "intake" && via === "http");
+  return intakes.flatMap(({ name, orders, msPerUnit }) => {
+    const main = intakes.find((one) => one.name === MAIN_INTAKE && one.orders === orders);
+    if (!main || name === MAIN_INTAKE) return [];
+    const share = main.msPerUnit / msPerUnit;
+    const flag = share < LIMITS.sourceShare ? "FLAG " : "";
+    return `${flag}Intake of ${name} with ${whole(orders)} orders is ${whole(share * 100)}% of ${MAIN_INTAKE}'s.`;
   });
 }
 

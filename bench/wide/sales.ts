@@ -33,7 +33,7 @@ export async function newOrders(shop: Shop, url: URL, count: number): Promise<Sa
 
 export function pay(url: URL, sales: Sale[], connections: number, provider: IntakeProvider = stripe): Promise<Timing> {
   const requests = sales.map((sale) => encodeDelivery(url, provider.source, provider.paid(sale)));
-  return burst(url, requests, connections, 200, provider.answer);
+  return burst(url, requests, connections, 200, '"applied"');
 }
 
 export async function newestOrders(shop: Shop, count: number): Promise<Order[]> {

@@ -1,46 +1,39 @@
-import type { Dispute, PaymentIntent, Refund } from "../../src/sandbox/testing.js";
+import type { RefundTruth } from "../judge/truth.js";
 import { SECOND } from "../world/clock.js";
 import type { World } from "../world/world.js";
 import type { Stage } from "./stage.js";
 
-const pause = ({ clock, random }: World): Promise<void> =>
+export const pause = ({ clock, random }: World): Promise<void> =>
   clock.sleep(random.between(0, random.pick([SECOND, 20 * SECOND])));
 
-/** What the bank does with a refund that Stripe has made. One that has succeeded can still fail. */
-export async function followRefund(world: World, refund: Refund): Promise<void> {
-  const { history, random, stripe } = world;
-  stripe.settings.refundStatus = random.pick(["succeeded", "pending"] as const);
-  if (refund.status === "pending" && random.chance(0.75)) {
+/** What the bank does with a refund that the provider has made. */
+export async function followRefund(world: World, { id, status }: RefundTruth): Promise<void> {
+  const { account, history, profile, random } = world;
+  account.setRefundOutcome(random.pick(["succeeded", "pending"] as const));
+  if (status === "pending" && random.chance(0.75)) {
     await pause(world);
-    stripe.refunds.setStatus(refund, "succeeded");
-    history.tell("bank", "refund settled", refund.id);
+    account.finishRefund(id, "succeeded");
+    status = "succeeded";
+    history.tell("bank", "refund settled", id);
   }
-  if (!random.chance(refund.status === "pending" ? 0.6 : 0.15)) return;
+  if (!random.chance(status === "pending" ? 0.6 : profile.refundsBounce ? 0.15 : 0)) return;
   await pause(world);
-  stripe.refunds.setStatus(refund, "failed");
-  history.tell("bank", "refund failed", refund.id);
+  account.finishRefund(id, "failed");
+  history.tell("bank", "refund failed", id);
 }
 
-const NEXT: Partial<Record<Dispute["status"], ("respond" | "escalate" | "close" | "win" | "lose")[]>> = {
-  warning_needs_response: ["escalate", "close"],
-  needs_response: ["respond", "win", "win", "lose"],
-  under_review: ["win", "lose"],
-  lost: ["win"],
-};
-
-export async function dispute({ world, judge }: Stage, chosen?: PaymentIntent): Promise<void> {
-  const { history, random, stripe } = world;
-  const candidates = chosen ? [chosen] : judge.truth.captured();
-  const payment = random.pick(candidates.filter((one) => stripe.disputes.of(one).length === 0));
-  if (!payment) return;
-  const opened = stripe.disputes[random.chance(0.25) ? "inquiry" : "chargeback"](payment);
-  history.tell("bank", "dispute opened", `${opened.id} on ${payment.id} is ${opened.status}`);
-  for (;;) {
-    const move = random.pick(NEXT[opened.status] ?? []);
-    if (!move || random.chance(opened.status === "lost" ? 0.7 : 0.15)) return;
-    await pause(world);
-    stripe.disputes[move](opened);
-    const goesOn = move === "respond" || move === "escalate";
-    history.tell("bank", goesOn ? "dispute moved on" : "dispute closed", `${opened.id} is ${opened.status}`);
-  }
+export async function dispute(stage: Stage, chosen?: string): Promise<void> {
+  const { world, judge } = stage;
+  const { account, history, profile, random } = world;
+  const candidates = chosen ? [account.truth(chosen)] : judge.truth.captured();
+  const payment = random.pick(candidates.filter(({ disputes }) => disputes?.length === 0));
+  if (!payment || !account.openChargeback) return;
+  if (profile.actors) return profile.actors.dispute(stage, payment.id);
+  const id = account.openChargeback(payment.id);
+  history.tell("bank", "dispute opened", `${id} on ${payment.id}`);
+  if (random.chance(0.15)) return;
+  await pause(world);
+  const outcome = random.pick(["won", "lost"] as const);
+  account.closeChargeback?.(id, outcome);
+  history.tell("bank", "dispute closed", `${id} is ${outcome}`);
 }

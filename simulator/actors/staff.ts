@@ -1,4 +1,5 @@
 import type { Member } from "../judge/refund-calls.js";
+import { total } from "../judge/rows.js";
 import { SECOND } from "../world/clock.js";
 import { ORDER_AMOUNT, type Stage } from "./stage.js";
 
@@ -9,9 +10,10 @@ const TEAM = [
 ] as const;
 const AMOUNTS = [1000, 1500, 2500, 4000, ORDER_AMOUNT] as const;
 
-export async function hire({ cluster, judge }: Stage): Promise<void> {
+export async function hire({ world, cluster, judge }: Stage): Promise<void> {
   for (const { name, role, limit } of TEAM) {
-    const refundLimit = limit === null ? null : { USD: limit, EUR: limit };
+    const refundLimit =
+      limit === null ? null : Object.fromEntries(world.profile.subject.currencies.map((code) => [code, limit]));
     const hired = await cluster.ask((till) => till.keys.create({ name, role, refundLimit }));
     if (!hired?.ok) throw new Error(`${name} could not be given a key`);
     judge.calls.team.push({ id: hired.member.id, name, limit: limit ?? Number.POSITIVE_INFINITY });
@@ -25,7 +27,7 @@ export async function requestRefund(stage: Stage): Promise<void> {
   const payment = random.pick(judge.truth.captured());
   const requester = random.pick(judge.calls.team);
   if (!payment || !requester) return;
-  const wish = { orderId: judge.truth.orderOf(payment.id) ?? "", paymentId: payment.id, amount: random.pick(AMOUNTS) };
+  const wish = { orderId: judge.truth.orderOf(payment) ?? "", paymentId: payment.id, amount: random.pick(AMOUNTS) };
   const key = `key-${judge.calls.wishes.size + 1}`;
   judge.calls.wishes.set(key, { ...wish, requester, approvers: new Set() });
   history.tell(requester.name, "refund requested", `${key}: ${wish.amount} of ${payment.id}`);
@@ -86,13 +88,15 @@ export function refundInDashboard(
   payment = world.random.pick(judge.truth.captured()),
   most?: number,
 ): void {
-  const { history, random, stripe } = world;
+  const { account, history, profile, random } = world;
   if (!payment) return;
-  const { captured, refunded, refundPending, disputed } = stripe.totals(payment);
-  const amount = Math.min(most ?? random.pick(AMOUNTS), captured - refunded - refundPending);
-  if (amount === 0 || disputed > 0) return;
-  const { id, status } = stripe.refunds.create(payment, { amount });
-  history.tell("admin", "refund in the dashboard", `${id}: ${amount} of ${payment.id} is ${status}`);
+  const { captured, refunds, disputed } = payment;
+  const left = captured - total(refunds, ({ status }) => status !== "failed");
+  const wanted = most ?? random.pick(AMOUNTS);
+  const { smallestRefund } = profile.subject;
+  const amount = left - wanted < smallestRefund ? left : wanted;
+  if (amount < smallestRefund || disputed > 0) return;
+  history.tell("admin", "refund in the dashboard", `${account.refund(payment.id, amount)}: ${amount} of ${payment.id}`);
 }
 
 export async function cancelOrder({ world, cluster, judge }: Stage): Promise<void> {
@@ -106,7 +110,7 @@ export async function replayEvent({ world, cluster, judge }: Stage): Promise<voi
   if (!event) return;
   world.history.tell("admin", "event replayed", event.id);
   judge.deliveries.replayed.add(event.id);
-  await cluster.ask((till) => till.events.replay("stripe", event.id));
+  await cluster.ask((till) => till.events.replay(world.source, event.id));
 }
 
 export async function startSweep({ world, cluster }: Stage): Promise<void> {

@@ -52,11 +52,11 @@ export class BooksJudge {
   }
 
   private checkFee({ id, fee, fee_currency }: Rows["payments"][number], old?: Rows["payments"][number]): void {
-    const { history, stripe } = this.world;
-    const real = stripe.totals(id).fee;
+    const { account, history } = this.world;
+    const real = account.truth(id).fee;
     if (fee === null) {
       if (old && old.fee !== null) history.fail(5, `the fee of ${id} was known, and no longer is`);
-    } else if (fee !== real?.amount || fee_currency !== real.currency.toUpperCase()) {
+    } else if (fee !== real?.amount || fee_currency !== real.currency) {
       history.fail(
         10,
         `the fee of ${id} is booked as ${fee} ${fee_currency}, and is ${real?.amount ?? "not known yet"}`,
@@ -66,7 +66,7 @@ export class BooksJudge {
 
   private checkFreshness(rows: Rows, paymentId: string): void {
     const { clock, history } = this.world;
-    const missed = this.truth.missingFrom(rows, paymentId, ({ bornAt }) => clock.now - bornAt > OLDEST_VIEW);
+    const missed = this.truth.missingFrom(rows, paymentId, ({ shownAt }) => clock.now - shownAt > OLDEST_VIEW);
     if (missed) history.fail(5, `the money of ${paymentId} was booked from a view so old that it lacks ${missed}`);
   }
 }

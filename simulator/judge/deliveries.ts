@@ -1,47 +1,68 @@
-import type { History } from "../world/history.js";
-import { NO_ROWS, type Rows } from "./rows.js";
+import type { Connection } from "../../src/store/store.js";
+import type { World } from "../world/world.js";
+import { NO_ROWS, type Rows, select } from "./rows.js";
 
-export type Authenticity = "real" | "forged" | "old signature" | "other mode";
+export type Authenticity = "real" | "question" | "forged" | "old signature" | "other mode";
+
+/** One delivery. An event is known by its body, since most providers give it no id. */
+export interface Sent {
+  label: string;
+  body: string;
+  authenticity: Authenticity;
+}
 
 interface Answer {
   status: number;
   verdict: string;
+  /** Whether the provider takes it as leave to stop sending. */
+  acknowledged: boolean;
 }
 
 /** Invariants 1 to 3, as the sender of a webhook sees them. */
 export class DeliveriesJudge {
-  /** Staff had these judged again, so their rows may be written again. */
+  /** The ids of the events that staff had judged again, so that their rows may be written again. */
   readonly replayed = new Set<string>();
   private readonly sent = new Set<string>();
   private readonly done = new Set<string>();
+  /** The id under which each body is stored. */
+  private readonly ids = new Map<string, string>();
   /** The `order.paid` that an event caused. */
   private readonly caused = new Map<string, string>();
   private rows = NO_ROWS;
 
   /** @param handled the notices whose handler has succeeded */
   constructor(
-    private readonly history: History,
+    private readonly world: World,
     private readonly handled: ReadonlySet<string>,
   ) {}
 
   /** Answers with the function that judges this delivery's answer. */
-  arrives(id: string, authenticity: Authenticity): (answer: Answer) => void {
-    if (authenticity !== "real") return (answer) => this.checkRefusal(id, authenticity, answer);
-    this.sent.add(id);
-    const wasDone = this.done.has(id);
-    return (answer) => this.checkAnswer(id, wasDone, answer);
+  arrives(sent: Sent): (answer: Answer) => void {
+    if (!this.world.profile.subject.signed) return (answer) => this.checkUnsigned(sent, answer);
+    // Whatever its answer, it must not be stored or booked, which the rows show.
+    if (sent.authenticity === "question") return () => {};
+    if (sent.authenticity !== "real") return (answer) => this.checkRefusal(sent, answer);
+    this.sent.add(sent.body);
+    const wasDone = this.done.has(sent.body);
+    return (answer) => this.checkAnswer(sent, wasDone, answer);
   }
 
-  check(before: Rows, rows: Rows): void {
-    const { history } = this;
+  async check(connection: Connection, before: Rows, rows: Rows): Promise<void> {
+    const { history } = this.world;
     this.rows = rows;
     if (rows.events === before.events) return;
     const old = new Map(before.events.map(({ id, seq }) => [id, seq]));
     const stored = new Set(rows.events.map(({ id }) => id));
     const fresh = rows.events.filter(({ id, seq }) => old.get(id) !== seq && !this.replayed.has(id));
-    for (const { id } of fresh) {
-      if (!this.sent.has(id)) history.fail(1, `event ${id} is stored, and the provider has not sent it`);
-      if (old.has(id)) history.fail(3, `event ${id} was taken in a second time`);
+    for (const { id, seq } of fresh) {
+      const [{ body = "" } = {}] = await select<{ body?: string }>(
+        connection,
+        "select cast(body as text) as body from tillbook_events where seq = ?",
+        seq,
+      );
+      if (!this.sent.has(body)) history.fail(1, `event ${id} is stored, and nothing proves that the provider sent it`);
+      if (old.has(id) || this.ids.has(body)) history.fail(3, `event ${id} was taken in a second time`);
+      this.ids.set(body, id);
     }
     for (const id of old.keys()) if (!stored.has(id)) history.fail(2, `event ${id} is no longer stored`);
     // Of several events in one commit, an outsider cannot tell which caused a notice. A replay would be another.
@@ -52,24 +73,37 @@ export class DeliveriesJudge {
     if (event && !another && paid && this.replayed.size === 0) this.caused.set(event.id, paid.id);
   }
 
-  private checkRefusal(id: string, authenticity: Authenticity, { status, verdict }: Answer): void {
-    const refused = authenticity === "other mode" ? verdict === "wrong_mode" || status === 503 : status === 401;
-    if (!refused) this.history.fail(1, `event ${id} (${authenticity}) was answered ${status} ${verdict}`);
+  /** Nothing tells a real one from a false one, so all get one answer. That a real one is not lost is invariant 4. */
+  private checkUnsigned({ label }: Sent, { status, verdict, acknowledged }: Answer): void {
+    if (status === 503 ? !acknowledged : verdict === "queued" && acknowledged) return;
+    this.world.history.fail(1, `unsigned event ${label} was answered ${status} ${verdict}`);
   }
 
-  private checkAnswer(id: string, wasDone: boolean, { status, verdict }: Answer): void {
-    const { history } = this;
+  private checkRefusal({ label, authenticity }: Sent, { status, verdict }: Answer): void {
+    const refused = authenticity === "other mode" ? verdict === "wrong_mode" || status === 503 : status === 401;
+    if (!refused) this.world.history.fail(1, `event ${label} (${authenticity}) was answered ${status} ${verdict}`);
+  }
+
+  private checkAnswer({ label, body }: Sent, wasDone: boolean, { status, verdict, acknowledged }: Answer): void {
+    const { history } = this.world;
+    if (acknowledged !== (status === 200)) {
+      history.fail(2, `event ${label} got ${status}, which the provider takes as ${acknowledged ? "" : "not "}done`);
+    }
     if (status !== 200) {
       // A signature can grow old while its node stalls.
-      if (status !== 503 && verdict !== "stale") history.fail("progress", `real event ${id} was refused as ${verdict}`);
+      if (status !== 503 && verdict !== "stale")
+        history.fail("progress", `real event ${label} was refused as ${verdict}`);
       return;
     }
-    this.done.add(id);
+    this.done.add(body);
+    const id = this.ids.get(body) ?? "";
     const notice = this.caused.get(id);
-    if (!this.rows.events.some((event) => event.id === id)) history.fail(2, `event ${id} got 200, and is not stored`);
-    if (notice && !this.handled.has(notice)) history.fail(2, `event ${id} got 200, and its handler has not succeeded`);
+    if (!this.rows.events.some((event) => event.id === id))
+      history.fail(2, `event ${label} got 200, and is not stored`);
+    if (notice && !this.handled.has(notice))
+      history.fail(2, `event ${label} got 200, and its handler has not succeeded`);
     if (wasDone && verdict !== "duplicate" && !this.replayed.has(id)) {
-      history.fail(3, `event ${id} had been dealt with, and was ${verdict} again`);
+      history.fail(3, `event ${label} had been dealt with, and was ${verdict} again`);
     }
   }
 }

@@ -1,4 +1,3 @@
-import type { Refund } from "../../src/sandbox/testing.js";
 import type { Connection } from "../../src/store/store.js";
 import type { World } from "../world/world.js";
 import { BooksJudge } from "./books.js";
@@ -8,8 +7,8 @@ import { checkLedger } from "./ledger.js";
 import { RefundCallsJudge } from "./refund-calls.js";
 import { checkReservations, noteRefundSteps } from "./reservations.js";
 import { type Commit, NO_ROWS, readRows, select } from "./rows.js";
-import { checkAgreement, checkProgress, type OpenCase } from "./settled.js";
-import { Truth } from "./truth.js";
+import { checkAgreement, checkProgress, type OpenCase, owedToPolling } from "./settled.js";
+import { type RefundTruth, Truth } from "./truth.js";
 
 /** Sees every commit, every call and every change at the provider. It runs none of the product's code. */
 export class Judge {
@@ -21,11 +20,11 @@ export class Judge {
   readonly deliveries: DeliveriesJudge;
 
   constructor(private readonly world: World) {
-    this.truth = new Truth(world.stripe, world.clock);
+    this.truth = new Truth(world);
     this.books = new BooksJudge(world, this.truth);
     this.calls = new RefundCallsJudge(world, this.truth);
     this.effects = new EffectsJudge(world);
-    this.deliveries = new DeliveriesJudge(world.history, this.effects.handled);
+    this.deliveries = new DeliveriesJudge(world, this.effects.handled);
   }
 
   /** Called inside a transaction that is about to commit. Without `written`, every table is read. */
@@ -37,20 +36,20 @@ export class Judge {
     this.rows = rows;
     if (rows === before) return commit;
     noteRefundSteps(history, before, rows, node);
-    this.deliveries.check(before, rows);
+    await this.deliveries.check(connection, before, rows);
     this.books.check(before, rows, node);
     this.calls.check(commit);
     this.effects.check(before, rows, node);
     checkReservations(history, this.truth, rows);
-    checkLedger(history, before, rows);
+    checkLedger(this.world, before, rows);
     return commit;
   }
 
-  /** Called when the provider's books have changed. Answers with its new refunds. */
-  lookAtProvider(): Refund[] {
-    const fresh = this.truth.look();
-    checkReservations(this.world.history, this.truth, this.rows);
-    return fresh;
+  /** Called after every step. Answers with the provider's new refunds. */
+  lookAtProvider(): RefundTruth[] {
+    const known = this.truth.refunds.length;
+    if (this.truth.look()) checkReservations(this.world.history, this.truth, this.rows);
+    return this.truth.refunds.slice(known);
   }
 
   /** Jobs that are running, due or failing. An unknown refund's is retried for good, so its case is what counts. */
@@ -58,10 +57,10 @@ export class Judge {
     const jobs = await select<{ name: string }>(
       connection,
       `select queue || ' ' || key as name from tillbook_jobs
-       where lease is not null or run_at <= ${this.world.clock.now} or queue like 'reread.%' or (error is not null
-         and key not in (select subject from tillbook_cases where kind = 'refund_unknown' and state = 'open'))`,
+       where lease is not null or run_at <= ${this.world.clock.now} or queue like 'reread.%' or queue like 'unconfirmed.%'
+         or (error is not null and key not in (select subject from tillbook_cases where kind = 'refund_unknown' and state = 'open'))`,
     );
-    return jobs.map(({ name }) => name);
+    return [...jobs.map(({ name }) => name), ...owedToPolling(this.world, this.truth, this.rows)];
   }
 
   checkWithoutSweep(): void {

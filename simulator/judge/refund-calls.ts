@@ -1,4 +1,4 @@
-import { DAY } from "../world/clock.js";
+import type { Call } from "../../src/sandbox/testing.js";
 import type { World } from "../world/world.js";
 import { type Commit, isLive, leftOf, NO_ROWS, type Rows, total } from "./rows.js";
 import type { Truth } from "./truth.js";
@@ -26,9 +26,6 @@ interface Request {
   firstCall?: { at: number; text: string };
 }
 
-/** How long Stripe remembers an idempotency key. */
-const KEY_LIFETIME = DAY;
-
 /** Judges each call for a refund as it leaves its node: invariant 7, and the sender's half of 6. */
 export class RefundCallsJudge {
   readonly team: Member[] = [];
@@ -36,7 +33,7 @@ export class RefundCallsJudge {
   readonly wishes = new Map<string, Wish>();
   private readonly requests = new Map<string, Request>();
   private readonly revokedIn = new Map<Member, number>();
-  private readonly lastRead = new Map<string | null, number>();
+  private readonly lastRead = new Map<string, number>();
   private rows = NO_ROWS;
 
   constructor(
@@ -67,35 +64,36 @@ export class RefundCallsJudge {
   }
 
   /** A node has received a payment's refunds, as the provider listed them in `step`. */
-  refundsRead(paymentId: string | null, step: number): void {
+  refundsRead(paymentId: string, step: number): void {
     this.lastRead.set(paymentId, Math.max(step, this.lastRead.get(paymentId) ?? 0));
   }
 
-  /** Refunds that are still unknown, though Stripe has forgotten their key. */
+  /** Refunds that are still unknown, though the provider has forgotten their key. */
   countLapsedKeys(): void {
-    const { clock, history } = this.world;
+    const { clock, history, profile } = this.world;
     for (const { id, status } of this.rows.refunds) {
       const sentAt = this.requests.get(id)?.firstCall?.at ?? clock.now;
-      if (status === "unknown" && clock.now - sentAt >= KEY_LIFETIME)
-        history.tell("stripe", "idempotency key lapsed", id);
+      if (status === "unknown" && clock.now - sentAt >= profile.subject.keyLifetime)
+        history.tell("provider", "idempotency key lapsed", id);
     }
   }
 
   /** Answers with the refund's id. */
-  refundLeaves(node: string, commit: Commit | undefined, init: RequestInit): string {
-    const { clock, history } = this.world;
-    const form = new URLSearchParams(String(init.body));
-    const id = form.get("metadata[tillbook_refund]") ?? "";
+  refundLeaves(node: string, commit: Commit | undefined, sent: Call): string {
+    const { clock, history, profile } = this.world;
+    const { id, key, paymentId, amount } = profile.refundAskedBy(sent);
     const request = this.requests.get(id);
     history.tell(node, request?.firstCall ? "refund sent again" : "refund sent", id);
-    if (form.get("payment_intent") !== request?.wish.paymentId || Number(form.get("amount")) !== request.wish.amount) {
-      history.fail(6, `nobody asked for this refund: ${form}`);
+    if (paymentId !== request?.wish.paymentId || amount !== request.wish.amount) {
+      history.fail(6, `nobody asked for this refund: ${sent.body}`);
       return id;
     }
-    const call = { at: clock.now, text: `${new Headers(init.headers).get("idempotency-key")} ${form}` };
+    if (!key) history.fail(6, `${id} was sent without a key`);
+    const call = { at: clock.now, text: `${key} ${sent.path} ${sent.body}` };
     request.firstCall ??= call;
     if (call.text !== request.firstCall.text) history.fail(6, `${id} was sent again with another key or parameters`);
-    if (call.at - request.firstCall.at >= KEY_LIFETIME) history.fail(6, `${id} was sent again after its key lapsed`);
+    if (call.at - request.firstCall.at >= profile.subject.keyLifetime)
+      history.fail(6, `${id} was sent again after its key lapsed`);
 
     const objection = commit ? this.objectionTo(id, request, commit) : "no commit came directly before the call";
     if (objection) history.fail(7, `${id} was sent, though ${objection}`);
@@ -123,7 +121,7 @@ export class RefundCallsJudge {
     // A node that stalled on its way here may have been overtaken by another's try.
     if (since < step) {
       if ((this.lastRead.get(paymentId) ?? 0) < since) return "its payment had not been read first";
-      const missed = this.truth.missingFrom(rows, paymentId, ({ bornStep }) => bornStep < since);
+      const missed = this.truth.missingFrom(rows, paymentId, ({ shownStep }) => shownStep < since);
       if (missed) return `the books lacked ${missed}, which a fresh read would have shown`;
     }
     if (rows.disputes.some((row) => row.payment_id === paymentId && row.status === "open"))

@@ -6,7 +6,7 @@ import type { Truth } from "./truth.js";
 /** Invariant 6, whenever the books or the provider change. */
 export function checkReservations(history: History, truth: Truth, rows: Rows): void {
   for (const { id, status, provider_id, payment_id } of rows.refunds) {
-    const [made, again] = truth.refunds.filter(({ metadata }) => metadata.tillbook_refund === id);
+    const [made, again] = truth.refunds.filter(({ requestId }) => requestId === id);
     if (again) history.fail(6, `${id} made two refunds at the provider: ${made?.id} and ${again.id}`);
     if (made && provider_id === null && status !== "unknown") {
       history.fail(6, `${id} is ${status} and holds no money back, but the provider made it as ${made.id}`);

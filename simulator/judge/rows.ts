@@ -48,8 +48,8 @@ export const NO_ROWS: Rows = {
   notices: [],
 };
 
-export async function select<T>(connection: Connection, sql: string): Promise<T[]> {
-  return (await connection.query<T>(sql, [])).rows;
+export async function select<T>(connection: Connection, sql: string, ...values: number[]): Promise<T[]> {
+  return (await connection.query<T>(sql, values)).rows;
 }
 
 /** Reads the tables that were written, or all. The others keep their arrays, and `before` itself means no change. */

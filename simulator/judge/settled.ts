@@ -2,18 +2,31 @@ import type { Row } from "../../src/store/schema.js";
 import type { World } from "../world/world.js";
 import { moneyOf, paidNotices } from "./orders.js";
 import type { Rows } from "./rows.js";
-import { statesIn, type Truth } from "./truth.js";
+import { isAmong, statesIn, type Truth } from "./truth.js";
 
-/** Invariant 4. A payment booked from a snapshot may wait for a sweep to learn its fee. */
-export function checkAgreement({ history, stripe }: World, truth: Truth, rows: Rows, swept: boolean): void {
+/** What the books hold, and has since changed with no webhook. The product must find that out by itself. */
+export function owedToPolling(world: World, truth: Truth, rows: Rows): string[] {
+  return statesIn(rows).flatMap(([id, state]) => {
+    const thing = truth.things.get(id);
+    return thing && isAmong(world.profile.unannounced, thing) && state !== thing.states.at(-1)
+      ? [`${id} is ${thing.status}`]
+      : [];
+  });
+}
+
+/** Invariant 4. A fee may wait for a sweep, and so may an object that nothing has told of. */
+export function checkAgreement(world: World, truth: Truth, rows: Rows, swept: boolean): void {
+  const { account, history, profile } = world;
+  const mayBeMissing = swept ? profile.unlisted : profile.unannounced;
   const booked = new Map(statesIn(rows));
   const when = swept ? "after a sweep" : "with no event lost";
-  for (const [id, { states }] of truth.things) {
-    if (booked.get(id) === states.at(-1)) continue;
+  for (const [id, thing] of truth.things) {
+    const { states } = thing;
+    if (booked.get(id) === states.at(-1) || (!booked.has(id) && isAmong(mayBeMissing, thing))) continue;
     history.fail(4, `${when}, ${id} is "${states.at(-1)}" at the provider, and "${booked.get(id) ?? "absent"}" here`);
   }
   for (const { id, fee } of swept ? rows.payments : []) {
-    if (fee === null && stripe.totals(id).fee) history.fail(4, `${when}, the fee of ${id} is still not booked`);
+    if (fee === null && account.truth(id).fee) history.fail(4, `${when}, the fee of ${id} is still not booked`);
   }
 }
 

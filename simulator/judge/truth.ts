@@ -1,30 +1,30 @@
-import type { FakeStripe, PaymentIntent, Refund } from "../../src/sandbox/testing.js";
-import type { Clock } from "../world/clock.js";
+import type { PaymentTruth } from "../../src/sandbox/conformance/subject.js";
+import type { Statuses } from "../providers/profile.js";
+import { SHOP, type World } from "../world/world.js";
 import type { Rows } from "./rows.js";
+
+export type RefundTruth = PaymentTruth["refunds"][number] & { paymentId: string };
 
 /** A payment, refund or dispute at the provider. */
 export interface Thing {
+  kind: "payment" | "refund" | "dispute";
   paymentId: string;
-  bornAt: number;
-  bornStep: number;
+  /** Since when a read of its payment can show it; infinite until then. */
+  shownAt: number;
+  shownStep: number;
+  status: string;
   /** Every state that it has been in, oldest first, in the words of `statesIn`. */
   states: string[];
 }
 
-const PAYMENT_WORDS: Record<string, string> = {
-  requires_payment_method: "failed",
-  processing: "pending",
-  requires_capture: "authorized",
-};
-const DISPUTE_WORDS: Record<string, string> = {
-  warning_needs_response: "inquiry",
-  warning_closed: "inquiry_closed",
-  needs_response: "open",
-  under_review: "open",
-};
+const NEVER = Number.POSITIVE_INFINITY;
+
+export function isAmong(statuses: Statuses | undefined, { kind, status }: Pick<Thing, "kind" | "status">): boolean {
+  return statuses?.[kind]?.includes(status) ?? false;
+}
 
 const paymentState = (status: string, held: number, captured: number, currency: string, orderId?: string): string =>
-  `${status}, ${held} held, ${captured} ${currency.toUpperCase()} captured, for ${orderId}`;
+  `${status}, ${held} held, ${captured} ${currency} captured, for ${orderId}`;
 const partState = (status: string, amount: number, paymentId: string): string => `${status}, ${amount} of ${paymentId}`;
 const disputeState = (status: string, amount: number, paymentId: string, fee: number | null): string =>
   `${partState(status, amount, paymentId)}, fee ${fee}`;
@@ -50,42 +50,53 @@ export function statesIn({ orders, payments, refunds, disputes }: Rows): [id: st
 export class Truth {
   readonly orderIds: string[] = [];
   readonly things = new Map<string, Thing>();
-  readonly refunds: Refund[] = [];
-  private readonly payments = new Map<string, { payment: PaymentIntent; orderId: string }>();
+  /** As each was first seen. */
+  readonly refunds: RefundTruth[] = [];
+  /** Payments of the other mode, which carry this shop's markers and must never be booked. */
+  readonly strays = new Set<string>();
+  /** When something last changed. */
+  changedAt = 0;
+  private readonly orders = new Map<string, string>();
+  private changes = 0;
 
-  constructor(
-    private readonly stripe: FakeStripe,
-    private readonly clock: Clock,
-  ) {}
+  constructor(private readonly world: World) {}
 
-  belongs(payment: PaymentIntent, orderId: string): void {
-    this.payments.set(payment.id, { payment, orderId });
+  /** For a payment that does not itself carry the markers. */
+  belongs(paymentId: string, orderId: string): void {
+    this.orders.set(paymentId, orderId);
   }
 
-  orderOf(paymentId: string): string | undefined {
-    return this.payments.get(paymentId)?.orderId;
+  orderOf({ id, shop, orderId }: PaymentTruth): string | undefined {
+    if (this.strays.has(id)) return undefined;
+    return this.orders.get(id) ?? (shop === SHOP && orderId !== null ? orderId : undefined);
   }
 
-  captured(): PaymentIntent[] {
-    return [...this.payments.values()].map(({ payment }) => payment).filter(({ status }) => status === "succeeded");
+  captured(): PaymentTruth[] {
+    return this.world.account.payments().filter((payment) => payment.captured > 0 && this.orderOf(payment));
   }
 
-  /** Notes what has changed, and answers with the refunds that are new. */
-  look(): Refund[] {
-    const known = this.refunds.length;
-    for (const [paymentId, { payment, orderId }] of this.payments) {
-      const { status, amount_capturable: held, amount_received: captured, currency } = payment;
-      this.see(paymentId, paymentId, paymentState(PAYMENT_WORDS[status] ?? status, held, captured, currency, orderId));
-      for (const refund of this.stripe.refunds.of(payment)) {
-        if (!this.things.has(refund.id)) this.refunds.push(refund);
-        this.see(refund.id, paymentId, partState(refund.status, refund.amount, paymentId));
+  /** Notes what has changed, and says whether anything has. */
+  look(): boolean {
+    const before = this.changes;
+    for (const payment of this.world.account.payments()) {
+      const { id: paymentId, status = "not told", held, captured, currency, refunds, disputes = [] } = payment;
+      const orderId = this.orderOf(payment);
+      if (orderId === undefined) continue;
+      this.see(
+        "payment",
+        { id: paymentId, status },
+        paymentId,
+        paymentState(status, held, captured, currency, orderId),
+      );
+      for (const refund of refunds) {
+        if (!this.things.has(refund.id)) this.refunds.push({ ...refund, paymentId });
+        this.see("refund", refund, paymentId, partState(refund.status, refund.amount, paymentId));
       }
-      for (const { id, status, amount, balance_transactions: moves } of this.stripe.disputes.of(payment)) {
-        const fee = moves.length === 0 ? null : moves.reduce((sum, move) => sum + move.fee, 0);
-        this.see(id, paymentId, disputeState(DISPUTE_WORDS[status] ?? status, amount, paymentId, fee));
+      for (const dispute of disputes) {
+        this.see("dispute", dispute, paymentId, disputeState(dispute.status, dispute.amount, paymentId, dispute.fee));
       }
     }
-    return this.refunds.slice(known);
+    return this.changes > before;
   }
 
   /** One of the payment's refunds or disputes that is old enough to be in the books, and is not. */
@@ -96,9 +107,20 @@ export class Truth {
     )?.[0];
   }
 
-  private see(id: string, paymentId: string, state: string): void {
-    const thing = this.things.get(id) ?? { paymentId, bornAt: this.clock.now, bornStep: this.clock.step, states: [] };
-    this.things.set(id, thing);
-    if (thing.states.at(-1) !== state) thing.states.push(state);
+  private see(
+    kind: Thing["kind"],
+    { id, status }: { id: string; status: string },
+    paymentId: string,
+    state: string,
+  ): void {
+    const known = this.things.get(id);
+    if (known?.states.at(-1) === state) return;
+    const { now, step } = this.world.clock;
+    const hidden = isAmong(this.world.profile.unlisted, { kind, status });
+    const shownAt = Math.min(known?.shownAt ?? NEVER, hidden ? NEVER : now);
+    const shownStep = Math.min(known?.shownStep ?? NEVER, hidden ? NEVER : step);
+    this.things.set(id, { kind, paymentId, shownAt, shownStep, status, states: [...(known?.states ?? []), state] });
+    this.changes += 1;
+    this.changedAt = now;
   }
 }

@@ -1,3 +1,4 @@
+import type { ProviderName } from "../providers/index.js";
 import type { Edit } from "../run/bundle.js";
 
 const DECIDE = "src/books/decide.ts";
@@ -7,8 +8,8 @@ const SENDER = "src/refunds/sender.ts";
 const EVENTS = "src/providers/stripe/events.ts";
 
 /** Mistakes that a payment system could plausibly have, each as edits to a copy of the source. */
-export const PLANTED: Record<string, Edit[]> = {
-  "no signature check": [[INBOX, "await source.verify({ header, body }, line.at)", '"valid"']],
+const ON_STRIPE: Record<string, Edit[]> = {
+  "no signature check": [[INBOX, "await source.verify(delivery, line.at)", '"valid"']],
   "an old signature accepted": [["src/providers/stripe/signature.ts", "checkSignedTime(time, now)", '"valid"']],
   "no mode check": [[INBOX, "event.mode !== this.parts.mode", "false"]],
   "200 before the commit": [
@@ -60,3 +61,35 @@ export const PLANTED: Record<string, Edit[]> = {
   "no reversing transfer": [["src/books/transfers.ts", "if (change < 0)", "if (false)"]],
   "an unknown fee as 0": [["src/providers/stripe/states.ts", "fee: null,", "fee: { amount: 0, currency },"]],
 };
+
+const PLANTED: Partial<Record<ProviderName, Record<string, Edit[]>>> = {
+  stripe: ON_STRIPE,
+  yookassa: {
+    "a cancelled refund as paid": [
+      [
+        "src/providers/yookassa/states.ts",
+        '"canceled" ? "failed" : "pending";\n  return {\n',
+        '"canceled" ? "succeeded" : "pending";\n  return {\n',
+      ],
+    ],
+    "pending refunds never polled": [["src/reconcile/reviews.ts", ' && refund.status === "pending"', " && false"]],
+  },
+  cloudpayments: {
+    "a one-hour key trusted for a day": [
+      ["src/providers/cloudpayments/writes.ts", "keyLifetime: HOUR", "keyLifetime: 24 * HOUR"],
+    ],
+    "the wrong acknowledgement": [["src/providers/cloudpayments/index.ts", "acknowledgement: ACKNOWLEDGEMENT,", ""]],
+  },
+  paypal: {
+    "any webhook's signature accepted": [
+      ["src/providers/paypal/signature.ts", 'if (!verify("sha256"', 'if (false && !verify("sha256"'],
+    ],
+    "a refund without its amount": [
+      ["src/providers/paypal/writes.ts", "{ amount, custom_id: refundLabel(id) }", "{ custom_id: refundLabel(id) }"],
+    ],
+  },
+};
+
+export const FAULTS = Object.entries(PLANTED).flatMap(([provider, faults]) =>
+  Object.entries(faults).map(([name, edits]) => ({ name, provider: provider as ProviderName, edits })),
+);

@@ -2,6 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import type { Outcome, Task } from "./protocol.js";
 
 export interface Batch {
+  provider: Task["provider"];
   seed: number;
   runs: number;
   processes: number;
@@ -9,7 +10,8 @@ export interface Batch {
 }
 
 /** Plays seeds in child processes, and starts none after a failure. In seed order, up to the first that fails. */
-export async function playSeeds(bundle: string, { seed, runs, processes, trace = false }: Batch): Promise<Outcome[]> {
+export async function playSeeds(bundle: string, batch: Batch): Promise<Outcome[]> {
+  const { provider, seed, runs, processes, trace = false } = batch;
   const outcomes: Outcome[] = [];
   let next = 0;
   let end = runs;
@@ -19,7 +21,7 @@ export async function playSeeds(bundle: string, { seed, runs, processes, trace =
     try {
       while (next < end) {
         const index = next++;
-        const outcome = await ask(child, { seed: seed + index, trace });
+        const outcome = await ask(child, { provider, seed: seed + index, trace });
         outcomes[index] = outcome;
         if (outcome.violation) end = Math.min(end, index + 1);
       }

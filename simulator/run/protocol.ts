@@ -1,8 +1,10 @@
+import type { ProviderName } from "../providers/index.js";
 import type { Counts } from "../world/happenings.js";
 import type { Violation } from "../world/history.js";
 
 /** What a child process is asked to do. */
 export interface Task {
+  provider: ProviderName;
   seed: number;
   trace: boolean;
 }

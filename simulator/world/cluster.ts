@@ -1,6 +1,5 @@
 import { StoreUnavailable } from "../../src/base/errors.js";
 import type { Host } from "../../src/base/host.js";
-import { stripe } from "../../src/providers/stripe/index.js";
 import type { Store } from "../../src/store/store.js";
 import { openTill, type Till } from "../../src/tillbook.js";
 import type { Judge } from "../judge/judge.js";
@@ -9,12 +8,11 @@ import { HOUR, SECOND } from "./clock.js";
 import { faultyStore } from "./faulty-store.js";
 import { Process } from "./process.js";
 import { shopOptions, shopServer } from "./shop.js";
-import { SHOP, WEBHOOK_SECRET, type World } from "./world.js";
+import { PROVIDER_ORIGIN, SHOP, type World } from "./world.js";
 
 /** Timers fire up to this late, as on a busy machine. It also thins out the product's 50 ms waiting loops. */
 const TIMER_LAG = 2 * SECOND;
 const CLIENT_PATIENCE = 30 * SECOND;
-const BLACKOUT = 25 * HOUR;
 
 interface Node {
   process: Process;
@@ -61,15 +59,15 @@ export class Cluster {
   /** Takes every node down, if the plan has that and it has not happened yet. Says whether it did. */
   blackOut(): boolean {
     if (!this.world.plan.blackout || this.darkUntil > 0) return false;
-    this.darkUntil = this.world.clock.now + BLACKOUT;
-    this.world.history.tell("cluster", "blackout", `${BLACKOUT / HOUR} h`);
+    this.darkUntil = this.world.clock.now + this.world.plan.blackout;
+    this.world.history.tell("cluster", "blackout", `${this.world.plan.blackout / HOUR} h`);
     for (const { process } of this.nodes.values()) process.crash("in the blackout");
     return true;
   }
 
   private async boot(name: string): Promise<void> {
     const { world } = this;
-    const { clock, plan } = world;
+    const { account, clock, plan, profile } = world;
     if (clock.now < this.darkUntil) await clock.sleep(this.darkUntil - clock.now);
     const process: Process = new Process(world, name, () => this.afterTrouble(process));
     const alarm = new Alarm(clock, process, async () => node.till?.runJobs() ?? { nextAt: null });
@@ -80,7 +78,9 @@ export class Cluster {
         mode: "test",
         shop: SHOP,
         store: faultyStore(world, this.store, process, this.judge),
-        sources: { stripe: stripe({ webhookSecret: WEBHOOK_SECRET, secretKey: "sk_test_1", readsPerSecond: 1000 }) },
+        sources: {
+          [world.source]: profile.subject.provider({ ...account.options(PROVIDER_ORIGIN), readsPerSecond: 1000 }),
+        },
         host: this.hostOf(process),
         background: (dueAt) => alarm.expect(dueAt),
         refundExpiry: plan.refundExpiry,
@@ -113,7 +113,7 @@ export class Cluster {
       soon: (task) => void process.after(0, task),
       fetch: (url, init) => {
         if (!process.alive) return new Promise(() => {});
-        return url.startsWith("https://api.stripe.com/")
+        return url.startsWith(PROVIDER_ORIGIN)
           ? this.callProvider(process, url, init)
           : shopServer(world, process, this.judge.effects, url, init);
       },

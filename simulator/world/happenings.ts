@@ -37,6 +37,7 @@ export const HAPPENINGS = {
     "event with an old signature",
     "event of the other mode",
     "answer to an event lost",
+    "question asked",
   ],
   calls: [
     "call answered",

@@ -1,34 +1,35 @@
-import { DAY, MINUTE, SECOND } from "./clock.js";
+import { DAY, HOUR, MINUTE, SECOND } from "./clock.js";
 import type { Random } from "./random.js";
 
+/** After this long the product gives up what keeps failing, and hands it to a person. */
+const RETRIES_LAST = 3 * DAY;
+
 /** Each seed has its own mix, with some faults off: with all of them always on, they would hide each other. */
-export function drawPlan(random: Random, seed: number) {
+export function drawPlan(random: Random, seed: number, keyLifetime: number) {
   const rate = (most: number): number => random.pick([0, most / 2, most]);
-  const blackout = random.chance(0.15);
+  const blackout = random.chance(0.15) ? keyLifetime + HOUR : 0;
+  // One failure before such a blackout and one after it would rightly use the retries up.
+  const passing = (most: number): number => (blackout < RETRIES_LAST ? rate(most) : 0);
   return {
     nodes: random.pick([2, 2, 2, 3]),
     actions: random.between(2, 7),
-    /** Every node is down for longer than an idempotency key lasts. */
+    /** For how long every node is down, if at all: longer than an idempotency key lasts. */
     blackout,
     /** It outlasts a blackout, so that only the key's age can stop a resend. */
-    refundExpiry: blackout ? 3 * DAY : random.pick([15 * SECOND, DAY, DAY]),
+    refundExpiry: blackout ? blackout + 2 * DAY : random.pick([15 * SECOND, DAY, DAY]),
     sweepEvery: random.chance(0.05) ? 10 * MINUTE : 7 * DAY,
-    eventForm: random.pick(["snapshot", "snapshot", "snapshot", "snapshot", "thin", "both"] as const),
-    /** Otherwise the endpoint takes only the types that the product asks for. */
-    allEvents: random.chance(0.25),
-    oldApi: random.chance(0.15),
     callback: random.chance(0.3),
     points: random.chance(0.3),
     rates: {
       eventLost: random.pick([0, 0, 0.15, 0.5]),
       eventDelayed: rate(0.5),
       eventRepeated: rate(0.3),
-      readFault: rate(0.08),
+      readFault: passing(0.08),
       writeFault: random.pick([0, 0.4, 0.7]),
       storeFault: rate(0.04),
       crash: rate(0.008),
       stall: rate(0.03),
-      shopFault: rate(0.5),
+      shopFault: passing(0.5),
     },
     /** The first payment is refunded or disputed before its order can be noticed as paid. Any eight seeds in a row have one. */
     takenBackEarly: seed % 8 === 0,

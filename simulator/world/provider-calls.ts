@@ -1,4 +1,4 @@
-import type { Faults } from "../../src/sandbox/testing.js";
+import type { Call, Faults } from "../../src/sandbox/testing.js";
 import type { Judge } from "../judge/judge.js";
 import { SECOND } from "./clock.js";
 import type { Happening } from "./happenings.js";
@@ -29,7 +29,13 @@ const WRITES: [Fault, ...Fault[]] = [
   ["failure stored under its key", (faults) => faults.fail({ inside: true, when: "after" })],
 ];
 
-/** The network between the nodes and Stripe's API. A call that has left is executed whatever becomes of its sender. */
+function describeCall(url: string, { method = "GET", headers, body }: RequestInit, at: number): Call {
+  const { pathname: path, search } = new URL(url);
+  const sent = { headers: Object.fromEntries(new Headers(headers)), body: String(body ?? "") };
+  return { method, path, query: search.slice(1), ...sent, at };
+}
+
+/** The network between the nodes and the provider's API. A call that has left is executed whatever becomes of its sender. */
 export class ProviderCalls {
   private downUntil = 0;
 
@@ -41,28 +47,27 @@ export class ProviderCalls {
   ) {}
 
   async call(process: Process, url: string, init: RequestInit): Promise<Response> {
-    const { clock, history, random, stripe } = this.world;
-    const { pathname, searchParams } = new URL(url);
-    const writes = init.method === "POST";
-    const subject = writes ? this.judge.calls.refundLeaves(process.name, process.justCommitted, init) : undefined;
-    const about = [init.method, pathname, subject ?? searchParams.get("payment_intent") ?? ""].join(" ").trim();
+    const { account, clock, history, profile, random } = this.world;
+    const call = describeCall(url, init, clock.now);
+    const writes = account.isRefundCall(call);
+    const refundId = writes ? this.judge.calls.refundLeaves(process.name, process.justCommitted, call) : undefined;
+    const read = profile.refundsReadBy(call);
+    const about = [call.method, call.path, refundId ?? read ?? ""].join(" ").trim();
     const cutOff = writes && this.blackOut() && random.chance(0.7);
     const [name = "call answered", arm] = (cutOff ? REQUEST_LOST : this.drawFault(writes)) ?? [];
     const delay = (late: boolean): number => (late ? random.between(5, 60) * SECOND : random.between(5, 150));
 
     await clock.sleep(delay(name === "call arrived late"));
     history.tell(process.name, name, about);
-    arm?.(stripe.faults);
+    arm?.(account.faults);
     const executedIn = clock.step;
-    const answer = await stripe.fetch(url, { ...init, signal: null }).catch((error: unknown) => ({ error }));
+    const answer = await account.fetch(url, { ...init, signal: null }).catch((error: unknown) => ({ error }));
     process.risk(`before the reply to ${about}`, writes ? 6 : 1);
     await process.sleep(delay(name === "reply late"));
     if ("error" in answer) throw answer.error;
     // An armed fault spoils a read even under a 200, and a reply that its caller gave up on is never seen.
     const sound = answer.status === 200 && !arm && !init.signal?.aborted;
-    if (sound && pathname === "/v1/refunds" && !writes) {
-      this.judge.calls.refundsRead(searchParams.get("payment_intent"), executedIn);
-    }
+    if (sound && read !== null) this.judge.calls.refundsRead(read, executedIn);
     return answer;
   }
 

@@ -33,7 +33,7 @@ export function shopOptions(world: World, process: Process, judge: EffectsJudge)
       }),
     },
     ...(plan.callback && { callbackUrl: CALLBACK_URL }),
-    ...(plan.points && { pointsUrl: "https://shop.invalid/points", pointsRate: "USD=1" }),
+    ...(plan.points && { pointsUrl: "https://shop.invalid/points", pointsRate: `${world.currency}=1` }),
     ...((plan.callback || plan.points) && { callbackSecret: `whsec_${btoa("the simulated shop's secret")}` }),
   };
 }

@@ -1,11 +1,18 @@
-import { createHmac } from "node:crypto";
-import type { StripeEvent } from "../../src/sandbox/testing.js";
+import type { Answer } from "../../src/inbox/answer.js";
 import type { Authenticity, DeliveriesJudge } from "../judge/deliveries.js";
 import { MINUTE, SECOND } from "./clock.js";
 import type { Cluster } from "./cluster.js";
-import { WEBHOOK_SECRET, type World } from "./world.js";
+import type { World } from "./world.js";
 
-/** Stripe's side of the webhook: it sends each event until one try is answered 200, unless the event is lost. */
+const STRANGER = "203.0.113.7";
+
+interface Event {
+  type: string;
+}
+
+const labelOf = ({ type }: Event, position: number): string => `#${position} ${type}`;
+
+/** The provider's side of the webhook: it sends each event until one try is acknowledged, unless the event is lost. */
 export class Webhooks {
   underWay = 0;
   lost = 0;
@@ -19,25 +26,26 @@ export class Webhooks {
     private readonly world: World,
     private readonly cluster: Cluster,
     private readonly judge: DeliveriesJudge,
-  ) {}
+  ) {
+    world.account.webhooks.receiver = (request) => this.ask(request);
+  }
 
   /** Delays every event that names the payment by 20 to 60 minutes, so that none of them gives the others away. */
   holdUp(paymentId: string): void {
     const { history, random } = this.world;
     const minutes = random.between(20, 58);
     this.lags.set(paymentId, minutes * MINUTE);
-    history.tell("stripe", "events held up", `${minutes} min for ${paymentId}`);
+    history.tell("provider", "events held up", `${minutes} min for ${paymentId}`);
   }
 
   /** Sends off the events that have happened since the last call. */
   collect(): void {
     const { world } = this;
     const { history, random } = world;
-    for (const event of world.stripe.webhooks.take()) {
+    for (const event of world.account.webhooks.take()) {
       const position = ++this.emitted;
       if (world.strikes("eventLost")) {
-        this.lost += 1;
-        history.tell("stripe", "event lost", `${event.id} ${event.type}`);
+        this.lose(labelOf(event, position));
         continue;
       }
       const delayed = world.strikes("eventDelayed");
@@ -52,44 +60,70 @@ export class Webhooks {
     }
   }
 
-  /** One delivery. False unless its sender hears a 200. */
-  async send(event: { id: string; type: string }, authenticity: Authenticity): Promise<boolean> {
-    const { clock, history } = this.world;
-    const body = Buffer.from(JSON.stringify(event));
-    const time = Math.floor((clock.now - (authenticity === "old signature" ? 6 * MINUTE : 0)) / SECOND);
-    const hmac = createHmac("sha256", authenticity === "forged" ? "whsec_guessed" : WEBHOOK_SECRET);
-    const signature = `t=${time},v1=${hmac.update(`${time}.`).update(body).digest("hex")}`;
-    const header = (name: string): string | null => (name === "stripe-signature" ? signature : null);
-    const status = await this.cluster.ask(async (till, node) => {
-      const judgeAnswer = this.judge.arrives(event.id, authenticity);
-      const answer = await till.deliver("stripe", { header, body });
-      if (!answer.ok) throw new Error(answer.code);
-      history.tell(node, "event delivered", `${event.id} ${event.type} → ${answer.status} ${answer.verdict}`);
-      judgeAnswer(answer);
-      return answer.status;
-    });
-    if (status !== 200 || !this.world.strikes("eventRepeated", 0.25)) return status === 200;
-    history.tell("stripe", "answer to an event lost", event.id);
+  /** One delivery. False unless its sender hears an acknowledgement. */
+  async send(request: Request, label: string, authenticity: Authenticity): Promise<boolean> {
+    const { account, history } = this.world;
+    const answer = await this.deliver(request, label, authenticity);
+    if (!answer || !account.acknowledges(answer.status, answer.body)) return false;
+    if (!this.world.strikes("eventRepeated", 0.25)) return true;
+    history.tell("provider", "answer to an event lost", label);
     return false;
   }
 
-  private lagOf(event: StripeEvent): number {
+  /** What a provider sends by itself, outside its queue, is a question: may it take this payment? */
+  private async ask(request: Request): Promise<Response> {
+    this.world.history.count("question asked");
+    const answer = await this.deliver(request, "question", "question");
+    if (!answer) throw new TypeError("fetch failed");
+    return new Response(answer.body, { status: answer.status });
+  }
+
+  private async deliver(request: Request, label: string, authenticity: Authenticity): Promise<Answer | undefined> {
+    const { account, history, profile, source } = this.world;
+    const text = await request.text();
+    const incoming = {
+      header: (name: string) => request.headers.get(name),
+      body: Buffer.from(text),
+      url: request.url,
+      peer: authenticity === "forged" ? STRANGER : profile.sendsFrom,
+    };
+    return this.cluster.ask(async (till, node) => {
+      const judgeAnswer = this.judge.arrives({ label, body: text, authenticity });
+      const answer = await till.deliver(source, incoming);
+      if (!answer.ok) throw new Error(answer.code);
+      history.tell(node, "event delivered", `${label} → ${answer.status} ${answer.verdict}`);
+      judgeAnswer({ ...answer, acknowledged: account.acknowledges(answer.status, answer.body) });
+      return answer;
+    });
+  }
+
+  private lagOf(event: Event): number {
     const lag = [...this.lags].find(([paymentId]) => JSON.stringify(event).includes(paymentId))?.[1];
     if (lag === undefined) return 0;
     // The snapshot goes first, as any other event would have the payment read afresh.
-    return event.type === "payment_intent.succeeded" ? lag : lag + MINUTE;
+    return event.type === this.world.profile.snapshotType ? lag : lag + MINUTE;
   }
 
-  private async pursue(event: StripeEvent, position: number, delay: number): Promise<void> {
-    const { clock, history, random } = this.world;
+  private async pursue(event: Event, position: number, delay: number): Promise<void> {
+    const { account, clock, history, profile, random } = this.world;
+    const label = labelOf(event, position);
+    const lastTry = clock.now + (profile.retriesLast ?? Number.POSITIVE_INFINITY);
     this.underWay += 1;
     this.lastDueAt = Math.max(this.lastDueAt, clock.now + delay);
     await clock.sleep(delay);
     if (position < this.newestSent) history.count("event out of order");
     this.newestSent = Math.max(this.newestSent, position);
-    for (let pause = 4 * SECOND; !(await this.send(event, "real")); pause = Math.min(2 * pause, MINUTE)) {
+    let pause = 4 * SECOND;
+    while (clock.now < lastTry && !(await this.send(account.webhooks.request(event), label, "real"))) {
       await clock.sleep(Math.max(0, this.cluster.darkUntil - clock.now) + random.between(SECOND, pause));
+      pause = Math.min(2 * pause, MINUTE);
     }
+    if (clock.now >= lastTry) this.lose(label);
     this.underWay -= 1;
+  }
+
+  private lose(label: string): void {
+    this.lost += 1;
+    this.world.history.tell("provider", "event lost", label);
   }
 }

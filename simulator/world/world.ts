@@ -1,12 +1,13 @@
-import { EVENT_TYPES } from "../../src/providers/stripe/lists.js";
-import { FakeStripe } from "../../src/sandbox/testing.js";
+import type { FakeAccount } from "../../src/sandbox/conformance/subject.js";
+import type { Profile } from "../providers/profile.js";
 import { Clock } from "./clock.js";
 import { History } from "./history.js";
 import { drawPlan, type Plan } from "./plan.js";
 import { Random } from "./random.js";
 
 export const SHOP = "acme";
-export const WEBHOOK_SECRET = "whsec_simulated";
+/** Nothing listens there: calls to it are served in process. */
+export const PROVIDER_ORIGIN = "https://provider.invalid";
 
 /** What every part of one history shares. */
 export class World {
@@ -14,24 +15,29 @@ export class World {
   readonly history = new History(this.clock);
   readonly random: Random;
   readonly plan: Plan;
-  readonly stripe: FakeStripe;
+  readonly account: FakeAccount;
+  /** The source's name. */
+  readonly source: string;
+  /** The currency of every order. */
+  readonly currency: string;
   /** Faults strike only while this is set. */
   stormy = false;
 
-  constructor(seed: number) {
+  constructor(
+    readonly profile: Profile,
+    seed: number,
+  ) {
+    const { subject } = profile;
+    this.source = subject.name;
+    this.currency = subject.currencies[0];
     this.random = new Random(seed);
-    this.plan = drawPlan(this.random, seed);
-    this.stripe = new FakeStripe({
-      webhookSecret: WEBHOOK_SECRET,
-      now: () => this.clock.now,
-      random: () => this.random.next(),
-      sleep: (ms) => this.clock.sleep(ms),
-      logCalls: false,
-      eventForm: this.plan.eventForm,
-      apiVersion: this.plan.oldApi ? "2020-08-27" : undefined,
-    });
-    if (!this.plan.allEvents) this.stripe.setEndpoint({ enabled_events: [...EVENT_TYPES] });
+    this.plan = drawPlan(this.random, seed, subject.keyLifetime);
+    this.account = subject.open(
+      { now: () => this.clock.now, random: () => this.random.next(), sleep: (ms) => this.clock.sleep(ms) },
+      "test",
+    );
     this.history.note("plan", JSON.stringify(this.plan));
+    profile.prepare?.(this);
   }
 
   /** `weight` makes a fault likelier at a moment when it would hurt more. */

@@ -3,9 +3,10 @@ import { newOrder } from "../../scenarios/intake.js";
 import { type Delivery, encodeDelivery, type Sale, succeededEvent } from "../../stripe/events.js";
 import { expectEqual, type Figure, inParallel, type Rate, rate, steadyRate } from "../measure.js";
 import { incoming, succeeded, type Till } from "../product.js";
-import { type IntakeProvider, providers, stripe } from "../providers.js";
-import { burst, expectBooked, followed, newOrders, pay } from "../sales.js";
+import { type IntakeProvider, providers, rereadProviders, stripe } from "../providers.js";
+import { burst, expectBooked, newOrders, pay } from "../sales.js";
 import type { Bench, Feature } from "./feature.js";
+import { rereadIntake } from "./reread-intake.js";
 
 /** Where no order has to be made first, a few hundred are enough to repeat or to forge. */
 const REPEATED_SALES = 500;
@@ -19,22 +20,16 @@ export function boxed({ load }: Bench, run: (count: number) => Promise<Rate>): P
 
 export async function httpIntake(bench: Bench, provider: IntakeProvider = stripe): Promise<Figure> {
   const { shop, load } = bench;
-  const standIn = await provider.start?.();
   // A new server, so that what ran before has neither warmed it up nor filled its memory.
   await shop.stop();
-  try {
-    const { url } = await shop.server(standIn?.settings);
-    // The same number at every size, and by default enough to take in checkpoints.
-    return await steadyRate(2 * load.events, async (count) => {
-      const sales = await newOrders(shop, url, count);
-      const timing = await pay(url, sales, load.connections, provider);
-      if (provider.booksLater) await followed(shop);
-      await expectBooked(shop, sales);
-      return timing;
-    });
-  } finally {
-    await standIn?.close();
-  }
+  const { url } = await shop.server();
+  // The same number at every size, and by default enough to take in checkpoints.
+  return steadyRate(2 * load.events, async (count) => {
+    const sales = await newOrders(shop, url, count);
+    const timing = await pay(url, sales, load.connections, provider);
+    await expectBooked(shop, sales);
+    return timing;
+  });
 }
 
 async function libraryOrders({ shop, load }: Bench, till: Till, count: number): Promise<[Sale[], Rate]> {
@@ -69,6 +64,8 @@ export const intake: Feature = {
   name: "intake",
   async run(bench) {
     for (const provider of providers) await bench.measure("http", provider.source, () => httpIntake(bench, provider));
+    for (const provider of rereadProviders)
+      await bench.measure("http", provider.source, () => rereadIntake(bench, provider));
     await bench.measure("library", MAIN_INTAKE, async () => libraryIntake(bench, await bench.shop.library()));
   },
 };

@@ -1,0 +1,27 @@
+import { parse } from "lossless-json";
+import type { FakeCloudPayments } from "../../src/sandbox/cloudpayments/fake-cloudpayments.js";
+import { cloudpaymentsSubject } from "../../src/sandbox/cloudpayments/subject.js";
+import { minorUnits } from "./decimal.js";
+import { type Profile, STRIPE_ALONE } from "./profile.js";
+
+/** Its ids are numbers too long for a float. */
+const fieldsOf = (body: string): Record<string, unknown> => parse(body, null, String) as Record<string, unknown>;
+
+export const cloudpayments: Profile = {
+  subject: cloudpaymentsSubject,
+  lacks: STRIPE_ALONE,
+  prepare({ account, history, random }) {
+    const { settings } = account as FakeCloudPayments;
+    settings.bodyFormat = random.pick(["form", "json"] as const);
+    history.note("plan", `bodies as ${settings.bodyFormat}`);
+  },
+  unannounced: { payment: ["pending"], refund: ["pending"], dispute: ["open", "won"] },
+  unlisted: { payment: ["pending"], refund: ["pending"] },
+  refundAskedBy({ headers, body }) {
+    const { TransactionId, Amount, JsonData } = fieldsOf(body);
+    const data = typeof JsonData === "string" ? fieldsOf(JsonData) : (JsonData as Record<string, unknown>);
+    const paymentId = String(TransactionId);
+    return { id: String(data.tillbook_refund), key: headers["x-request-id"], paymentId, amount: minorUnits(Amount) };
+  },
+  refundsReadBy: ({ path, body }) => (path === "/payments/get" ? String(fieldsOf(body).TransactionId) : null),
+};

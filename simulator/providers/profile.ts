@@ -1,0 +1,69 @@
+import type { Subject } from "../../src/sandbox/conformance/subject.js";
+import type { Call } from "../../src/sandbox/testing.js";
+import type { Stage } from "../actors/stage.js";
+import type { Thing } from "../judge/truth.js";
+import type { Happening } from "../world/happenings.js";
+import type { World } from "../world/world.js";
+
+/** A call for a refund, as the provider understands it. */
+export interface RefundCall {
+  /** tillbook's tag on it. */
+  id: string;
+  key: string | undefined;
+  paymentId: string;
+  amount: number;
+}
+
+/** A customer's wish to pay. */
+export interface Sum {
+  orderId: string;
+  amount: number;
+  currency: string;
+}
+
+/** Actors that know more of one provider than `FakeAccount` tells. They take the place of the common ones. */
+export interface OwnActors {
+  /** Answers with what the customer's return page is given. */
+  pay(stage: Stage, sum: Sum): string;
+  dispute(stage: Stage, paymentId: string): Promise<void>;
+  sendFalseEvent(stage: Stage): Promise<void>;
+}
+
+export type Statuses = Partial<Record<Thing["kind"], readonly string[]>>;
+
+/** What the simulator must know of a provider beyond its `Subject`. It comes from the provider's docs. */
+export interface Profile {
+  subject: Subject;
+  /** What cannot happen with this provider. */
+  lacks: readonly Happening[];
+  /** Sets the new account up for one history. */
+  prepare?(world: World): void;
+  actors?: OwnActors;
+  /** One of the addresses that its webhooks come from, where that matters. */
+  sendsFrom?: string;
+  /** The type of event that the product may book with no read. */
+  snapshotType?: string;
+  /** Whether only its signature shows an event to be of the other mode. */
+  modeInSignature?: boolean;
+  /** Whether a refund that has succeeded can still fail. */
+  refundsBounce?: boolean;
+  /** The statuses that no webhook tells of. */
+  unannounced?: Statuses;
+  /** The statuses that no list shows either, so that only who knows the id can find the object. */
+  unlisted?: Statuses;
+  /** When it stops sending an event, if the product would refuse an older one. */
+  retriesLast?: number;
+  refundAskedBy(call: Call): RefundCall;
+  /** The payment whose refunds this call reads, if it does. */
+  refundsReadBy(call: Call): string | null;
+}
+
+/** What only Stripe's own actors do. */
+export const STRIPE_ALONE = [
+  "payment held",
+  "fee booked late",
+  "dispute moved on",
+  "event with an old signature",
+] as const;
+
+export const DISPUTES = ["dispute opened", "dispute closed", "refund refused: disputed"] as const;

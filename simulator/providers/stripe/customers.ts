@@ -1,0 +1,60 @@
+import type { Attempt, PaymentIntent } from "../../../src/sandbox/testing.js";
+import type { Stage } from "../../actors/stage.js";
+import { SECOND } from "../../world/clock.js";
+import { SHOP } from "../../world/world.js";
+import type { Sum } from "../profile.js";
+import { stripeOf } from "./account.js";
+
+export function pay(stage: Stage, { orderId, ...money }: Sum): string {
+  const { world, judge } = stage;
+  const { history, random } = world;
+  const stripe = stripeOf(world);
+  const attempt = drawAttempt(stage);
+  const terms = { ...money, ...attempt, metadata: { tillbook_shop: SHOP, tillbook_order: orderId } };
+  // Only the Session has the metadata, so the payment is nobody's until that is seen.
+  const session = random.chance(0.2) ? stripe.checkout.pay(terms) : undefined;
+  const payment = session
+    ? stripe.payments.get(session)
+    : stripe.payments.pay({ ...terms, hold: random.chance(0.2), decline: random.chance(0.2) });
+  judge.truth.belongs(payment.id, orderId);
+  const detail = `${payment.id} of ${payment.amount} ${payment.currency} for ${orderId} is ${payment.status}`;
+  history.tell("customer", session ? "payment by checkout" : "payment", detail);
+  void followUp(stage, payment, attempt, !session);
+  return (session ?? payment).id;
+}
+
+function drawAttempt({ world: { random } }: Stage): Attempt {
+  return { method: random.pick(["card", "card", "card", "wallet", "delayed"] as const), feeLate: random.chance(0.2) };
+}
+
+/** Takes a payment on until it has ended, or is left as it is. */
+async function followUp(stage: Stage, payment: PaymentIntent, { feeLate }: Attempt, mayRetry: boolean): Promise<void> {
+  const { clock, history, random } = stage.world;
+  const { payments } = stripeOf(stage.world);
+  const moves: Partial<Record<PaymentIntent["status"], () => void>> = {
+    requires_payment_method() {
+      history.count("payment declined");
+      if (mayRetry && random.chance(0.8)) payments.confirm(payment, { feeLate });
+      else payments.cancel(payment);
+    },
+    processing() {
+      history.count("payment delayed");
+      if (random.chance(0.75)) payments.succeed(payment);
+      else payments.fail(payment);
+    },
+    requires_capture() {
+      history.count("payment held");
+      if (random.chance(0.15)) payments.cancel(payment);
+      else payments.capture(payment, { amount: random.chance(0.2) ? payment.amount - 700 : payment.amount });
+    },
+  };
+  for (let move = moves[payment.status]; move && random.chance(0.9); move = moves[payment.status]) {
+    await clock.sleep(random.between(0, random.pick([SECOND, 15 * SECOND])));
+    move();
+    history.tell("customer", "payment moved on", `${payment.id} is ${payment.status}`);
+  }
+  if (payment.status !== "succeeded" || !feeLate || random.chance(0.3)) return;
+  await clock.sleep(random.between(0, 40 * SECOND));
+  payments.bookFee(payment);
+  history.tell("bank", "fee booked late", payment.id);
+}

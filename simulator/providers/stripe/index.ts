@@ -1,0 +1,35 @@
+import { EVENT_TYPES } from "../../../src/providers/stripe/lists.js";
+import { stripeSubject } from "../../../src/sandbox/stripe/subject.js";
+import type { Profile } from "../profile.js";
+import { stripeOf } from "./account.js";
+import { dispute } from "./banks.js";
+import { pay } from "./customers.js";
+import { sendFalseEvent } from "./stranger.js";
+
+export const stripe: Profile = {
+  subject: stripeSubject,
+  lacks: ["question asked"],
+  prepare(world) {
+    const { history, random } = world;
+    const fake = stripeOf(world);
+    fake.settings.eventForm = random.pick(["snapshot", "snapshot", "snapshot", "snapshot", "thin", "both"] as const);
+    if (random.chance(0.15)) fake.settings.apiVersion = "2020-08-27";
+    const allEvents = random.chance(0.25);
+    if (!allEvents) fake.setEndpoint({ enabled_events: [...EVENT_TYPES] });
+    history.note("plan", JSON.stringify({ ...fake.settings, allEvents }));
+  },
+  actors: { pay, dispute, sendFalseEvent },
+  snapshotType: "payment_intent.succeeded",
+  refundsBounce: true,
+  refundAskedBy({ headers, body }) {
+    const form = new URLSearchParams(body);
+    return {
+      id: form.get("metadata[tillbook_refund]") ?? "",
+      key: headers["idempotency-key"],
+      paymentId: form.get("payment_intent") ?? "",
+      amount: Number(form.get("amount")),
+    };
+  },
+  refundsReadBy: ({ method, path, query }) =>
+    method === "GET" && path === "/v1/refunds" ? new URLSearchParams(query).get("payment_intent") : null,
+};

@@ -1,0 +1,27 @@
+import { yookassaSubject } from "../../src/sandbox/yookassa/subject.js";
+import { minorUnits } from "./decimal.js";
+import { DISPUTES, type Profile, STRIPE_ALONE } from "./profile.js";
+
+interface RefundBody {
+  payment_id: string;
+  amount: { value: string };
+  metadata: { tillbook_refund: string };
+}
+
+export const yookassa: Profile = {
+  subject: yookassaSubject,
+  lacks: [...STRIPE_ALONE, ...DISPUTES, "question asked", "event replayed"],
+  sendsFrom: "185.71.76.1",
+  unannounced: { payment: ["created", "pending"], refund: ["pending", "failed"] },
+  refundAskedBy({ headers, body }) {
+    const { payment_id: paymentId, amount, metadata } = JSON.parse(body) as RefundBody;
+    return {
+      id: metadata.tillbook_refund,
+      key: headers["idempotence-key"],
+      paymentId,
+      amount: minorUnits(amount.value),
+    };
+  },
+  refundsReadBy: ({ method, path, query }) =>
+    method === "GET" && path === "/v3/refunds" ? new URLSearchParams(query).get("payment_id") : null,
+};
