@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { getLogger } from "@logtape/logtape";
+import Sqlite from "better-sqlite3";
 import { messageOf } from "../base/errors.js";
 
 const log = getLogger(["tillbook", "sqlite"]);
@@ -10,13 +11,14 @@ const log = getLogger(["tillbook", "sqlite"]);
 export const CHECKPOINT_AT_PAGES = 16_000;
 
 // As text, because a bundler would leave a file behind. Each pass copies what was committed during the one before.
+// `exec`, because the driver aborts the process if it has to make a row in a thread that `process.exit` is ending.
 const THREAD = `
 const { parentPort, workerData: { driver, path } } = require("node:worker_threads");
 const database = new (require(driver))(path, { fileMustExist: true });
 database.exec("pragma synchronous = FULL; pragma checkpoint_fullfsync = ON");
 parentPort.on("message", (wanted) => {
   if (wanted === "close") return database.close(), parentPort.close();
-  for (let pass = 0; pass < 3; pass++) database.pragma("wal_checkpoint(PASSIVE)");
+  for (let pass = 0; pass < 3; pass++) database.exec("pragma wal_checkpoint(PASSIVE)");
   parentPort.postMessage("copied");
 });`;
 
@@ -60,7 +62,10 @@ export class Checkpoints {
   }
 
   private startThread(): Worker {
-    const workerData = { driver: createRequire(import.meta.url).resolve("better-sqlite3"), path: this.path };
+    const require = createRequire(import.meta.url);
+    const workerData = { driver: require.resolve("better-sqlite3"), path: this.path };
+    // Two copies of SQLite in one process do not see each other's locks, and would corrupt the file.
+    if (require.cache[workerData.driver]?.exports !== Sqlite) throw new Error("better-sqlite3 has been bundled");
     const thread = new Worker(THREAD, { eval: true, workerData, execArgv: [] })
       .on("message", () => {
         if (this.state === "copying") this.state = "copied";

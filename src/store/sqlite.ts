@@ -56,6 +56,7 @@ class Handle {
       this.database.pragma("fullfsync = ON");
       // Waiting for another writer inside SQLite would stop the event loop, so `begin` waits instead.
       this.database.pragma("busy_timeout = 0");
+      if (this.inMemory) return;
       this.checkpoints = new Checkpoints(resolve(path), (mode) => {
         const [{ log }] = this.execute(`pragma wal_checkpoint(${mode})`, []).rows as [{ log: number }];
         return log;
