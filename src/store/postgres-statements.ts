@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type pg from "pg";
 
 // Planning a batch's statements costs the server as much as running them, so they are kept prepared. That needs a
@@ -5,23 +6,30 @@ import type pg from "pg";
 
 const MAX_NAMES = 200;
 
-const direct = new WeakSet<pg.ClientBase>();
+/** A prepared statement's table has gained a column, or the backend has other statements than its client believes. */
+export const OUTDATED = /^(0A000|26000|42P05)$/;
+
+const direct = new WeakMap<pg.ClientBase, boolean>();
 const names = new Map<string, string>();
 
-/** A pooler greets its clients with a process id of its own making, and the server with the backend's. */
-export function learnIfDirect(client: pg.ClientBase): void {
-  client.query<{ pid: number }>("select pg_backend_pid() as pid").then(
-    ({ rows }) => "processID" in client && rows[0]?.pid === client.processID && direct.add(client),
-    () => {},
-  );
-}
-
+/**
+ * A pooler greets its clients with a process id of its own making, and the server with the backend's. The first call
+ * asks, and answers no. It must follow a `begin`: on an answer outside a transaction, a pooler may take the backend away.
+ */
 export function isDirect(client: pg.ClientBase): boolean {
-  return direct.has(client);
+  if (!direct.has(client)) {
+    direct.set(client, false);
+    client.query<{ pid: number }>("select pg_backend_pid() as pid").then(
+      ({ rows }) => direct.set(client, "processID" in client && rows[0]?.pid === client.processID),
+      () => {},
+    );
+  }
+  return direct.get(client) === true;
 }
 
-/** Undefined once there are too many, since each takes memory in every backend. */
+/** The same in every process. Undefined once there are too many, since each takes memory in every backend. */
 export function nameOf(sql: string): string | undefined {
-  if (!names.has(sql) && names.size < MAX_NAMES) names.set(sql, `tillbook_${names.size}`);
+  if (!names.has(sql) && names.size < MAX_NAMES)
+    names.set(sql, `tillbook_${createHash("sha256").update(sql).digest("base64url")}`);
   return names.get(sql);
 }

@@ -5,7 +5,7 @@ import { createMutex } from "../base/mutex.js";
 import { bulkStatements } from "./postgres-bulk.js";
 import { postgresDialect, WRITE_PLANS } from "./postgres-dialect.js";
 import { settledSeq } from "./postgres-feed.js";
-import { isDirect, learnIfDirect, nameOf } from "./postgres-statements.js";
+import { isDirect, nameOf, OUTDATED } from "./postgres-statements.js";
 import type { Connection, QueryOutcome, Store } from "./store.js";
 
 export interface PostgresOptions {
@@ -54,7 +54,8 @@ export function postgres(target: string | PostgresPool, options: PostgresOptions
   const own = typeof target === "object" && typeof target?.connect === "function" ? undefined : openPool(target);
   const pool = own?.pool ?? (target as pg.Pool);
   const run = <T>(begin: string, work: (connection: Connection) => Promise<T>): Promise<T> =>
-    transaction(pool, schema, begin, work);
+    // Writes find all their rows by key, so one plan fits them all. The shop's own connections are left as they were.
+    transaction(pool, schema, begin, own !== undefined && begin === BEGIN_WRITE, work);
   let closed: Promise<void> | undefined;
   return {
     dialect: postgresDialect(schema),
@@ -85,7 +86,6 @@ function openPool(target: unknown): { pool: pg.Pool; secrets: string[] } {
   const pool = new pg.Pool({ connectionString, ...limits, pipeline: true, keepAlive: true, allowExitOnIdle: true });
   // An idle connection that breaks is dropped by the pool. Unheard, its error would end the process.
   pool.on("error", () => {});
-  pool.on("connect", learnIfDirect);
   return { pool, secrets: typeof password === "string" ? [password] : [] };
 }
 
@@ -93,12 +93,14 @@ async function transaction<T>(
   pool: pg.Pool,
   schema: string,
   begin: string,
+  mayPrepare: boolean,
   work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
   for (let tries = 1; ; tries++) {
     const session = await openSession(pool, schema);
     try {
-      return await session.run(begin, work);
+      // What is outdated on one connection is so on all the others, which could use up the tries.
+      return await session.run(begin, mayPrepare && tries === 1, work);
     } catch (error) {
       if (!session.worthRetrying || tries >= MAX_TRIES) throw error;
       await sleep(Math.random() * 4 * tries);
@@ -139,12 +141,11 @@ class Session implements Connection {
     client.on("error", this.onError);
   }
 
-  async run<T>(begin: string, work: (connection: Connection) => Promise<T>): Promise<T> {
+  async run<T>(begin: string, mayPrepare: boolean, work: (connection: Connection) => Promise<T>): Promise<T> {
     try {
-      // Writes find all their rows by key, so one plan fits them all.
-      this.prepares = begin === BEGIN_WRITE && isDirect(this.client);
       // Not awaited, to save a round trip: should it fail, so does all that follows it.
       this.send(begin, []).catch(() => {});
+      this.prepares = mayPrepare && isDirect(this.client);
       const result = await work(this);
       this.ended = true;
       const { command } = await this.send("commit", []).catch((error: unknown) => {
@@ -187,17 +188,17 @@ class Session implements Connection {
     }
     const query = (): Promise<pg.QueryResult> => this.client.query({ name, text, values: values as unknown[], types });
     return (this.client.pipeline ? query() : this.inTurn(query)).catch((error: unknown) => {
-      throw this.classify(error);
+      throw this.classify(error, name !== undefined);
     });
   }
 
-  private classify(error: unknown): unknown {
+  private classify(error: unknown, named: boolean): unknown {
     // Not `instanceof`: the shop's pool may come from another copy of `pg`.
     const code = error instanceof Error && "severity" in error && "code" in error ? String(error.code) : undefined;
     const lost = code === undefined ? !(error instanceof TypeError) : UNAVAILABLE.test(code);
     const classified = lost ? unavailable(error) : error;
-    // Another node has added a column since the statement was prepared. A new connection prepares it afresh.
-    const outdated = this.prepares && code === "0A000";
+    // The connection is given up, and a new one prepares afresh.
+    const outdated = named && OUTDATED.test(code ?? "");
     if (this.failure === undefined) {
       this.failure = classified;
       // A full disk or a time-out would only happen again.
