@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { MAX_ROWS_WALKED } from "../../../src/store/paging.js";
 import { connectedShop, firstEffect, sell, statesOf, useUpRetries } from "../../behaviour/effects/support.js";
 import { signIn } from "./support.js";
 
@@ -29,4 +30,20 @@ test("failed effects come first, and support can retry or acknowledge them", asy
   expect(again.text.split("Delivered or acknowledged")[1]).toMatch(/^(?!.*Not set up).*Callback Delivered/);
   expect(again.text).toContain("so nothing was sent");
   expect((await support.post("/effects/none/retry")).status).toBe(404);
+});
+
+test("a channel's failure behind another's long backlog is not reported as none", async () => {
+  const { shop, callback, loyalty } = await connectedShop();
+  callback.reply = loyalty.reply = 500;
+  await sell(shop);
+  await shop.runJobs();
+  await useUpRetries(shop);
+  await shop.sql(`with recursive numbers (n) as (select 1 union all select n + 1 from numbers where n <= ${MAX_ROWS_WALKED})
+    insert into tillbook_effects (notice_id, channel, order_seq, state, attempts, at)
+    select 'later ' || n, 'callback', 0, 'failed', 1, 0 from numbers`);
+
+  const { text } = await (await signIn(shop, "viewer")).get("/effects?channel=points");
+
+  expect(text).toMatch(/All failed.*None among the newest/);
+  expect(text).not.toContain("Nothing has failed");
 });
