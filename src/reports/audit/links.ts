@@ -11,9 +11,11 @@ import { type Span, within } from "./walk.js";
 
 // Checks of rows that need not have an order: each must find the rows that it depends on.
 
-/** The verdicts that are given only once the event is stored. */
+/** The verdicts that are given only once the event is stored. An unsigned delivery is `queued`, and stores none. */
 const STORED = VERDICTS.filter(
-  (verdict) => verdict === "handler_failed" || (VERDICT_STATUS[verdict] === 200 && verdict !== "wrong_mode"),
+  (verdict) =>
+    verdict === "handler_failed" ||
+    (VERDICT_STATUS[verdict] === 200 && verdict !== "wrong_mode" && verdict !== "queued"),
 );
 
 export async function checkJournal(tx: Tx, page: Span): Promise<Breach[]> {
