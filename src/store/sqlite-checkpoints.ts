@@ -11,7 +11,6 @@ const log = getLogger(["tillbook", "sqlite"]);
 export const CHECKPOINT_AT_PAGES = 16_000;
 
 // As text, because a bundler would leave a file behind. Each pass copies what was committed during the one before.
-// `exec`, because the driver aborts the process if it has to make a row in a thread that `process.exit` is ending.
 const THREAD = `
 const { parentPort, workerData: { driver, path } } = require("node:worker_threads");
 const database = new (require(driver))(path, { fileMustExist: true });
