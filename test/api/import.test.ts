@@ -14,7 +14,7 @@ const NOTHING = {
 };
 
 const send = (shop: Shop, orders: object[], dryRun?: boolean) =>
-  shop.api<ImportReport>("POST", "/v1/orders/import", { orders, dryRun });
+  shop.api<ImportReport>("POST", "/v1/order-imports", { orders, dryRun });
 const many = (count: number) => Array.from({ length: count }, (_, id) => ({ ...OLD, id: `${id}`, amount: 1 }));
 
 test("a whole batch is created once, and a dry run says the same and writes nothing", async () => {
@@ -80,7 +80,7 @@ test("bad batches are refused with their cause, and an order may be called impor
     [{ orders: [OLD], dry_run: true }, "dry_run"],
     [null, "object"],
   ] as const) {
-    expect(await shop.api("POST", "/v1/orders/import", body)).toMatchObject({
+    expect(await shop.api("POST", "/v1/order-imports", body)).toMatchObject({
       status: 400,
       body: { detail: expect.stringContaining(cause) },
     });

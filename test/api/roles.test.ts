@@ -21,7 +21,7 @@ const WHO_MAY: Record<string, Role[] | "anyone"> = {
   "GET /readyz": "anyone",
   "GET /openapi.json": "anyone",
   "POST /v1/orders": SHOP,
-  "POST /v1/orders/import": SHOP,
+  "POST /v1/order-imports": SHOP,
   "PATCH /v1/orders/{id}": SHOP,
   "POST /v1/orders/{id}/cancel": SHOP,
   "POST /v1/orders/{id}/checkout": SHOP,

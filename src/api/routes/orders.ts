@@ -32,7 +32,8 @@ export const orderRoutes: Route[] = [
   route({
     name: "orders.import",
     method: "POST",
-    path: "/v1/orders/import",
+    // Not under /v1/orders/, where it would hide an order of that name.
+    path: "/v1/order-imports",
     summary: "Create a batch of past orders, all or none",
     access: "sell",
     body: model("OrderImport", orderImportSchema),

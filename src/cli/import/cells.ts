@@ -44,7 +44,7 @@ export function decimalMarkOf(rows: readonly { amount: string }[]): DecimalMark 
   const shown = new Set<DecimalMark>();
   for (const { amount } of rows) {
     const number = /[\d.,][\d\s'’.,]*(?<=\d)/.exec(amount.replace(/\p{L}\./gu, ""))?.[0] ?? "";
-    const marks = number.match(/[.,]/g) ?? [];
+    const marks: string[] = number.match(/[.,]/g) ?? [];
     const last = marks.at(-1);
     // Read in a currency with three decimals, so that only the way it is written can settle it.
     if (!last || !readTypedAmount(number, "KWD").ok) continue;

@@ -15,7 +15,7 @@ export async function sendOrders(flags: ConfigFlag, orders: ImportedOrder[], dry
   let done = 0;
   let toldAt = Date.now();
   for (const batch of batchesOf(orders)) {
-    const call = { method: "POST" as const, path: ["orders", "import"], body: { orders: batch, dryRun } };
+    const call = { method: "POST" as const, path: ["order-imports"], body: { orders: batch, dryRun } };
     const report = await callApi<ImportReport>(flags, call).catch((error: unknown) => {
       if (dryRun || !(error instanceof Failure)) throw error;
       const advice = `The import stopped after ${done} of ${orders.length} orders. It is safe to run it again.`;

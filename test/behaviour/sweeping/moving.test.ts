@@ -32,7 +32,7 @@ async function shopWithPast(age: number) {
   ago = 0;
   const importOrders = async (ids = Object.keys(past), fulfilled = true) => {
     const orders = ids.map((id) => ({ ...ORDER, id, customer: "c-17", fulfilled }));
-    expect((await shop.api("POST", "/v1/orders/import", { orders })).status).toBe(200);
+    expect((await shop.api("POST", "/v1/order-imports", { orders })).status).toBe(200);
   };
   const sweepAll = () => rig.sweep({ since: new Date(shop.now() - 90 * DAY).toISOString() });
   return { ...rig, pay, importOrders, sweepAll };
