@@ -35,7 +35,7 @@ export class Stand<Account extends FakeAccount = FakeAccount> {
     account.webhooks.receiver = async (request) => {
       const heard = await this.post(request);
       this.#heard.push(heard);
-      return new Response(null, { status: heard.acknowledged ? 200 : 503 });
+      return new Response(heard.body, { status: heard.acknowledged ? 200 : 503 });
     };
   }
 
