@@ -1,10 +1,11 @@
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { MAX_REJECTED_LINES, MAX_UNSIGNED_A_MINUTE } from "../../src/base/limits.js";
 import type { Tillbook } from "../../src/index.js";
+import type { Provider, ReadContext, Reading } from "../../src/providers/index.js";
 import { sqlite } from "../../src/store/sqlite.js";
-import { eventOf, hint } from "../behaviour/sources/support.js";
+import { Account, eventOf, hint } from "../behaviour/sources/support.js";
 import { puppet } from "../providers/puppet.js";
-import { payment } from "../support/events.js";
+import { ORDER, payment } from "../support/events.js";
 import { databaseFile, openLibrary, receive } from "../support/library.js";
 import { MINUTE } from "../support/time.js";
 
@@ -50,4 +51,36 @@ it("holds strangers to their rate and their room, and takes a usual sender's who
   expect(await count("tillbook_jobs where queue like 'unconfirmed%'")).toBe(25_000);
   expect(await count("tillbook_journal")).toBeLessThan(MAX_REJECTED_LINES + 1000);
   expect(await count("tillbook_journal where source = 'signed'")).toBe(1);
+});
+
+it("lets the sweep's reads past unconfirmed ones that hang", async () => {
+  const account = new Account();
+  const apiUrl = await account.listen();
+  let release = (): void => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  let hanging = 0;
+  const ru: Provider = (context) => {
+    const source = puppet({ apiUrl, usualSenders: "192.0.2.0/24" })(context);
+    return {
+      ...source,
+      async read(reference, known) {
+        if (!known?.unconfirmed) return account.read(reference, known as ReadContext) as Reading;
+        hanging += 1;
+        await released;
+        return { kind: "missing" };
+      },
+    };
+  };
+  const till = await openLibrary({ sources: { ru }, background: true });
+  onTestFinished(release);
+  await till.orders.create(ORDER);
+  await send(till, 16, (index) => (index % 2 ? "192.0.2.7" : "198.51.100.9"));
+  await vi.waitUntil(() => hanging === 8, 10_000);
+
+  account.pay("real");
+  await send(till, 50, () => "198.51.100.9");
+  await vi.waitUntil(async () => (await till.orders.get(ORDER.id))?.status === "paid", 10_000);
+  expect(hanging).toBe(8);
 });
