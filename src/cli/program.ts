@@ -118,6 +118,17 @@ function addOrderCommands(program: Command): void {
     .option("--fulfilled", "for history: it never raises order.paid")
     .option("--amount-from <what>", "checkout: let the completed checkout's total replace the amount")
     .action(run(async () => (await code()).create));
+  printing(orders, "import <file>", "create past orders from a CSV file, or - for standard input; safe to repeat")
+    .option("--dry-run", "check the file and say what would happen")
+    .option("--encoding <name>", "the file's encoding, such as windows-1251", "utf-8")
+    .addOption(
+      new Option("--decimal <mark>", "the decimal mark, where 1,234 could be either").choices(["point", "comma"]),
+    )
+    .addHelpText(
+      "after",
+      "\nColumns: id, amount (major units: 49.00), currency, fulfilled; optionally customer, description.",
+    )
+    .action(run(async () => (await import("./commands/import.js")).importOrders));
   printing(orders, "update <id>", "change the amount of an order that has not been paid")
     .addOption(amountOption().makeOptionMandatory())
     .action(run(async () => (await code()).update));
