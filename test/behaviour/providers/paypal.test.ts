@@ -217,7 +217,7 @@ const sample = (name: string) =>
 
 describe.skipIf(!vectors)("published data", () => {
   test("the signature of PayPal's SDK holds under its real certificate", async () => {
-    const { inputs, expected } = vectors?.[0] as Vector;
+    const [{ inputs, expected }] = vectors as [Vector];
     const { account, shop, pay } = await open({ provider: { webhookId: inputs.webhookId } });
     pay();
     const url = account.webhooks.request(account.webhooks.take()[0] as never).headers.get("paypal-cert-url") ?? "";
