@@ -29,6 +29,7 @@ test.for(
     "trailing delimiters in rows only": `${HEADER}\nA-1,1234.50,USD,1,c-17,\n007,49,RUB,0,,\n`,
     "mixed line ends": CLEAN.replace("\n", "\r\n").replace(/\n$/, "\r"),
     "spaces before quotes": `"id", "amount", "currency", "fulfilled", "customer"\n"A-1", "1234.50", "USD", "t", "c-17"\n007, 49, RUB, f`,
+    "booleans with decimals": CLEAN.replace("true", "1.0").replace("false", "0.00"),
     "ids as text formulas": CLEAN.replace("007", '="007"'),
     "two files joined": `${CLEAN}\ufeff${CLEAN}`,
   }),

@@ -8,7 +8,8 @@ const NO = new Set(["false", "no", "0", "ложь", "нет", "f", "n"]);
 
 /** Never false by default: that would ship an old order again. */
 export function readFulfilled(text: string): Cell<boolean> {
-  const word = text.toLowerCase();
+  // A column of numbers may have been saved with decimals.
+  const word = text.toLowerCase().replace(/(?<=^[01])[.,]0{1,2}$/, "");
   if (YES.has(word) || NO.has(word)) return { ok: true, value: YES.has(word) };
   return refuse("not_a_boolean", "Write true or false (or yes/no, 1/0, истина/ложь, да/нет).");
 }

@@ -47,8 +47,8 @@ function readOrder(row: Row, mark: DecimalMark | undefined, problems: Problem[])
   const earlier = problems.length;
   const take = <Value>(column: Column, cell: Cell<Value>): Value | undefined => {
     if (cell.ok) return cell.value;
-    const cause = row[column] ? `${column} ${quoted(row[column])}:` : `${column} is empty.`;
-    problems.push({ line: row.line, cause: `${cause} ${cell.detail}` });
+    const cause = row[column] ? `${column} ${quoted(row[column])}: ${cell.detail}` : `${column} is empty.`;
+    problems.push({ line: row.line, cause });
     return undefined;
   };
   const id = take("id", fitting(FIELDS.id, readId(isMissing(row.id) ? "" : row.id)));
