@@ -41,7 +41,10 @@ module.exports = {
     {
       name: "core-runs-on-workers",
       severity: "error",
-      from: { path: "^src/", pathNot: `${within(layers[0])}|^src/store/(sqlite|postgres|postgres-feed)\\.ts$` },
+      from: {
+        path: "^src/",
+        pathNot: `${within(layers[0])}|^src/store/(sqlite|sqlite-checkpoints|postgres|postgres-feed)\\.ts$`,
+      },
       to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|buffer)$" },
     },
     {
