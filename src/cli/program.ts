@@ -71,9 +71,10 @@ function addOperationCommands(program: Command): void {
 }
 
 function addWebhookCommands(program: Command): void {
-  const source = (): Option => new Option("--source <name>", "whose signature").choices(["signed", "stripe"]);
+  const source = (...more: string[]): Option =>
+    new Option("--source <name>", "whose signature").choices(["signed", "stripe", "cloudpayments", ...more]);
   printing(program, "verify", "show how a signature works, or say why a captured delivery fails")
-    .addOption(source())
+    .addOption(source("paypal"))
     .option("--body <file>", "the captured body; - for standard input")
     .option("--header <line>", "a captured header, as 'Name: value'; repeat for more", collect)
     .option("--at <time>", "when it arrived, such as 2026-01-31T12:00:00Z (default: now)")

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { systemHost } from "../../src/base/host.js";
 import type { Mode } from "../../src/base/input.js";
 import { DAY, HOUR, MINUTE } from "../../src/base/time.js";
+import type { SweepPage } from "../../src/providers/abilities.js";
 import { type PayPalOptions, paypal } from "../../src/providers/paypal/index.js";
 import { FakePayPal } from "../../src/sandbox/testing.js";
 
@@ -225,7 +226,7 @@ test("the report is listed 31 days at a time, and in halves where it is too larg
   const seen = new Set<string>();
   let cursor: string | null = null;
   do {
-    const page = await list?.page({ from, to: null }, cursor);
+    const page: SweepPage | undefined = await list?.page({ from, to: null }, cursor);
     for (const { reference } of page?.sightings ?? []) seen.add(reference);
     cursor = page?.next ?? null;
   } while (cursor !== null);
