@@ -1,3 +1,4 @@
+import { MINUTE } from "../../base/time.js";
 import type { ReadContext, Reading } from "../abilities.js";
 import type { PaymentState, RefundState } from "../facts.js";
 import type { Markers } from "../markers.js";
@@ -6,6 +7,9 @@ import { readChargebacks } from "./chargebacks.js";
 import { CHARGEBACK_LEAD, receiptLead, refundLead } from "./leads.js";
 import { type RefundSearch, SLOWEST_REFUND } from "./refund-search.js";
 import { claimOf, getTransaction, isTransactionId, paymentOf, refundedBy } from "./transactions.js";
+
+/** A payment that is read later than this may have been refunded or charged back, and its order must not ship. */
+const FRESH_FOR = 5 * MINUTE;
 
 const NOTHING_KNOWN: ReadContext = { unconfirmed: false, refundIds: [], leads: [], unanswered: [] };
 
@@ -25,10 +29,11 @@ export async function readPayment(
 
   const payment = paymentOf(transaction);
   const taken = payment.state.status === "succeeded";
-  const refunds = taken ? await search.all(payment, known) : [];
+  const late = api.theirTime() - payment.state.at > FRESH_FOR;
+  const refunds = taken ? await search.all(payment, known, late) : [];
   // Nothing announces a chargeback, and it must stop a refund.
   const { refunding, disputeIds = [], leads } = known;
-  const mayBeDisputed = taken && (refunding || disputeIds.length > 0 || leads.includes(CHARGEBACK_LEAD));
+  const mayBeDisputed = taken && (refunding || late || disputeIds.length > 0 || leads.includes(CHARGEBACK_LEAD));
   const withReceipt = <State extends PaymentState | RefundState>(state: State): State =>
     leads.includes(receiptLead(state.id)) ? { ...state, receipt: "succeeded" } : state;
   return {

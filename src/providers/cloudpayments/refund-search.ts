@@ -36,8 +36,8 @@ export class RefundSearch {
     return transaction && refundedBy(transaction) === paymentId ? this.noted(refundOf(transaction, paymentId)) : null;
   }
 
-  /** Oldest first. */
-  async all(payment: Payment, known: ReadContext): Promise<RefundState[]> {
+  /** Oldest first. A `late` read looks as hard as one before a refund. */
+  async all(payment: Payment, known: ReadContext, late: boolean): Promise<RefundState[]> {
     const { api } = this;
     const paymentId = payment.state.id;
     const found = new Map<string, RefundState>();
@@ -55,7 +55,7 @@ export class RefundSearch {
       if (![...found.values()].some(({ requestId }) => requestId === send.id))
         await search(this.periodOf(send, MARGIN));
     }
-    if (refunded() < payment.state.captured && (known.refunding || payment.flaggedRefunded)) {
+    if (refunded() < payment.state.captured && (known.refunding || late || payment.flaggedRefunded)) {
       const latest = await this.latestOperation(payment);
       const news = typeof latest === "object" && !found.has(latest.id);
       if (news) found.set(latest.id, latest);

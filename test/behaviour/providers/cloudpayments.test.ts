@@ -24,7 +24,7 @@ async function openPaid() {
 
 describe("Check", () => {
   test("is answered from the order, lets other shops' payments pass, and books nothing", async () => {
-    const { account, post, pay, deliver, order } = await open();
+    const { shop, account, post, pay, deliver, order } = await open();
     const ask = async (changes = {}) => (await post(account.check(account.begin({ ...invoice, ...changes })))).body;
     expect(await ask()).toBe('{"code":0}');
     expect(await ask({ invoiceId: "B" })).toBe('{"code":10}');
@@ -38,6 +38,7 @@ describe("Check", () => {
     pay();
     await deliver();
     expect(await ask()).toBe('{"code":13}');
+    expect((await shop.api("GET", "/v1/audit")).body).toMatchObject({ ok: true });
   });
 
   test("replayed as a Pay it books no money, and does not hide the real one", async () => {
@@ -154,6 +155,17 @@ describe("refunds", () => {
     const { account, requestRefund } = await openPaid();
     account.faults.nonsense({ ...refundCall, when: "after", body: { Success: false, Message: "Timeout" } });
     expect((await requestRefund(1000)).body.status).toBe("succeeded");
+  });
+
+  test("a payment that is announced late is booked together with its refund and its chargeback", async () => {
+    const { account, pay, skip, deliver, order } = await open();
+    const paymentId = pay();
+    account.refund(paymentId, 1000);
+    account.openChargeback(paymentId);
+    account.webhooks.drop("refund");
+    await skip(10 * MINUTE);
+    await deliver();
+    expect((await order()).totals).toMatchObject({ paid: 4900, refunded: 1000, disputed: 3900 });
   });
 
   test("a chargeback that no sweep has seen stops a refund, and its fine is booked", async () => {
