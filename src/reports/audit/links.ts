@@ -27,6 +27,8 @@ export async function checkJournal(tx: Tx, page: Span): Promise<Breach[]> {
     .select(["j.seq", "j.source", "j.verdict", "j.event_id"])
     .where(within("j.seq", page))
     .where("j.verdict", "in", STORED)
+    // A question is `ignored` too, and is never stored.
+    .where((eb) => eb.or([eb("j.verdict", "!=", "ignored"), eb("j.stored_event", "=", 1)]))
     .where("v.seq", "is", null)
     .execute();
   return lines.map(({ seq, source, verdict, event_id }) => ({
