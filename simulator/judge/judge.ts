@@ -72,7 +72,7 @@ export class Judge {
     const cases = await select<OpenCase>(connection, "select * from tillbook_cases where state = 'open'");
     const credits = await select<{ notice_id: string }>(connection, "select notice_id from shop_credits");
     checkAgreement(this.world, this.truth, rows, true);
-    checkProgress(this.world, rows, cases);
+    checkProgress(this.world, this.truth, rows, cases);
     this.effects.checkSettled(
       rows,
       credits.map(({ notice_id }) => notice_id),

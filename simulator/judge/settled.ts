@@ -36,7 +36,7 @@ export type OpenCase = Pick<Row<"tillbook_cases">, "kind" | "subject" | "order_s
 const PASSING_CASES = ["provider_mismatch", "effect_failed", "event_failed", "source_unreachable"];
 
 /** Once faults have stopped, whatever has not come to its end must be in front of a person. */
-export function checkProgress({ history, clock }: World, rows: Rows, cases: OpenCase[]): void {
+export function checkProgress({ history, clock, source }: World, truth: Truth, rows: Rows, cases: OpenCase[]): void {
   const stuck = (detail: string): void => history.fail("progress", detail);
   for (const order of rows.orders) {
     if (paidNotices(rows, order).length > 0) continue;
@@ -55,6 +55,9 @@ export function checkProgress({ history, clock }: World, rows: Rows, cases: Open
     if ((status === "unknown") !== hasCase)
       stuck(`${id} is ${status}, with ${hasCase ? "a" : "no"} refund_unknown case`);
   }
+  // A payment of the other mode stays in the account, and so does its case.
+  const lasting = [...truth.strays].map((id) => `provider_mismatch ${source}:${id}`);
   for (const { kind, subject } of cases)
-    if (PASSING_CASES.includes(kind)) stuck(`${kind} is still open for ${subject}`);
+    if (PASSING_CASES.includes(kind) && !lasting.includes(`${kind} ${subject}`))
+      stuck(`${kind} is still open for ${subject}`);
 }

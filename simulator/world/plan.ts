@@ -1,3 +1,4 @@
+import type { Subject } from "../../src/sandbox/conformance/subject.js";
 import { DAY, HOUR, MINUTE, SECOND } from "./clock.js";
 import type { Random } from "./random.js";
 
@@ -5,7 +6,7 @@ import type { Random } from "./random.js";
 const RETRIES_LAST = 3 * DAY;
 
 /** Each seed has its own mix, with some faults off: with all of them always on, they would hide each other. */
-export function drawPlan(random: Random, seed: number, keyLifetime: number) {
+export function drawPlan(random: Random, seed: number, { keyLifetime, listLag }: Subject) {
   const rate = (most: number): number => random.pick([0, most / 2, most]);
   const blackout = random.chance(0.15) ? keyLifetime + HOUR : 0;
   // One failure before such a blackout and one after it would rightly use the retries up.
@@ -17,7 +18,7 @@ export function drawPlan(random: Random, seed: number, keyLifetime: number) {
     blackout,
     /** It outlasts a blackout, so that only the key's age can stop a resend. */
     refundExpiry: blackout ? blackout + 2 * DAY : random.pick([15 * SECOND, DAY, DAY]),
-    sweepEvery: random.chance(0.05) ? 10 * MINUTE : 7 * DAY,
+    sweepEvery: random.chance(0.05) ? Math.max(10 * MINUTE, listLag / 8) : 7 * DAY,
     callback: random.chance(0.3),
     points: random.chance(0.3),
     rates: {

@@ -31,7 +31,7 @@ export class World {
     this.source = subject.name;
     this.currency = subject.currencies[0];
     this.random = new Random(seed);
-    this.plan = drawPlan(this.random, seed, subject.keyLifetime);
+    this.plan = drawPlan(this.random, seed, subject);
     this.account = subject.open(
       { now: () => this.clock.now, random: () => this.random.next(), sleep: (ms) => this.clock.sleep(ms) },
       "test",
