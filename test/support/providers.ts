@@ -1,6 +1,6 @@
-import type { Provider } from "../../src/index.js";
 import { cloudpayments } from "../../src/providers/cloudpayments/index.js";
 import { paypal } from "../../src/providers/paypal/index.js";
+import type { Provider } from "../../src/providers/provider.js";
 import { stripe } from "../../src/providers/stripe/index.js";
 import { yookassa } from "../../src/providers/yookassa/index.js";
 
