@@ -3,38 +3,69 @@ import { systemHost } from "./base/host.js";
 import type { TillbookOptions } from "./options.js";
 import { openTill, type Till } from "./tillbook.js";
 
-export type { Action } from "./access/actions.js";
-export type { Member } from "./access/directory.js";
+export type { Action, ActionQuery } from "./access/actions.js";
+export type { CreateMemberResult, Member, NewKey, NewUser, RevokeResult } from "./access/directory.js";
 export type { Role } from "./access/rights.js";
-export type { SignIn } from "./access/sign-ins.js";
+export type { SignIn, SignInQuery } from "./access/sign-ins.js";
+export type { UserChange } from "./access/users.js";
 export { InvalidRequest, type Refusal, SettingsError, StoreUnavailable } from "./base/errors.js";
 export type { Host } from "./base/host.js";
 export type { Mode } from "./base/input.js";
-export type { Page } from "./base/page.js";
-export type { Balance, LedgerEntry } from "./books/ledger.js";
+export type { Page, PageQuery } from "./base/page.js";
+export type { Balance, LedgerEntry, LedgerQuery } from "./books/ledger.js";
 export type { ImportReport } from "./books/order-import.js";
+export type { OrderQuery } from "./books/order-search.js";
 export type { Order } from "./books/order-view.js";
-export type { ImportedOrder, NewOrder } from "./books/orders.js";
-export type { Case } from "./cases/desk.js";
+export type {
+  CreateOrderResult,
+  ImportedOrder,
+  ImportOptions,
+  ImportResult,
+  NewOrder,
+  OrderChange,
+  OrderResult,
+} from "./books/orders.js";
+export type { Case, CaseQuery, Resolution, ResolveResult, Wording } from "./cases/desk.js";
+export type { Language } from "./cases/locale.js";
+export type { EffectQuery, EffectResult } from "./effects/desk.js";
 export type { EffectView as Effect } from "./effects/effect-view.js";
-export { type Handlers, inTransaction, type Transaction } from "./effects/handlers.js";
-export type { StoredEvent } from "./inbox/events.js";
-export type { JournalLine } from "./inbox/journal.js";
+export {
+  type Handlers,
+  inTransaction,
+  type PlainHandler,
+  type Transaction,
+  type TransactionalHandler,
+} from "./effects/handlers.js";
+export type { Answer } from "./inbox/answer.js";
+export type { EventQuery, ReplayResult, StoredEvent, WholeEvent } from "./inbox/events.js";
+export type { Incoming, Via } from "./inbox/incoming.js";
+export type { JournalLine, JournalQuery } from "./inbox/journal.js";
 export type { Verdict } from "./inbox/verdict.js";
 export type { Money } from "./money/money.js";
-export type { TillbookOptions } from "./options.js";
-export type { Notice, NoticeType } from "./outbox/notice.js";
-export type { SweepStatus } from "./reconcile/sweeps.js";
-export type { NewRefund } from "./refunds/desk.js";
-export type { RefundView as Refund } from "./refunds/view.js";
+export type { Duration, TillbookOptions } from "./options.js";
+export type { NoticePage, NoticeQuery } from "./outbox/feed.js";
+export type { Notice, NoticeData, NoticeType } from "./outbox/notice.js";
+export type { CheckoutInput, CheckoutResult, SyncInput } from "./reconcile/checkouts.js";
+export type { ReconcileInput, SweepStatus } from "./reconcile/sweeps.js";
+export type { CreateRefundResult, NewRefund, RefundResult } from "./refunds/desk.js";
+export type { Approval, RefundablePayment, RefundPreview, Returning } from "./refunds/outlook.js";
+export type { RefundQuery, RefundView as Refund } from "./refunds/view.js";
 export type { Attention } from "./reports/attention.js";
+export type { Backup } from "./reports/backup/stream.js";
 export type { Finding, Report } from "./reports/findings.js";
 export type { Overview, SourceHealth } from "./reports/overview.js";
+export type { Readiness } from "./reports/readiness.js";
 export type { SearchResult } from "./reports/search.js";
+export type {
+  CsvQuery as StatementCsvQuery,
+  DaysQuery as StatementDaysQuery,
+  PeriodQuery as StatementPeriod,
+  RowsQuery as StatementQuery,
+} from "./reports/statement/query.js";
 export type { StatementRow } from "./reports/statement/rows.js";
 export type { StatementDay, StatementTotal } from "./reports/statement/totals.js";
 export type { TimelineEntry } from "./reports/timeline/entry.js";
-export type { UnmatchedOrder } from "./reports/timeline/timeline.js";
+export type { TimelineQuery, UnmatchedOrder } from "./reports/timeline/timeline.js";
 export type { Store } from "./store/store.js";
 
 export interface Tillbook extends Till {

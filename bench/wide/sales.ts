@@ -36,7 +36,7 @@ export function pay(url: URL, sales: Sale[], connections: number, provider: Inta
   return burst(url, requests, connections, 200, '"applied"');
 }
 
-export async function newestOrders(shop: Shop, count: number): Promise<Order[]> {
+async function newestOrders(shop: Shop, count: number): Promise<Order[]> {
   const orders: Order[] = [];
   for (let after: string | null = ""; after !== null && orders.length < count; ) {
     const limit = Math.min(500, count - orders.length);

@@ -9,7 +9,7 @@ import { withReceiver } from "./demo-receiver.js";
 import { listen } from "./fake/listen.js";
 import { FakeStripe } from "./stripe/fake-stripe.js";
 
-export const ORDER = { id: "A-1001", amount: 10000, currency: "USD", customer: "c-17" };
+const ORDER = { id: "A-1001", amount: 10000, currency: "USD", customer: "c-17" };
 
 /** The shop's loyalty system. It takes each adjustment once, by its id. */
 class Loyalty {

@@ -20,7 +20,7 @@ export async function readInstallation(tx: Tx): Promise<Installation | null> {
   return mode === undefined ? null : { mode, installedAt: Number(stored.get("installed_at")) };
 }
 
-export function requireMode(installation: Installation | null, mode: Mode): void {
+function requireMode(installation: Installation | null, mode: Mode): void {
   if (installation && installation.mode !== mode) {
     throw new SettingsError(
       "mode",

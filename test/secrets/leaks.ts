@@ -1,5 +1,5 @@
 /** A secret as it is, percent-encoded, and as base64 at each of the three offsets at which a longer text can hold it. */
-export function formsOf(secret: string): string[] {
+function formsOf(secret: string): string[] {
   const inBase64 = ["", "x", "xx"].map((before) => btoa(before + secret).slice(4, -4));
   return [secret, encodeURIComponent(secret), ...inBase64];
 }

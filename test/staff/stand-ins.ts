@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers";
 import { SMTPServer } from "smtp-server";
 import { onTestFinished } from "vitest";
 
-export const PASSWORD = "p@ss/word-of-the-suite";
+const PASSWORD = "p@ss/word-of-the-suite";
 export const TOKEN = "123456:token-of-the-suite";
 export const CALLBACK_SECRET = `whsec_${btoa("the callback's signing secret")}`;
 

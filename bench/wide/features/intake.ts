@@ -14,7 +14,7 @@ const REPEATED_SALES = 500;
 /** The name of the measurement that is compared with the same on an empty database. */
 export const MAIN_INTAKE = "stripe";
 
-export function boxed({ load }: Bench, run: (count: number) => Promise<Rate>): Promise<Figure> {
+function boxed({ load }: Bench, run: (count: number) => Promise<Rate>): Promise<Figure> {
   return rate(Math.ceil(load.warmup / 4), load.events, run);
 }
 

@@ -139,7 +139,7 @@ export const CASE_NAMES: Vocabulary<CaseKind> = {
   source_unreachable: ["Provider unreachable", "Провайдер недоступен", "bad"],
 };
 
-export const ACTION_NAMES: Vocabulary<string> = {
+const ACTION_NAMES: Vocabulary<string> = {
   "orders.update": ["Changed the order's amount", "Изменена сумма заказа"],
   "orders.cancel": ["Cancelled the order", "Отменён заказ"],
   "orders.import": ["Marked the order fulfilled, by an import", "Заказ отмечен выполненным при импорте"],

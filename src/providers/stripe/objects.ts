@@ -6,7 +6,7 @@ import { metadataSchema } from "../markers.js";
 // Only the fields that tillbook uses. What money depends on is required, so a missing value is an error, never 0.
 
 export const secondsSchema = z.int().min(0).max(1e11);
-export const unitsSchema = z.int().min(0);
+const unitsSchema = z.int().min(0);
 
 /** An id, which Stripe replaces by the whole object where it is expanded. */
 export const linkSchema = z.union([idSchema, z.object({ id: idSchema }).transform(({ id }) => id)]).nullish();
