@@ -80,6 +80,7 @@ export class DeliveriesJudge {
   }
 
   private checkRefusal({ label, authenticity }: Sent, { status, verdict }: Answer): void {
+    if (this.world.profile.keyIsFetched && verdict === "busy" && status === 503) return;
     const refused = authenticity === "other mode" ? verdict === "wrong_mode" || status === 503 : status === 401;
     if (!refused) this.world.history.fail(1, `event ${label} (${authenticity}) was answered ${status} ${verdict}`);
   }

@@ -22,6 +22,8 @@ export function checkAgreement(world: World, truth: Truth, rows: Rows, swept: bo
   const when = swept ? "after a sweep" : "with no event lost";
   for (const [id, thing] of truth.things) {
     const { states } = thing;
+    // A payment page that nobody has used is no attempt to pay.
+    if (thing.status === "created" && !booked.has(id)) continue;
     if (booked.get(id) === states.at(-1) || (!booked.has(id) && isAmong(mayBeMissing, thing))) continue;
     history.fail(4, `${when}, ${id} is "${states.at(-1)}" at the provider, and "${booked.get(id) ?? "absent"}" here`);
   }

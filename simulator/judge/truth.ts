@@ -89,7 +89,7 @@ export class Truth {
         paymentState(status, held, captured, currency, orderId),
       );
       for (const refund of refunds) {
-        if (!this.things.has(refund.id)) this.refunds.push({ ...refund, paymentId });
+        if (!this.things.has(refund.id)) this.begin({ ...refund, paymentId });
         this.see("refund", refund, paymentId, partState(refund.status, refund.amount, paymentId));
       }
       for (const dispute of disputes) {
@@ -105,6 +105,13 @@ export class Truth {
     return [...this.things].find(
       ([id, thing]) => thing.paymentId === paymentId && isOld(thing) && !booked.has(id),
     )?.[0];
+  }
+
+  private begin(refund: RefundTruth): void {
+    const { id, amount, paymentId } = refund;
+    this.refunds.push(refund);
+    if (!this.world.profile.refundsBeginPending) return;
+    this.see("refund", { id, status: "pending" }, paymentId, partState("pending", amount, paymentId));
   }
 
   private see(

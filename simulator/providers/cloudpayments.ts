@@ -16,6 +16,7 @@ export const cloudpayments: Profile = {
     history.note("plan", `bodies as ${settings.bodyFormat}`);
   },
   unannounced: { payment: ["pending"], refund: ["pending"], dispute: ["open", "won"] },
+  refundsBeginPending: true,
   unlisted: { payment: ["pending"], refund: ["pending"] },
   refundAskedBy({ headers, body }) {
     const { TransactionId, Amount, JsonData } = fieldsOf(body);

@@ -9,6 +9,7 @@ export const paypal: Profile = {
   subject: paypalSubject,
   lacks: [...STRIPE_ALONE, "question asked"],
   modeInSignature: true,
+  keyIsFetched: true,
   retriesLast: 3 * DAY,
   refundAskedBy({ path, headers, body }) {
     const { custom_id: tag, amount } = JSON.parse(body) as { custom_id: string; amount?: { value: string } };

@@ -45,6 +45,10 @@ export interface Profile {
   snapshotType?: string;
   /** Whether only its signature shows an event to be of the other mode. */
   modeInSignature?: boolean;
+  /** Whether a signature is checked with a key that must first be fetched, which can fail. */
+  keyIsFetched?: boolean;
+  /** Whether its answer to a refund says only that one has begun, so that each counts as having been pending. */
+  refundsBeginPending?: boolean;
   /** Whether a refund that has succeeded can still fail. */
   refundsBounce?: boolean;
   /** The statuses that no webhook tells of. */

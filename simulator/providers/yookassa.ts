@@ -12,7 +12,7 @@ export const yookassa: Profile = {
   subject: yookassaSubject,
   lacks: [...STRIPE_ALONE, ...DISPUTES, "question asked", "event replayed"],
   sendsFrom: "185.71.76.1",
-  unannounced: { payment: ["created", "pending"], refund: ["pending", "failed"] },
+  unannounced: { payment: ["pending"], refund: ["pending", "failed"] },
   refundAskedBy({ headers, body }) {
     const { payment_id: paymentId, amount, metadata } = JSON.parse(body) as RefundBody;
     return {
