@@ -11,11 +11,9 @@ import { type Span, within } from "./walk.js";
 
 // Checks of rows that need not have an order: each must find the rows that it depends on.
 
-/** The verdicts that are given only once the event is stored. An unsigned delivery is `queued`, and stores none. */
+/** The verdicts that are given only once the event is stored.  */
 const STORED = VERDICTS.filter(
-  (verdict) =>
-    verdict === "handler_failed" ||
-    (VERDICT_STATUS[verdict] === 200 && verdict !== "wrong_mode" && verdict !== "queued"),
+  (verdict) => verdict === "handler_failed" || (VERDICT_STATUS[verdict] === 200 && verdict !== "wrong_mode"),
 );
 
 export async function checkJournal(tx: Tx, page: Span): Promise<Breach[]> {
@@ -27,6 +25,9 @@ export async function checkJournal(tx: Tx, page: Span): Promise<Breach[]> {
     .select(["j.seq", "j.source", "j.verdict", "j.event_id"])
     .where(within("j.seq", page))
     .where("j.verdict", "in", STORED)
+    // An unsigned delivery stores no event. Its line is expendable until the provider confirms it for an order.
+    .where("j.rejected", "=", 0)
+    .where("j.order_seq", "is", null)
     // A question is `ignored` too, and is never stored.
     .where((eb) => eb.or([eb("j.verdict", "!=", "ignored"), eb("j.stored_event", "=", 1)]))
     .where("v.seq", "is", null)
