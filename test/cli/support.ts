@@ -52,7 +52,11 @@ export class Workspace {
   }
 
   start(args: string[], env: Env = {}): Running {
-    const child = spawn(process.execPath, [MAIN, ...args], { cwd: this.folder, env });
+    return this.launch(process.execPath, [MAIN, ...args], env);
+  }
+
+  launch(program: string, args: string[], env: Env = {}): Running {
+    const child = spawn(program, args, { cwd: this.folder, env });
     const output = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream].setEncoding("utf8").on("data", (text: string) => {

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { HAS_CHROMIUM } from "./chromium-available.js";
+import { HAS_PHP } from "./php-available.js";
 import { CAN_START_POSTGRES, HAS_POSTGRES } from "./postgres-available.js";
 
 const TESTS = new URL("../", import.meta.url);
@@ -35,9 +36,17 @@ function chromium(): Lack {
   };
 }
 
+function php(): Lack {
+  return {
+    cause: "PHP was not found",
+    suites: HAS_PHP ? [] : suitesNaming(/\bHAS_PHP\b/).map((suite) => `the PHP shop in ${suite}`),
+    remedy: "Install PHP 8's command line (php-cli on Debian).",
+  };
+}
+
 /** Without a program that it needs, a run ends by naming the suites that it left out. In CI it fails at once. */
 export default function setup(): (() => void) | undefined {
-  const lines = [postgres(), chromium()]
+  const lines = [postgres(), chromium(), php()]
     .filter(({ suites }) => suites.length > 0)
     .flatMap(({ cause, suites, remedy }) => [
       `NOT RUN, because ${cause}:`,

@@ -69,12 +69,16 @@ test.for([
   expect(outcome).toMatchObject({ status: 2, stderr: expect.stringContaining(name) });
 });
 
-test("the bundle fits the Free plan, and holds no driver for Node", async ({ annotate }) => {
+test("the bundle fits the Free plan, and holds no driver for Node and no fake", async ({ annotate }) => {
   const script = await bundle();
   const size = gzipSync(script).byteLength;
   await annotate(`${Math.round(size / 1024)} KiB gzipped`);
   expect(size).toBeLessThan(3_000_000);
   const packages = new Set(script.match(/(?<=^\/\/ .*node_modules\/)(@[\w-]+\/)?[\w-]+/gm));
   expect(packages).toContain("stripe");
-  for (const name of ["better-sqlite3", "pg", "@hono/node-server", "commander"]) expect(packages).not.toContain(name);
+  const forNode = ["better-sqlite3", "pg", "@hono/node-server", "commander", "nodemailer", "papaparse", "node-forge"];
+  expect(forNode.filter((name) => packages.has(name))).toEqual([]);
+  const own = script.match(/(?<=^\/\/ (\.\.\/)*dist\/).*/gm) ?? [];
+  expect(own).toContain("store/durable.js");
+  expect(own.filter((file) => /^(sandbox|cli|runtime\/node)\//.test(file))).toEqual([]);
 });

@@ -1,0 +1,59 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
+
+const FENCED = /^ *```(\w*)\n([\s\S]*?)^ *```$/gm;
+
+/** The manual, as paths from the root. */
+export const PAGES = [".", "docs", ...readdirSync(join(ROOT, "examples")).map((name) => `examples/${name}`)]
+  .filter((folder) => !folder.endsWith(".json"))
+  .flatMap((folder) => readdirSync(join(ROOT, folder)).map((name) => join(folder, name)))
+  .filter((path) => path.endsWith(".md"));
+
+export interface Block {
+  page: string;
+  /** That of its opening fence. */
+  line: number;
+  code: string;
+}
+
+function read(page: string): string {
+  return readFileSync(join(ROOT, page), "utf8");
+}
+
+export function blocksIn(language: string): Block[] {
+  return PAGES.flatMap((page) => {
+    const text = read(page);
+    return [...text.matchAll(FENCED)]
+      .filter((match) => match[1] === language)
+      .map(({ index, 2: code = "" }) => ({ page, line: text.slice(0, index).split("\n").length, code }));
+  });
+}
+
+function prose(page: string): string {
+  return read(page).replace(FENCED, "");
+}
+
+export function linksOf(page: string): string[] {
+  return (
+    prose(page)
+      .replace(/`[^`\n]*`/g, "")
+      .match(/(?<=\]\()[^)\s]+/g) ?? []
+  );
+}
+
+/** As GitHub makes them from the headings. */
+export function anchorsOf(page: string): string[] {
+  const slugs = (prose(page).match(/(?<=^#+ ).*/gm) ?? []).map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/\]\([^)]*\)|[^\p{L}\p{N}_ -]/gu, "")
+      .replaceAll(" ", "-"),
+  );
+  return slugs.map((slug, index) => {
+    const earlier = slugs.slice(0, index).filter((other) => other === slug).length;
+    return earlier === 0 ? slug : `${slug}-${earlier}`;
+  });
+}
