@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { SettingsError } from "../base/errors.js";
+import { messageOf, SettingsError } from "../base/errors.js";
 import type { Host } from "../base/host.js";
 import { SECOND } from "../base/time.js";
 import { callOut, type OutboundAnswer, type OutboundRequest, Unreachable } from "../http/outbound.js";
@@ -20,16 +20,41 @@ export interface RestCall extends OutboundRequest {
   purpose: Purpose;
 }
 
-/** The provider itself answered with an error, and not a proxy on the way. */
-export class ErrorAnswer<Detail = unknown> extends Unreachable {
-  override readonly name = "ErrorAnswer";
-
+/** An answer with an error status, from the provider or from a proxy on the way. */
+export class ErrorStatus extends Unreachable {
   constructor(
     readonly status: number,
-    readonly error: Detail,
     message: string,
   ) {
     super(message);
+  }
+}
+
+/** The provider itself answered with an error, and not a proxy on the way. */
+export class ErrorAnswer<Detail = unknown> extends ErrorStatus {
+  override readonly name = "ErrorAnswer";
+
+  constructor(
+    status: number,
+    readonly error: Detail,
+    message: string,
+  ) {
+    super(status, message);
+  }
+}
+
+/** Whether the address has no such call, or the provider keeps it from this account. Asking again would not help. */
+export function isNotOffered(thrown: unknown): boolean {
+  if (!(thrown instanceof ErrorStatus)) return false;
+  return [404, 405, 501].includes(thrown.status) || (thrown.status === 403 && thrown instanceof ErrorAnswer);
+}
+
+/** Like the answer's `json`, but an error status is kept when its body is no JSON. */
+export function jsonIn(answer: OutboundAnswer, parse?: (text: string) => unknown): unknown {
+  try {
+    return answer.json(parse);
+  } catch (error) {
+    throw answer.status >= 300 ? new ErrorStatus(answer.status, messageOf(error)) : error;
   }
 }
 
@@ -64,11 +89,11 @@ export class RestClient<Detail> {
     const { name, errorIn, parse } = this.options;
     const answer = await this.exchange(call);
     const { status } = answer;
-    const json = answer.json(parse);
+    const json = jsonIn(answer, parse);
     if (status >= 300) {
       const own = errorIn(json);
       if (own) throw new ErrorAnswer(status, own.error, `${name} answered ${status}: ${own.message}`);
-      throw new Unreachable(`${name}'s address answered ${status}`);
+      throw new ErrorStatus(status, `${name}'s address answered ${status}`);
     }
     if (typeof json !== "object" || json === null) throw new Unreachable(`${name}'s answer makes no sense`);
     return { status, json };

@@ -179,6 +179,36 @@ describe("tokens", () => {
   });
 });
 
+describe("an API with only captures and refunds", () => {
+  const extras = { path: /disputes|orders|reporting/, times: Infinity };
+  const unanswered = [{ id: "rf_1", amount: 100, firstSentAt: 0, lastSentAt: 0 }];
+  const context = { unconfirmed: false, refundIds: [], leads: [], unanswered };
+
+  test.each([
+    [404, ""],
+    [404, { message: "no such route" }],
+    [403, { name: "NOT_AUTHORIZED" }],
+  ])("answering %i %j to the rest gives the payment, and proves no refund absent", async (status, body) => {
+    const { fake, source } = open();
+    fake.faults.edit((token) => ({ ...token, expires_in: undefined }), { path: "/v1/oauth2/token" });
+    fake.faults.nonsense({ ...extras, status, body });
+    expect(await source.read?.(fake.pay(PURCHASE), context)).toMatchObject({ orderId: "A-1", completeUntil: 0 });
+  });
+
+  test.each([403, 502])("is not assumed from a proxy's %i", async (status) => {
+    const { fake, source } = open();
+    fake.faults.html({ path: /disputes/, status });
+    await expect(source.read?.(fake.pay(PURCHASE))).rejects.toThrow(String(status));
+  });
+
+  test("does not make a capture foreign that only its order could claim", async () => {
+    const { fake, source } = open();
+    fake.faults.edit((capture) => ({ ...capture, custom_id: undefined }), { path: /captures/ });
+    fake.faults.html({ ...extras, status: 404 });
+    await expect(source.read?.(fake.pay(PURCHASE))).rejects.toThrow("404");
+  });
+});
+
 describe("labels and amounts", () => {
   test("a checkout is refused when the shop and the order do not fit in custom_id", async () => {
     const { source } = open();

@@ -3,7 +3,7 @@ import type { Host } from "../../base/host.js";
 import { MINUTE, SECOND } from "../../base/time.js";
 import { Unreachable } from "../../http/outbound.js";
 import { Unreadable, understood } from "../abilities.js";
-import { type RestCall, RestClient } from "../rest.js";
+import { ErrorStatus, type RestCall, RestClient } from "../rest.js";
 import { isPayPalId } from "./objects.js";
 
 export const ORDERS_PATH = "/v2/checkout/orders";
@@ -13,8 +13,16 @@ export const DISPUTES_PATH = "/v1/customer/disputes";
 export const EVENTS_PATH = "/v1/notifications/webhooks-events";
 
 const RENEW_BEFORE = 5 * MINUTE;
+/** OAuth lets a token come without its lifetime. */
+const UNSTATED_LIFETIME = 10 * MINUTE;
 
-const tokenSchema = z.object({ access_token: z.string().regex(/^[!-~]+$/), expires_in: z.number().positive() });
+const tokenSchema = z.object({
+  access_token: z.string().regex(/^[!-~]+$/),
+  expires_in: z
+    .number()
+    .positive()
+    .default(UNSTATED_LIFETIME / SECOND),
+});
 const restErrorSchema = z.object({
   name: z.string(),
   message: z.string().nullish(),
@@ -126,7 +134,7 @@ export class PayPalApi {
       })
       .catch((error: unknown) => {
         // Callers take these for PayPal's word on the object that they asked about.
-        throw this.rest.refused(error, 400, 403, 404, 422) ? new Unreachable(error.message) : error;
+        throw error instanceof ErrorStatus && error.status !== 401 ? new Unreachable(error.message) : error;
       });
     const token = tokenSchema.safeParse(json).data;
     if (!token) throw new Unreachable("PayPal's answer holds no access token");

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Unreadable } from "../abilities.js";
+import { isNotOffered } from "../rest.js";
 import { DISPUTES_PATH, nextQuery, type PayPalApi, type Query, queryOf } from "./api.js";
 import { type Dispute, disputeSchema, linksSchema, paypalIdSchema } from "./objects.js";
 
@@ -41,7 +42,7 @@ async function idsOfDisputes(api: PayPalApi, captureId: string): Promise<string[
     }
   } catch (error) {
     // The app may not see disputes, as `doctor` says. That must not keep every payment off the books.
-    if (api.rest.refused(error, 403)) return [];
+    if (isNotOffered(error)) return [];
     throw error;
   }
   throw new Unreadable("the list of one payment's disputes does not end");

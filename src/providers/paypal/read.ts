@@ -1,5 +1,6 @@
 import { type ReadContext, type Reading, Unreadable } from "../abilities.js";
 import type { Markers } from "../markers.js";
+import { isNotOffered } from "../rest.js";
 import { CAPTURES_PATH, DISPUTES_PATH, ORDERS_PATH, type PayPalApi, REFUNDS_PATH } from "./api.js";
 import { attribute } from "./attribution.js";
 import { readDisputes } from "./disputes.js";
@@ -74,7 +75,11 @@ function readOrder({ id, status, intent, purchase_units: units }: Order, markers
 async function readCapture(api: PayPalApi, markers: Markers, capture: Capture, context: ReadContext): Promise<Reading> {
   const own = claimOf(capture, markers);
   if (own.kind === "foreign") return FOREIGN;
-  const unit = await unitOf(api, capture, context);
+  const unit = await unitOf(api, capture, context).catch((error: unknown) => {
+    // The order only helps to find refunds, unless it must say whose the capture is.
+    if (own.kind === "ours" && isNotOffered(error)) return undefined;
+    throw error;
+  });
   const claim = own.kind === "bare" && unit ? claimOf(unit, markers) : own;
   if (claim.kind !== "ours") return FOREIGN;
   const payment = paymentOf(capture);

@@ -2,6 +2,7 @@ import { MINUTE } from "../../base/time.js";
 import { sumOf } from "../../money/money.js";
 import { type ReadContext, Unreadable } from "../abilities.js";
 import type { RefundState } from "../facts.js";
+import { isNotOffered } from "../rest.js";
 import { type PayPalApi, REFUNDS_PATH } from "./api.js";
 import { requestIdIn } from "./labels.js";
 import { idsIn } from "./leads.js";
@@ -107,7 +108,7 @@ export class Returns {
       }
     } catch (error) {
       // The app lacks Transaction search, as `doctor` says. A lost reply can still be resolved by its key.
-      if (api.rest.refused(error, 403)) return 0;
+      if (isNotOffered(error)) return 0;
       throw error;
     }
     return Math.max(0, wholeUntil - SLACK);
