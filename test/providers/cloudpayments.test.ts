@@ -55,6 +55,32 @@ test("a test site never gets more calls at once than it takes", async () => {
   expect(new Set(account.calls.map(({ status }) => status))).toEqual(new Set([200]));
 });
 
+describe("before a refund, a chargeback list", () => {
+  const refunding = { unconfirmed: false, refundIds: [], leads: [], unanswered: [], refunding: true };
+  const list = { path: "/chargebacks/list", times: Infinity };
+
+  test.each([
+    [404, ""],
+    [403, { Success: false, Message: null }],
+    [200, { Success: false, Message: "Access denied" }],
+  ])("that is withheld with %i %j holds up only a payment known to have one", async (status, body) => {
+    const { account, source } = open();
+    const id = account.pay(purchase);
+    account.faults.nonsense({ ...list, status, body });
+    expect(await source.read?.(id, refunding)).toMatchObject({ kind: "payment", disputes: [] });
+    await expect(source.read?.(id, { ...refunding, disputeIds: ["1"] })).rejects.toThrow();
+  });
+
+  test.each([
+    [500, { Success: false, Message: "An error has occurred." }],
+    [200, { Success: false, Message: "Timeout" }],
+  ])("that fails with %i %j fails the read", async (status, body) => {
+    const { account, source } = open();
+    account.faults.nonsense({ ...list, status, body });
+    await expect(source.read?.(account.pay(purchase), refunding)).rejects.toThrow(body.Message);
+  });
+});
+
 test("a sweep of more than a year asks for chargebacks a year at a time", async () => {
   const { account, source } = open();
   const id = account.pay(purchase);

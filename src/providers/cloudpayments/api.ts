@@ -5,7 +5,7 @@ import { rfc3339 } from "../../base/time.js";
 import { Unreachable } from "../../http/outbound.js";
 import { Unreadable, understood } from "../abilities.js";
 import { exactJson, keepingNumbers } from "../decimals.js";
-import { basicAuthorization, ErrorAnswer, RestClient } from "../rest.js";
+import { basicAuthorization, ErrorAnswer, ErrorStatus, jsonIn, RestClient } from "../rest.js";
 import { Seats } from "./seats.js";
 
 export const PAGE_SIZE = 100;
@@ -60,13 +60,14 @@ export class CloudPaymentsApi {
     const headers: Record<string, string> = { authorization: this.authorization, "content-type": "application/json" };
     if (key !== undefined) headers["x-request-id"] = key;
     const request = { method: "POST", path, purpose, headers, body: exactJson(params) } as const;
-    const { status, json } = await this.seats[purpose].run(() => this.rest.exchange(request));
+    const answer = await this.seats[purpose].run(() => this.rest.exchange(request));
+    const { status } = answer;
     if (status === 401) throw errorAnswer(status, { Success: false, Message: "wrong Public ID or API secret" });
     if (status === 429) throw new Unreachable("CloudPayments answered 429: too many calls at once");
-    const envelope = envelopeSchema.safeParse(json(keepingNumbers)).data;
+    const envelope = envelopeSchema.safeParse(jsonIn(answer, keepingNumbers)).data;
     if (status === 200 && envelope) return envelope;
     if (envelope?.Success === false) throw errorAnswer(status, envelope);
-    throw new Unreachable(`CloudPayments' address answered ${status} with something that makes no sense`);
+    throw new ErrorStatus(status, `CloudPayments' address answered ${status} with something that makes no sense`);
   }
 
   /** The answer's `Model`, or null when there is no such thing. A declined transaction comes with `Success: false`. */

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { DAY } from "../../base/time.js";
 import { sumOf } from "../../money/money.js";
-import { understood } from "../abilities.js";
+import { Unreadable, understood } from "../abilities.js";
 import { moneyFrom } from "../decimals.js";
 import type { DisputeState } from "../facts.js";
+import { isNotOffered } from "../rest.js";
 import type { CloudPaymentsApi, Period, Row } from "./api.js";
 import { dateSchema, type Payment } from "./transactions.js";
 
@@ -22,7 +23,25 @@ const claimSchema = z.object({
   Date: dateSchema,
 });
 
-export async function readChargebacks(api: CloudPaymentsApi, { state, createdAt }: Payment): Promise<DisputeState[]> {
+/** A refusal has no code. These words tell a lasting one from a passing fault. */
+const NO_ACCESS = /denied|forbidden|permission|not (allowed|supported|implemented)|unknown method|нет доступа|запрещ/i;
+
+/** A site that is not given the list is taken to have no chargebacks, unless one is `expected`. The sweep reports it. */
+export async function readChargebacks(
+  api: CloudPaymentsApi,
+  payment: Payment,
+  expected: boolean,
+): Promise<DisputeState[]> {
+  try {
+    return disputesOf(await claimsOn(api, payment), payment.state.at);
+  } catch (error) {
+    const withheld = isNotOffered(error) || (error instanceof Unreadable && NO_ACCESS.test(error.message));
+    if (withheld && !expected) return [];
+    throw error;
+  }
+}
+
+async function claimsOn(api: CloudPaymentsApi, { state, createdAt }: Payment): Promise<Row[]> {
   const rows: Row[] = [];
   // A claim is dated by a day, in the bank's zone.
   const end = api.theirTime() + DAY;
@@ -30,7 +49,7 @@ export async function readChargebacks(api: CloudPaymentsApi, { state, createdAt 
     const period: Period = { from, to: Math.min(from + LONGEST_PERIOD, end) };
     rows.push(...(await api.search(CHARGEBACKS, period, (row) => row.TransactionId === state.id)));
   }
-  return disputesOf(rows, state.at);
+  return rows;
 }
 
 /** Nothing says that a chargeback is lost for good, so one that is not withdrawn stays open. */

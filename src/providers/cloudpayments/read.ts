@@ -33,7 +33,8 @@ export async function readPayment(
   const refunds = taken ? await search.all(payment, known, late) : [];
   // Nothing announces a chargeback, and it must stop a refund.
   const { refunding, disputeIds = [], leads } = known;
-  const mayBeDisputed = taken && (refunding || late || disputeIds.length > 0 || leads.includes(CHARGEBACK_LEAD));
+  const disputed = disputeIds.length > 0 || leads.includes(CHARGEBACK_LEAD);
+  const mayBeDisputed = taken && (refunding || late || disputed);
   const withReceipt = <State extends PaymentState | RefundState>(state: State): State =>
     leads.includes(receiptLead(state.id)) ? { ...state, receipt: "succeeded" } : state;
   return {
@@ -42,7 +43,7 @@ export async function readPayment(
     mode: payment.test ? "test" : "live",
     payment: withReceipt(payment.state),
     refunds: refunds.map(withReceipt),
-    disputes: mayBeDisputed ? await readChargebacks(api, payment) : [],
+    disputes: mayBeDisputed ? await readChargebacks(api, payment, disputed) : [],
     completeUntil: api.theirTime() - SLOWEST_REFUND,
     incomplete: payment.flaggedRefunded && refunds.length === 0,
     undecided: search.undecided(refunds, known),
