@@ -55,6 +55,14 @@ test("a test site never gets more calls at once than it takes", async () => {
   expect(new Set(account.calls.map(({ status }) => status))).toEqual(new Set([200]));
 });
 
+test("a transaction with only its Iso dates is read in UTC", async () => {
+  const { account, source } = open({ orderKey: "InvoiceId" });
+  const payment = { TransactionId: 7, Type: 0, InvoiceId: "A", Amount: 49, Currency: "RUB", TestMode: true };
+  const Model = { ...payment, Status: "Authorized", CreatedDateIso: "2021-10-30T04:00:06" };
+  account.faults.nonsense({ body: { Success: true, Model } });
+  expect(await source.read?.("7")).toMatchObject({ payment: { at: 1635566406000 } });
+});
+
 describe("before a refund, a chargeback list", () => {
   const refunding = { unconfirmed: false, refundIds: [], leads: [], unanswered: [], refunding: true };
   const list = { path: "/chargebacks/list", times: Infinity };

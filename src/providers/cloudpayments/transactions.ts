@@ -21,11 +21,16 @@ export function isTransactionId(text: unknown): text is string {
 
 export const transactionIdSchema = z.string().refine(isTransactionId, "must be a transaction's number");
 
-/** The form without "Iso" is the only one that is sure of its zone, and that claims have. */
+/** The form without "Iso" has milliseconds, and is the only one that claims have. */
 export const dateSchema = z
   .string()
   .regex(/^\/Date\(\d{1,14}\)\/$/)
   .transform((text) => Number(text.slice(6, -2)));
+
+/** In UTC, with no mark of the zone. */
+const isoDateSchema = z.iso
+  .datetime({ local: true })
+  .transform((text) => Date.parse(text.endsWith("Z") ? text : `${text}Z`));
 
 /** `Data` and `JsonData` hold whatever the shop's page passed, as JSON or as its text. */
 export const dataSchema = z
@@ -55,12 +60,20 @@ const stateSchema = z.object({
   TestMode: z.boolean(),
   Refunded: z.boolean().nullish(),
   Reason: z.string().nullish(),
-  CreatedDate: dateSchema,
+  CreatedDate: dateSchema.nullish(),
+  CreatedDateIso: isoDateSchema.nullish().catch(null),
   ConfirmDate: dateSchema.nullish(),
+  ConfirmDateIso: isoDateSchema.nullish().catch(null),
   TotalFee: z.string().nullish(),
   VatAboveTotalFee: z.string().nullish(),
 });
 type State = z.output<typeof stateSchema>;
+
+function creationOf({ CreatedDate, CreatedDateIso }: State): number {
+  const at = CreatedDate ?? CreatedDateIso;
+  if (at == null) throw new Unreadable("the transaction has no CreatedDate");
+  return at;
+}
 
 const PAYMENT_STATUSES = new Map<string, PaymentState["status"]>([
   ["Created", "pending"],
@@ -132,11 +145,11 @@ export function paymentOf(transaction: Transaction): Payment {
       captured: taken ? amount : 0,
       fee: taken ? feeOf(seen) : null,
       checkoutTotal: null,
-      at: (taken ? seen.ConfirmDate : null) ?? seen.CreatedDate,
+      at: (taken ? (seen.ConfirmDate ?? seen.ConfirmDateIso) : null) ?? creationOf(seen),
     },
     test: seen.TestMode,
     flaggedRefunded: seen.Refunded ?? false,
-    createdAt: seen.CreatedDate,
+    createdAt: creationOf(seen),
     invoiceId: transaction.InvoiceId || null,
   };
 }
@@ -155,7 +168,7 @@ export function refundOf(transaction: Transaction, paymentId: string): RefundSta
     ...moneyFrom(seen.Amount, seen.Currency, "Amount"),
     code: status === "failed" ? (seen.Reason ?? "Declined") : null,
     fee,
-    at: seen.CreatedDate,
+    at: creationOf(seen),
   };
 }
 
