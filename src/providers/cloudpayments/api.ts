@@ -42,7 +42,7 @@ export class CloudPaymentsApi {
   private readonly seats: Record<"read" | "write", Seats>;
 
   constructor(
-    private readonly host: Host,
+    readonly host: Host,
     { baseUrl, publicId, apiSecret, mode, readsPerSecond }: Connection,
   ) {
     this.rest = new RestClient(host, { name: "CloudPayments", baseUrl, readsPerSecond, errorIn: () => undefined });

@@ -46,6 +46,6 @@ export async function readPayment(
     disputes: mayBeDisputed ? await readChargebacks(api, payment, disputed) : [],
     completeUntil: api.theirTime() - SLOWEST_REFUND,
     incomplete: payment.flaggedRefunded && refunds.length === 0,
-    undecided: search.undecided(refunds, known),
+    undecided: search.undecided(refunds, known.unanswered),
   };
 }

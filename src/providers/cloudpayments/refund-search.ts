@@ -1,6 +1,7 @@
 import { DAY, HOUR, MINUTE } from "../../base/time.js";
+import { Unreachable } from "../../http/outbound.js";
 import { sumOf } from "../../money/money.js";
-import type { ReadContext } from "../abilities.js";
+import type { ReadContext, RefundRequest } from "../abilities.js";
 import type { RefundState } from "../facts.js";
 import type { CloudPaymentsApi, Period } from "./api.js";
 import { refundsIn } from "./leads.js";
@@ -11,7 +12,7 @@ import { getTransaction, type Payment, refundedBy, refundOf, TRANSACTIONS, trans
 /** A refund under way may be missing from the list, and the docs do not say how long one takes. */
 export const SLOWEST_REFUND = DAY;
 /** How far a list may lag behind what has happened, or one clock behind the other. */
-export const MARGIN = 10 * MINUTE;
+const MARGIN = 10 * MINUTE;
 /** A call may wait for its turn here, and CloudPayments may then take five minutes over it. */
 const LONGEST_CALL = 10 * MINUTE;
 /** Older refunds are left to the sweep. */
@@ -19,7 +20,7 @@ const RECENT = HOUR;
 
 type Unanswered = ReadContext["unanswered"][number];
 
-export async function listRefunds(api: CloudPaymentsApi, paymentId: string, period: Period): Promise<RefundState[]> {
+async function listRefunds(api: CloudPaymentsApi, paymentId: string, period: Period): Promise<RefundState[]> {
   const rows = await api.search(TRANSACTIONS, period, (row) => row.OriginalTransactionId === paymentId);
   return rows.map(transactionOf).flatMap((row) => (refundedBy(row) ? refundOf(row, paymentId) : []));
 }
@@ -56,7 +57,7 @@ export class RefundSearch {
         await search(this.periodOf(send, MARGIN));
     }
     if (refunded() < payment.state.captured && (known.refunding || late || payment.flaggedRefunded)) {
-      const latest = await this.latestOperation(payment);
+      const latest = await this.latestOperation(payment.invoiceId, paymentId);
       const news = typeof latest === "object" && !found.has(latest.id);
       if (news) found.set(latest.id, latest);
       const now = api.theirTime();
@@ -71,8 +72,27 @@ export class RefundSearch {
     return [...found.values()].sort((a, b) => a.at - b.at || Number(BigInt(a.id) - BigInt(b.id)));
   }
 
+  /** The refund that a refused call has made all the same. Throws when it can be neither found nor ruled out. */
+  async madeDespiteRefusal(
+    { id, orderId, paymentId, amount }: RefundRequest,
+    sentAt: number,
+  ): Promise<RefundState | null> {
+    const { api } = this;
+    const listed = await listRefunds(api, paymentId, {
+      from: api.theirTime(sentAt) - MARGIN,
+      to: api.theirTime() + MARGIN,
+    });
+    // One that is under way may not be listed. A checkout's `InvoiceId` is its order's id.
+    const latest = await this.latestOperation(orderId, paymentId);
+    const refunds = [...listed.map((refund) => this.noted(refund)), ...(typeof latest === "object" ? [latest] : [])];
+    const made = refunds.find(({ requestId }) => requestId === id);
+    if (made) return made;
+    if (this.undecided(refunds, [{ id, amount, firstSentAt: sentAt, lastSentAt: sentAt }]).length === 0) return null;
+    throw new Unreachable("CloudPayments refused, but shows a refund that may be this one");
+  }
+
   /** The unanswered refunds that one of these, with no tag, could be. */
-  undecided(refunds: readonly RefundState[], { unanswered }: ReadContext): string[] {
+  undecided(refunds: readonly RefundState[], unanswered: readonly Unanswered[]): string[] {
     if (this.tagsAreKept) return [];
     const couldBe = (send: Unanswered): boolean => {
       const { from, to } = this.periodOf(send, MINUTE);
@@ -82,12 +102,15 @@ export class RefundSearch {
   }
 
   /** The newest transaction under the payment's `InvoiceId`, if it is a refund of this payment. */
-  private async latestOperation({ invoiceId, state }: Payment): Promise<RefundState | "the_payment" | "other"> {
+  private async latestOperation(
+    invoiceId: string | null,
+    paymentId: string,
+  ): Promise<RefundState | "the_payment" | "other"> {
     const row = invoiceId === null ? null : await this.api.find("/v2/payments/find", { InvoiceId: invoiceId });
     if (row === null) return "other";
     const latest = transactionOf(row);
-    if (latest.TransactionId === state.id) return "the_payment";
-    return refundedBy(latest) === state.id ? this.noted(refundOf(latest, state.id)) : "other";
+    if (latest.TransactionId === paymentId) return "the_payment";
+    return refundedBy(latest) === paymentId ? this.noted(refundOf(latest, paymentId)) : "other";
   }
 
   private periodOf({ firstSentAt, lastSentAt }: Unanswered, margin: number): Period {

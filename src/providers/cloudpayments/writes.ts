@@ -6,7 +6,7 @@ import { decimalNumber } from "../decimals.js";
 import type { RefundState } from "../facts.js";
 import { paymentMetadata, refundMetadata } from "../markers.js";
 import type { CloudPaymentsApi, Envelope } from "./api.js";
-import { listRefunds, MARGIN, type RefundSearch } from "./refund-search.js";
+import type { RefundSearch } from "./refund-search.js";
 import { isTransactionId, transactionIdSchema } from "./transactions.js";
 
 const MAX_DESCRIPTION_LENGTH = 250;
@@ -62,7 +62,7 @@ export function refunder(api: CloudPaymentsApi, search: RefundSearch, shop: stri
       if (!isTransactionId(paymentId)) {
         return { kind: "declined", code: "not_a_transaction", message: "The payment's id is not CloudPayments'." };
       }
-      const sentAt = api.theirTime();
+      const sentAt = api.host.now();
       const params = {
         TransactionId: BigInt(paymentId),
         Amount: decimalNumber(request),
@@ -73,14 +73,24 @@ export function refunder(api: CloudPaymentsApi, search: RefundSearch, shop: stri
       if (!answer.Success && answer.Model == null) {
         const declined = refusal(answer);
         // The docs do not promise that a refusal has done nothing.
-        const recent = await listRefunds(api, paymentId, { from: sentAt - MARGIN, to: api.theirTime() + MARGIN });
-        const refund = recent.find((one) => one.requestId === requestId);
+        const refund = await search.madeDespiteRefusal(request, sentAt);
         return refund ? { kind: "made", refund } : declined;
       }
       // The answer has only the number, and an SBP refund can still fail. If this read does, the next one tells.
       const id = understood(refundAnswerSchema, answer.Model).TransactionId;
       const read = await search.get(id, paymentId).catch(() => null);
-      const begun = { id, requestId, orderId, paymentId, amount, currency, code: null, fee: null, at: sentAt };
+      if (!read && !answer.Success) throw new Unreachable("CloudPayments refused, naming no refund that can be read");
+      const begun = {
+        id,
+        requestId,
+        orderId,
+        paymentId,
+        amount,
+        currency,
+        code: null,
+        fee: null,
+        at: api.theirTime(sentAt),
+      };
       return { kind: "made", refund: read ?? ({ ...begun, status: "pending" } satisfies RefundState) };
     },
   };

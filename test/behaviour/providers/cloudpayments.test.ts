@@ -157,6 +157,37 @@ describe("refunds", () => {
     expect((await requestRefund(1000)).body.status).toBe("succeeded");
   });
 
+  test("nor is it when the refund is under way, and so not listed", async () => {
+    const { account, requestRefund } = await openPaid();
+    account.setRefundOutcome("pending");
+    account.faults.nonsense({ ...refundCall, when: "after", body: { Success: false, Message: "Timeout" } });
+    expect((await requestRefund(1000)).body.status).toBe("pending");
+  });
+
+  test("nor when the refund has lost its tag", async () => {
+    const { account, requestRefund, refundCalls, settle } = await openPaid();
+    account.settings.echoesRefundData = false;
+    account.faults.nonsense({ ...refundCall, when: "after", body: { Success: false, Message: "Timeout" } });
+    expect((await requestRefund(1000)).body.status).toBe("unknown");
+    await settle(5 * MINUTE);
+    expect(refundCalls()).toHaveLength(1);
+  });
+
+  test("a refusal that names some other transaction is not booked as a refund", async () => {
+    const { account, requestRefund } = await openPaid();
+    account.faults.nonsense({ ...refundCall, body: { Success: false, Message: "No", Model: { TransactionId: 7 } } });
+    expect((await requestRefund(1000)).body).toMatchObject({ status: "unknown", providerId: null });
+  });
+
+  test("an answered refund that has lost its tag is booked once", async () => {
+    const { account, requestRefund, deliver, order, openCaseKinds } = await openPaid();
+    account.settings.echoesRefundData = false;
+    await requestRefund(1000);
+    await deliver();
+    expect((await order()).refunds).toMatchObject([{ status: "succeeded", amount: 1000 }]);
+    expect(await openCaseKinds()).toEqual([]);
+  });
+
   test("a payment that is announced late is booked together with its refund and its chargeback", async () => {
     const { account, pay, skip, deliver, order } = await open();
     const paymentId = pay();
