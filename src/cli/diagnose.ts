@@ -1,7 +1,7 @@
 import { MAX_BODY_BYTES } from "../base/limits.js";
 import { DAY, HOUR, MINUTE, SECOND } from "../base/time.js";
 import { SIGNED_TIME_TOLERANCE } from "../http/signatures.js";
-import type { Source } from "../providers/provider.js";
+import type { Delivery, Source } from "../providers/provider.js";
 import type { Env } from "../runtime/variables.js";
 import { bodyChanges } from "./body-changes.js";
 import { SENDERS, type SourceName, secretVariable, signatureSource } from "./senders.js";
@@ -35,19 +35,23 @@ export async function diagnose(capture: Capture, env: Env): Promise<Diagnosis> {
   if (verdict === "stale") return { verdict, ...staleness(capture) };
   if (verdict === "bad_signature")
     return { verdict, ...(headerFault(capture) ?? (await mismatch(source, capture, env))) };
-  return diagnoseContent(source, capture.body, capture.at);
+  return diagnoseContent(source, capture.body, capture.at, source.signedId?.(deliveryOf(capture), capture.at));
 }
 
 /** For a delivery whose signature holds. */
-export function diagnoseContent(source: Source, body: Buffer, at: number): Diagnosis {
-  const event = source.parse(body, at);
+export function diagnoseContent(source: Source, body: Buffer, at: number, signedId?: string): Diagnosis {
+  const event = source.parse(body, at, undefined, signedId);
   return "problem" in event
     ? { verdict: "malformed", cause: "not_an_event", explanation: `The signature holds, but: ${event.problem}.` }
     : { verdict: "valid", cause: null, explanation: `The signature holds. It is event ${event.id}, ${event.type}.` };
 }
 
-function check(source: Source, { headers, body, at }: Capture): ReturnType<Source["verify"]> {
-  return source.verify({ header: (name) => headers.get(name), body }, at);
+function deliveryOf({ headers, body }: Capture): Delivery {
+  return { header: (name) => headers.get(name), body };
+}
+
+function check(source: Source, capture: Capture): ReturnType<Source["verify"]> {
+  return source.verify(deliveryOf(capture), capture.at);
 }
 
 function staleness({ source, headers, at }: Capture): Cause {

@@ -78,7 +78,7 @@ export class Events {
     const row = source && (await this.find(sourceName, id));
     if (!source || !row) return refuse("not_found", "There is no such event, or its source is not configured.");
     if (!row.body) return refuse("body_dropped", "The event's body has passed its retention time and was dropped.");
-    const event = source.parse(row.body, this.database.host.now(), source.kinds && row.type);
+    const event = source.parse(row.body, this.database.host.now(), source.kinds && row.type, row.id);
     if ("problem" in event) return { ok: true, verdict: "malformed", detail: event.problem };
     await this.database.transact(async (tx) =>
       recordAction(tx, by, "events.replay", scoped(sourceName, id), row.orderId),

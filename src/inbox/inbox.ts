@@ -108,7 +108,8 @@ export class Inbox {
       return this.reject(line, { verdict: "busy" }, body);
     }
     if (signature === "unsigned") return this.judgeUnsigned(source, delivery, kind, line);
-    const event = signature === "valid" ? source.parse(body, line.at, kind) : null;
+    const event =
+      signature === "valid" ? source.parse(body, line.at, kind, source.signedId?.(delivery, line.at)) : null;
     if (!event || "problem" in event) {
       const claimed = claimedId(body);
       // A sender may have put a secret there by mistake.

@@ -78,8 +78,13 @@ export interface Source extends Abilities {
    * nothing is kept until the provider confirms it. Throws `Unreachable` when it cannot tell just now.
    */
   verify(delivery: Delivery, now: number): Provenance | Promise<Provenance>;
-  /** Answers with the problem when the body is not an event at all. With `kinds`, the event's `type` must be `kind`. */
-  parse(body: Uint8Array, now: number, kind?: string): ParsedEvent | { problem: string };
+  /** Of a `valid` delivery: the event's id, if a header gives one that the signature covers. */
+  signedId?(delivery: Delivery, now: number): string | undefined;
+  /**
+   * Answers with the problem when the body is not an event at all. With `kinds`, the event's `type` must be `kind`.
+   * `id` is the delivery's `signedId`, or on a replay the stored event's.
+   */
+  parse(body: Uint8Array, now: number, kind?: string, id?: string): ParsedEvent | { problem: string };
   /** Words the reply to a `question`. */
   answer?(payability: Payability): ProviderAnswer;
 }

@@ -60,13 +60,9 @@ test.skipIf(!standard)(
   },
 );
 
-test.skipIf(!sample)("the Standard Webhooks sample verifies, and is an event once its body has an id", async () => {
+test.skipIf(!sample)("the Standard Webhooks sample verifies, and is ignored", async () => {
   const shop = await openShop();
-  const deliver = (event: unknown) => {
-    const body = JSON.stringify(event);
-    return shop.deliver("signed", body, standardHeaders(body, shop.now()));
-  };
+  const body = JSON.stringify(sample);
 
-  expect(await deliver(sample)).toMatchObject({ ...answer("malformed"), detail: expect.stringMatching(/^id: /) });
-  expect(await deliver({ ...sample, id: "msg_1" })).toMatchObject(answer("ignored"));
+  expect(await shop.deliver("signed", body, standardHeaders(body, shop.now()))).toMatchObject(answer("ignored"));
 });

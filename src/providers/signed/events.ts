@@ -28,10 +28,11 @@ const paymentSchema = z.object({
 });
 const refundSchema = paymentSchema.extend({ refundId: idSchema });
 
-export function parseSignedEvent(body: Uint8Array, now: number): ParsedEvent | { problem: string } {
+export function parseSignedEvent(body: Uint8Array, now: number, signedId?: string): ParsedEvent | { problem: string } {
   const json = parseJson(body);
   if (json === undefined) return { problem: "the body is not JSON in UTF-8" };
-  const envelope = envelopeSchema.safeParse(json);
+  const lacksId = typeof json === "object" && json !== null && !("id" in json);
+  const envelope = envelopeSchema.safeParse(lacksId && signedId ? { ...json, id: signedId } : json);
   if (!envelope.success) return { problem: describeIssues(envelope.error) };
   const { id, type, mode } = envelope.data;
   return { id, type, mode: mode ?? null, meaning: meaningOf(type, json, now) };

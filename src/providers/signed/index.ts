@@ -26,7 +26,12 @@ export function signed(options: SignedOptions): Provider {
         if (plain && signedByAny(secrets, [plain], { prefix: "", body, encoding: "hex" })) return "valid";
         return checkStandardSignature(standardKeys, header, body, now);
       },
-      parse: parseSignedEvent,
+      signedId({ header, body }, now) {
+        // The plain signature covers no header, so beside it anybody could give a captured body ever new ids.
+        const covered = !header("x-signature") || checkStandardSignature(standardKeys, header, body, now) === "valid";
+        return covered ? (header("webhook-id") ?? undefined) : undefined;
+      },
+      parse: (body, now, _kind, id) => parseSignedEvent(body, now, id),
     };
   };
 }
