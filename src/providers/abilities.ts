@@ -32,7 +32,7 @@ export interface WholePayment {
   completeUntil?: number;
   /** Unanswered refunds that the read can neither find nor rule out. They are not sent again, or abandoned. */
   undecided?: readonly string[];
-  /** The payment shows money given back that cannot be found yet. The rest is booked, and no new refund is sent. */
+  /** The payment shows money given back that cannot be found yet. No new refund is sent, and none is abandoned. */
   incomplete?: boolean;
 }
 
@@ -155,6 +155,8 @@ export interface RefundRequest extends Money {
 export interface Refunder {
   /** For how long the provider answers a repeated key with the first result. */
   readonly keyLifetime: number;
+  /** How long after a try a read can first prove that it made nothing, where that is longer than the key's life. */
+  readonly provableAfter?: number;
   /** Sends once, with no retries of its own. Whatever it throws means that the outcome is unknown. */
   send(request: RefundRequest): Promise<{ kind: "made"; refund: RefundState } | Declined>;
 }

@@ -197,19 +197,20 @@ class Landing {
 
   private book(whole: WholePayment, current: boolean): ReadOutcome {
     const { tx, source, open } = this;
-    const { orderId, payment, completeUntil, undecided } = whole;
+    const { orderId, payment, completeUntil, undecided, incomplete } = whole;
     const owner = this.payments.get(scoped(source, payment.id));
     const obstacle = this.obstacle(whole);
     const { difference, eventful } = obstacle ? { difference: obstacle, eventful: false } : this.apply(whole, current);
     const orderSeq = owner?.orderSeq ?? open.find(orderId)?.seq;
     const requestIds = obstacle ? undefined : whole.refunds.flatMap(({ requestId }) => requestId ?? []);
+    const compared = { requestIds, completeUntil, undecided, incomplete, orderSeq, eventful };
     if (difference) {
       open.raiseMismatch(orderSeq ?? NO_ORDER, source, payment.id, difference);
-      return { kind: "mismatch", requestIds, completeUntil, undecided, orderSeq, eventful };
+      return { kind: "mismatch", ...compared };
     }
     if (current) this.settled.push({ kind: "provider_mismatch", subject: scoped(source, payment.id) });
     planReview(tx, this.parts.outbox.worker, source, payment.id, open.find(orderId)?.book, this.reader.pollAfter);
-    return { kind: "booked", requestIds, completeUntil, undecided, incomplete: whole.incomplete, orderSeq, eventful };
+    return { kind: "booked", ...compared };
   }
 
   /** What keeps the whole read off the books. */

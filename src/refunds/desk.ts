@@ -21,6 +21,7 @@ import type { Rereads } from "../reconcile/rereads.js";
 import { inserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
+import { abandonableFrom, doubtAfter } from "./abandoning.js";
 import { ReceiptRules } from "./receipt-rules.js";
 import { stepCommits, type Transact } from "./steps.js";
 import { HeldRefund, jobOf } from "./stored.js";
@@ -144,8 +145,7 @@ export class RefundDesk {
         return conflict(`The refund is ${refund.status}. Only an unknown one can be abandoned.`);
       const source = this.sources.get(refund.source);
       if (!source) return conflict(`Source ${refund.source} is not configured, so it cannot be read.`);
-      // From the last try, since that may have been the first to arrive.
-      const lapsesAt = (request?.last_sent_at ?? now) + source.refunder.keyLifetime;
+      const lapsesAt = abandonableFrom(source.refunder, request?.last_sent_at ?? now);
       return now < lapsesAt ? conflict(`The provider may still make it. Try after ${rfc3339(lapsesAt)}.`) : undefined;
     };
     const before = await this.act(
@@ -159,18 +159,8 @@ export class RefundDesk {
     const read = await this.sources.get(before.refund.source)?.rereads.readNow(before.refund.paymentId);
     return this.act("abandon", "reconcile", id, by, async (held, _, tx) => {
       const { source, paymentId } = held.refund;
-      const {
-        requestIds,
-        undecided,
-        completeUntil = Number.POSITIVE_INFINITY,
-      } = read && "eventful" in read ? read : {};
-      const shownByNow = completeUntil > (held.request?.last_sent_at ?? tx.now);
-      const absent = requestIds?.includes(id) === false && !undecided?.includes(id);
-      const proved = shownByNow && absent && !(await hasUnreadNews(tx, source, paymentId));
-      const doubt = shownByNow
-        ? "A fresh read did not prove that the provider lacks it."
-        : "The provider's records do not reach the time of the last try yet.";
-      const unread = proved ? undefined : conflict(`${doubt} Try again later.`);
+      const sent = { id, lastSentAt: held.request?.last_sent_at ?? tx.now };
+      const unread = doubtAfter(read, sent, await hasUnreadNews(tx, source, paymentId));
       const stop = obstacle(held, tx.now) ?? unread;
       if (!stop) await held.move("canceled", "abandoned");
       return stop ?? "changed";

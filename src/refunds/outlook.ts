@@ -13,6 +13,7 @@ import type { Receipt, ReceiptItem } from "../providers/abilities.js";
 import type { Database } from "../store/database.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
+import { abandonableFrom } from "./abandoning.js";
 import { type NewRefund, newRefundSchema, type RefundSource } from "./desk.js";
 import { ReceiptRules } from "./receipt-rules.js";
 import { type ReturnableItem, returnableItems } from "./returned-items.js";
@@ -148,7 +149,7 @@ export class RefundOutlook {
         .where("refund_id", "=", id)
         .executeTakeFirst(),
     );
-    return request?.last_sent_at ? rfc3339(request.last_sent_at + refunder.keyLifetime) : null;
+    return request?.last_sent_at ? rfc3339(abandonableFrom(refunder, request.last_sent_at)) : null;
   }
 
   /** The refunds that wait for a second person, newest first. */

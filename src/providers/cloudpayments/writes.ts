@@ -6,7 +6,7 @@ import { decimalNumber } from "../decimals.js";
 import type { RefundState } from "../facts.js";
 import { paymentMetadata, refundMetadata } from "../markers.js";
 import type { CloudPaymentsApi, Envelope } from "./api.js";
-import type { RefundSearch } from "./refund-search.js";
+import { type RefundSearch, SLOWEST_REFUND } from "./refund-search.js";
 import { isTransactionId, transactionIdSchema } from "./transactions.js";
 
 const MAX_DESCRIPTION_LENGTH = 250;
@@ -57,6 +57,7 @@ export async function createCheckout(
 export function refunder(api: CloudPaymentsApi, search: RefundSearch, shop: string): Refunder {
   return {
     keyLifetime: HOUR,
+    provableAfter: SLOWEST_REFUND,
     async send(request) {
       const { id: requestId, orderId, paymentId, amount, currency } = request;
       if (!isTransactionId(paymentId)) {

@@ -59,6 +59,18 @@ describe("a provider that shows refunds late", () => {
     expect(await abandon()).toMatchObject({ status: 200, body: { status: "canceled" } });
   });
 
+  it("lets no refund be abandoned while the payment shows one that cannot be found", async () => {
+    const { shop, ru, whole } = await openPaid();
+    ru.dropsRefunds = true;
+    const { id } = await refund(shop, { amount: 200 });
+    whole.incomplete = true;
+    await shop.advance(2 * HOUR);
+    const abandon = () => shop.api("POST", `/v1/refunds/${id}/abandon`);
+    expect(await abandon()).toMatchObject({ status: 409, body: { detail: expect.stringContaining("does not list") } });
+    whole.incomplete = false;
+    expect((await abandon()).status).toBe(200);
+  });
+
   it("contradicts the books only with a refund that it should show by now", async () => {
     const { shop, whole } = await openPaid();
     await refund(shop, { amount: 200 });
