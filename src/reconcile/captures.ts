@@ -3,6 +3,7 @@ import { viewOrder } from "../books/order-view.js";
 import { payabilityOf } from "../books/payability.js";
 import { fence, findJobs, type Lease, markJob } from "../outbox/jobs.js";
 import type { Reading } from "../providers/abilities.js";
+import type { Payability } from "../providers/provider.js";
 import { upserting } from "../store/bulk.js";
 import type { Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
@@ -14,41 +15,57 @@ export interface Uncaptured {
   kind: "uncaptured";
   reason: string;
   wait: boolean;
+  /** Undefined while nothing is stored of the order. */
+  orderSeq: number | undefined;
 }
+
+/** The sole right to capture for an order. */
+interface Claim {
+  kind: "claimed";
+  /** As it now stands. */
+  lease: Lease;
+  orderSeq: number;
+}
+
+const REASONS: Record<Exclude<Payability, "payable">, string> = {
+  no_such_order: "the shop has not created the order",
+  not_payable: "the order takes no payment",
+  other_currency: "it is not in the order's currency",
+  other_amount: "it is not for the amount that the order asks for",
+};
 
 const claiming = upserting("tillbook_captures", ["order_seq"], ["source", "reference"]);
 
-/**
- * Gives an approved checkout the sole right to be captured for its order, or says why not.
- * Answers with the lease as it then stands.
- */
+/** Gives an approved checkout the sole right to be captured for its order, or says why not. */
 export async function claimCapture(
   tx: Tx,
   { books, shop }: Parts,
   source: string,
   lease: Lease,
   { orderId, money }: Extract<Reading, { kind: "approved" }>,
-): Promise<Lease | Uncaptured> {
+): Promise<Claim | Uncaptured> {
   const stored = (await books.open(tx, [orderId], false)).find(orderId);
-  const payability = payabilityOf(stored ? viewOrder(stored.book, shop) : null, money);
-  if (!stored || payability !== "payable") {
-    return { kind: "uncaptured", reason: `order ${orderId}: ${payability}`, wait: payability === "no_such_order" };
+  if (!stored) return { kind: "uncaptured", reason: REASONS.no_such_order, wait: true, orderSeq: undefined };
+  const orderSeq = stored.seq;
+  const payability = payabilityOf(viewOrder(stored.book, shop), money);
+  if (payability !== "payable") {
+    return { kind: "uncaptured", reason: REASONS[payability], wait: payability === "no_such_order", orderSeq };
   }
   const claim = await tx.db
     .selectFrom("tillbook_captures")
     .selectAll()
-    .where("order_seq", "=", stored.seq)
+    .where("order_seq", "=", orderSeq)
     .executeTakeFirst();
   const isRival = claim && (claim.source !== source || claim.reference !== lease.key);
   if (isRival && (await isUndecided(tx, stored.book, claim))) {
-    return { kind: "uncaptured", reason: `order ${orderId}: another capture is under way`, wait: true };
+    return { kind: "uncaptured", reason: "another capture for the order is under way", wait: true, orderSeq };
   }
   await fence(tx, [lease]);
-  tx.write(claiming, { order_seq: stored.seq, source, reference: lease.key });
-  if (lease.marks > 0) return lease;
+  tx.write(claiming, { order_seq: orderSeq, source, reference: lease.key });
+  if (lease.marks > 0) return { kind: "claimed", lease, orderSeq };
   // Money is about to move, so the job must be seen through even if only a return page asked for it.
   markJob(tx, lease, tx.now);
-  return { ...lease, marks: 1 };
+  return { kind: "claimed", lease: { ...lease, marks: 1 }, orderSeq };
 }
 
 /** A claim needs no release: it holds while its checkout or payment is still to be read, or is pending. */

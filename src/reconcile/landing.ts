@@ -167,7 +167,9 @@ class Landing {
     this.settled.push({ kind: "event_failed", subject: this.faultSubject(lease) });
     const next: Next = { kind: "done", rerunAt: worker.later(tx, RERUN_GAP) };
     if (reading.kind === "payment") return { outcome: this.book(reading, marks === lease.marks), next };
-    if (reading.kind === "uncaptured") return { outcome: reading, next: this.afterUncaptured(lease, reading) ?? next };
+    if (reading.kind === "uncaptured") {
+      return { outcome: { kind: "uncaptured" }, next: this.afterUncaptured(lease, reading) ?? next };
+    }
     if (reading.kind === "alias" && vouchedFor) worker.mark(tx, rereadOf(source, reading.paymentId));
     if (reading.kind !== "foreign" || !owner) return { outcome: reading, next };
     this.open.raiseMismatch(owner.orderSeq, source, lease.key, {
@@ -181,17 +183,22 @@ class Landing {
   /** Keeps the reads whose order is known. Of a run of failures, only the first. */
   record({ lease, context, reading }: FinishedRead, outcome: ReadOutcome, next: Next): void {
     const { kind } = outcome;
-    if (kind === "alias" || kind === "foreign" || kind === "uncaptured") return;
+    if (kind === "alias" || kind === "foreign") return;
     // Anybody can have a payment read again and again.
     if (context.unconfirmed && !("eventful" in outcome && outcome.eventful)) return;
     if ((kind === "failed" || kind === "missing") && lease.failingSince !== null) return;
+    // It may yet be captured.
+    if (kind === "uncaptured" && next.kind === "retry") return;
     const { source } = this;
+    const uncaptured = reading.kind === "uncaptured" ? reading : undefined;
     const whole = reading.kind === "payment" ? reading : undefined;
     const paymentId = whole?.payment.id ?? lease.key;
     const orderSeq =
-      this.payments.get(scoped(source, paymentId))?.orderSeq ?? (whole && this.open.find(whole.orderId)?.seq);
+      uncaptured?.orderSeq ??
+      this.payments.get(scoped(source, paymentId))?.orderSeq ??
+      (whole && this.open.find(whole.orderId)?.seq);
     if (orderSeq === undefined) return;
-    const error = next.kind === "retry" ? next.error : null;
+    const error = next.kind === "retry" ? next.error : (uncaptured?.reason ?? null);
     recordRead(this.tx, { order_seq: orderSeq, source, payment_id: paymentId, outcome: kind, error });
   }
 

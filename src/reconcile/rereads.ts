@@ -87,16 +87,16 @@ export class Rereads implements Queue {
 
     invariant(capture, "a source that reads approvals can capture them");
     const claim = await database.transact((tx) => claimCapture(tx, this.parts, name, lease, reading));
-    if ("kind" in claim) return { lease, context, reading: claim };
+    if (claim.kind === "uncaptured") return { lease, context, reading: claim };
     // After a lost reply the job's next run reads first, and finds the payment if it was made.
     const taken = await capture(lease.key).then(
       (answer): FinishedRead["reading"] =>
         answer.kind === "made"
           ? { kind: "alias", paymentId: answer.paymentId }
-          : { kind: "uncaptured", reason: explain(answer.message), wait: false },
+          : { kind: "uncaptured", reason: explain(answer.message), wait: false, orderSeq: claim.orderSeq },
       (thrown: unknown) => this.failure(lease, context, thrown),
     );
-    return { lease: claim, context, reading: taken };
+    return { lease: claim.lease, context, reading: taken };
   }
 
   private failure({ key, failingSince }: Lease, { unconfirmed }: ReadContext, thrown: unknown): Failure {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import type { Page, TimelineEntry } from "../../../src/index.js";
 import { settle } from "../../../src/sandbox/conformance/rig.js";
 import { ORDER } from "../../support/events.js";
 import type { Shop } from "../../support/shop.js";
@@ -29,6 +30,11 @@ describe("an approved checkout", () => {
     await shop.deliver("ru", eventOf(hint("late")));
     await settle(shop);
     expect([ru.captures, await countRows(shop, "jobs", "queue = 'reread.ru'")]).toEqual([[], 0]);
+    const { data } = (await shop.api<Page<TimelineEntry>>("GET", `/v1/orders/${ORDER.id}/timeline`)).body;
+    expect(data.filter(({ kind }) => kind === "read")).toMatchObject([
+      { paymentId: "cheap", outcome: "uncaptured", error: expect.stringContaining("amount") },
+      { paymentId: "late", outcome: "uncaptured", error: "the order takes no payment" },
+    ]);
   });
 
   it.each([
