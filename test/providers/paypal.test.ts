@@ -13,14 +13,14 @@ const CERTS = "/v1/notifications/certs";
 const PURCHASE = { shop: "acme", orderId: "A-1", amount: 4900, currency: "USD" };
 const PAGE = { ...PURCHASE, description: null, adjustable: false, successUrl: ORIGIN, cancelUrl: ORIGIN };
 
-function open(changes: Partial<PayPalOptions> = {}, mode: Mode = "test", shop = "acme") {
+function open(changes: Partial<PayPalOptions> = {}, mode: Mode = "test", shop = "acme", route = (url: string) => url) {
   const clock = { now: Date.parse("2027-01-01T00:00:00Z") };
   const now = () => clock.now;
   const fake = new FakePayPal({ now }, mode);
   const fetched: string[] = [];
   const fetch: typeof systemHost.fetch = (url, init) => {
     fetched.push(url);
-    return fake.fetch(url, init);
+    return fake.fetch(route(url), init);
   };
   const host = {
     ...systemHost,
@@ -207,6 +207,15 @@ describe("an API with only captures and refunds", () => {
     fake.faults.html({ ...extras, status: 404 });
     await expect(source.read?.(fake.pay(PURCHASE))).rejects.toThrow("404");
   });
+});
+
+test("a report that ignores its filter does not turn a refund into a reversal", async () => {
+  const { clock, fake, source } = open({}, "test", "acme", (url) => url.replace(/&transaction_type=\w+/, ""));
+  fake.account.settings.keepsOrders = false;
+  const id = fake.pay(PURCHASE);
+  fake.refund(id, 1000);
+  clock.now += 4 * HOUR;
+  expect(await source.read?.(id)).toMatchObject({ refunds: [{ amount: 1000 }], disputes: [] });
 });
 
 describe("labels and amounts", () => {

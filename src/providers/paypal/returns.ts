@@ -99,7 +99,7 @@ export class Returns {
         const narrowed = page.next?.from === position.from && page.next.page === 1;
         if (!narrowed) wholeUntil = Math.min(wholeUntil, page.rows.includes(null) ? 0 : (page.caughtUpTo ?? 0));
         for (const row of page.rows) {
-          if (!row || !this.owns(row)) continue;
+          if (row?.transaction_event_code !== code || !this.owns(row)) continue;
           if (code === REVERSAL_CODE) this.reversals.add(row.transaction_id);
           if (this.found.has(row.transaction_id)) continue;
           this.keep((await this.fetch(row.transaction_id)) ?? refundIn(row), true);
