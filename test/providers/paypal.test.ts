@@ -218,6 +218,17 @@ test("a report that ignores its filter does not turn a refund into a reversal", 
   expect(await source.read?.(id)).toMatchObject({ refunds: [{ amount: 1000 }], disputes: [] });
 });
 
+test("wrong leads neither hide a capture nor make a reversal of our refund", async () => {
+  const { fake, source } = open();
+  const id = fake.pay(PURCHASE);
+  await source.refunds?.send({ ...PURCHASE, id: "rf_1", paymentId: id });
+  const leads = [`order:${id}`, `reversal:${fake.truth(id).refunds[0]?.id}`];
+  expect(await source.read?.(id, { unconfirmed: false, refundIds: [], leads, unanswered: [] })).toMatchObject({
+    refunds: [{ requestId: "rf_1" }],
+    disputes: [],
+  });
+});
+
 describe("labels and amounts", () => {
   test("a checkout is refused when the shop and the order do not fit in custom_id", async () => {
     const { source } = open();

@@ -31,13 +31,18 @@ export async function readPayment(
   context: ReadContext = NOTHING_KNOWN,
 ): Promise<Reading> {
   if (reference.includes(":")) return followLead(api, reference);
-  const isOrder = context.leads.includes(leadTo("order", reference));
-  const capture = isOrder ? null : await api.find(captureSchema, CAPTURES_PATH, reference);
-  if (capture) return readCapture(api, markers, capture, context);
-  const order = await api.find(orderSchema, ORDERS_PATH, reference);
+  const asCapture = async (): Promise<Reading | null> => {
+    const capture = await api.find(captureSchema, CAPTURES_PATH, reference);
+    return capture && readCapture(api, markers, capture, context);
+  };
+  const asOrder = async (): Promise<Reading | null> => {
+    const order = await api.find(orderSchema, ORDERS_PATH, reference);
+    return order && readOrder(order, markers);
+  };
+  // A lead comes from a body that is only weakly signed, so it settles no more than what is tried first.
+  if (!context.leads.includes(leadTo("order", reference))) return (await asCapture()) ?? (await asOrder()) ?? MISSING;
   // PayPal forgets an order that nobody has captured, and its event can come later than that.
-  if (!order) return isOrder ? FOREIGN : MISSING;
-  return readOrder(order, markers);
+  return (await asOrder()) ?? (await asCapture()) ?? FOREIGN;
 }
 
 async function followLead(api: PayPalApi, lead: string): Promise<Reading> {

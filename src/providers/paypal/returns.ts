@@ -35,10 +35,12 @@ export class Returns {
 
   /** Oldest first. */
   all(): Return[] {
-    return Array.from(this.found.values(), (refund) => ({
-      state: refundOf(refund, this.capture.id),
-      reversal: this.reversals.has(refund.id) || refund.amount.value.startsWith("-"),
-    })).sort((a, b) => a.state.at - b.state.at);
+    return Array.from(this.found.values(), (refund) => {
+      const state = refundOf(refund, this.capture.id);
+      const reversal = this.reversals.has(refund.id) || refund.amount.value.startsWith("-");
+      // What bears our tag is our refund, whatever an event has called it.
+      return { state, reversal: reversal && state.requestId === null };
+    }).sort((a, b) => a.state.at - b.state.at);
   }
 
   /** From the order, the books, and what events and lists have told. */
