@@ -272,7 +272,21 @@ test("the report is listed 31 days at a time, and in halves where it is too larg
     return id;
   });
   fake.faults.fail({ path: /reporting/, status: 400, body: { name: "RESULTSET_TOO_LARGE" } });
-  const list = source.lists?.find(({ name }) => name === "transactions");
+  expect(await listed(source, "transactions", from)).toEqual(ids);
+});
+
+// In a sweep one list can make up for a page that another has skipped.
+test.each(["events", "transactions", "disputes"])("the list of %s alone shows every page", async (name) => {
+  const { clock, fake, source } = open();
+  const from = clock.now;
+  const ids = Array.from({ length: 501 }, () => fake.pay(PURCHASE));
+  const disputes = ids.slice(0, 51).map((id) => `dispute:${fake.openChargeback(id)}`);
+  clock.now += 4 * HOUR;
+  expect((await listed(source, name, from)).sort()).toEqual((name === "disputes" ? disputes : ids).sort());
+});
+
+async function listed(source: ReturnType<typeof open>["source"], listName: string, from: number) {
+  const list = source.lists?.find(({ name }) => name === listName);
   const seen = new Set<string>();
   let cursor: string | null = null;
   do {
@@ -280,5 +294,5 @@ test("the report is listed 31 days at a time, and in halves where it is too larg
     for (const { reference } of page?.sightings ?? []) seen.add(reference);
     cursor = page?.next ?? null;
   } while (cursor !== null);
-  expect([...seen]).toEqual(ids);
-});
+  return [...seen];
+}

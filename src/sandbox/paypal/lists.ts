@@ -1,7 +1,10 @@
 import { DAY, SECOND } from "../../base/time.js";
+import { bisect } from "../fake/bisect.js";
 import type { PayPalAccount } from "./account.js";
 import { PayPalRefusal } from "./errors.js";
 import { disputeSummary, link, reportTimeView, transactionView } from "./views.js";
+
+export const LARGEST_REPORT_PAGE = 500;
 
 function timeIn(query: URLSearchParams, name: string, otherwise?: number): number {
   const text = query.get(name);
@@ -18,13 +21,7 @@ function countIn(query: URLSearchParams, name: string, otherwise: number, most =
 
 /** How many of the items, which are oldest first, are before a time. */
 function countBefore(items: readonly { at: number }[], time: number): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((items[middle]?.at ?? time) < time) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return bisect(items, ({ at }) => at >= time);
 }
 
 /** Times are compared in whole seconds, and both ends count. */
@@ -48,7 +45,7 @@ export function listTransactions({ transactions, settings, world }: PayPalAccoun
     const message = "Data for the given start date is not available.";
     return Response.json({ name: "INVALID_REQUEST", message, details: [] }, { status: 404 });
   }
-  const [page, size] = [countIn(query, "page", 1), countIn(query, "page_size", 100, 500)];
+  const [page, size] = [countIn(query, "page", 1), countIn(query, "page_size", 100, LARGEST_REPORT_PAGE)];
   const [type, all] = [query.get("transaction_type"), query.get("balance_affecting_records_only") === "N"];
   const rows = transactions
     .slice(countBefore(transactions, start), countBefore(transactions, Math.min(endOfSecond(end), refreshed + 1)))
