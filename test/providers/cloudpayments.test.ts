@@ -147,7 +147,10 @@ const sample = (file: string) => publishedText("samples/cloudpayments", file);
 
 describe.skipIf(sample("api-refund.json") === null)("published samples", () => {
   const answering = (files: Record<string, string>) =>
-    open({ orderKey: "InvoiceId" }, async (url) => new Response(sample(files[new URL(url).pathname] ?? ""))).source;
+    open(
+      { orderKey: "InvoiceId" },
+      async (url) => new Response(sample(files[new URL(url).pathname] ?? "api-not-found.json")),
+    ).source;
 
   test("a Pay verifies only as the bytes that were sent", async () => {
     const body = sample("notification-pay.form.txt") ?? "";
