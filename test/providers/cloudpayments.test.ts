@@ -44,6 +44,12 @@ test.each([
   expect(open({ orderKey: "InvoiceId" }).source.parse(Buffer.from(body), 0, kind)).toMatchObject(expected);
 });
 
+test("an order with no fixed amount gets no invoice", async () => {
+  const page = { description: null, successUrl: "https://shop.invalid", cancelUrl: "https://shop.invalid" };
+  const answer = await open().source.checkout?.({ ...purchase, ...page, adjustable: true });
+  expect(answer).toMatchObject({ code: "amount_not_fixed" });
+});
+
 test("a test site never gets more calls at once than it takes", async () => {
   const { account, source } = open();
   account.faults.slow(5, { inside: true, times: Infinity });

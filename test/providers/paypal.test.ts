@@ -236,6 +236,10 @@ describe("labels and amounts", () => {
     expect(await source.checkout?.({ ...PAGE, orderId: "x".repeat(114) })).toMatchObject({ code: "order_id_too_long" });
   });
 
+  test("an order with no fixed amount gets no page", async () => {
+    expect(await open().source.checkout?.({ ...PAGE, adjustable: true })).toMatchObject({ code: "amount_not_fixed" });
+  });
+
   test("a colon in a shop's name does not make its payments another's", async () => {
     const { fake, source } = open({}, "test", "a");
     expect(await source.read?.(fake.pay({ ...PURCHASE, shop: "a:b" }))).toEqual({ kind: "foreign" });

@@ -5,13 +5,14 @@ import { type CheckoutRequest, type Declined, type Receipt, type Refunder, under
 import { decimalNumber } from "../decimals.js";
 import type { RefundState } from "../facts.js";
 import { paymentMetadata, refundMetadata } from "../markers.js";
+import { AMOUNT_NOT_FIXED, pageTitle, pageUrlSchema } from "../payment-pages.js";
 import type { CloudPaymentsApi, Envelope } from "./api.js";
 import { type RefundSearch, SLOWEST_REFUND } from "./refund-search.js";
 import { isTransactionId, transactionIdSchema } from "./transactions.js";
 
 const MAX_DESCRIPTION_LENGTH = 250;
 
-const invoiceSchema = z.object({ Url: z.url({ protocol: /^https?$/ }) });
+const invoiceSchema = z.object({ Url: pageUrlSchema });
 const refundAnswerSchema = z.object({ TransactionId: transactionIdSchema });
 
 function jsonData(markers: Record<string, string>, receipt: Receipt | undefined): object {
@@ -39,10 +40,11 @@ export async function createCheckout(
   shop: string,
   request: CheckoutRequest,
 ): Promise<{ kind: "made"; url: string } | Declined> {
+  if (request.adjustable) return AMOUNT_NOT_FIXED;
   const answer = await write(api, "/orders/create", {
     Amount: decimalNumber(request),
     Currency: request.currency,
-    Description: (request.description?.trim() || request.orderId).slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed(),
+    Description: pageTitle(request, MAX_DESCRIPTION_LENGTH),
     InvoiceId: request.orderId,
     RequireConfirmation: false,
     SendEmail: false,

@@ -53,8 +53,8 @@ export function paymentOf(capture: Omit<Capture, "links">): PaymentState {
     held: 0,
     captured: status === "succeeded" ? money.amount : 0,
     fee: fee && status === "succeeded" ? sizeOf(fee, "the capture's fee") : null,
-    // PayPal's page changes no price, so the total is what is being taken.
-    checkoutTotal: money.amount,
+    // A browser can create an order of any amount with only the public client id, so this must set no price.
+    checkoutTotal: null,
     at: capture.create_time,
   };
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { DAY } from "../../base/time.js";
 import { formatMoney, type Money, toDecimal } from "../../money/money.js";
 import { type CheckoutRequest, type Declined, type Refunder, Unreadable, understood } from "../abilities.js";
+import { AMOUNT_NOT_FIXED, pageTitle, pageUrlSchema } from "../payment-pages.js";
 import { CAPTURES_PATH, ORDERS_PATH, type PayPalApi } from "./api.js";
 import { MAX_LABEL_LENGTH, orderLabel, refundLabel } from "./labels.js";
 import { type Amount, isPayPalId, linksSchema, orderSchema, parentIn, refundSchema } from "./objects.js";
@@ -12,8 +13,6 @@ import { refundOf } from "./states.js";
 const WITHOUT_DECIMALS = new Set(["HUF", "JPY", "TWD"]);
 /** These speak of an earlier call, which may have been carried out. */
 const NOT_DEFINITE = /IN_PROGRESS|DUPLICATE_(REQUEST|TRANSACTION)/;
-
-const pageUrlSchema = z.url({ protocol: /^https?$/ });
 
 const declined = (code: string, message: string): Declined => ({ kind: "declined", code, message });
 
@@ -45,12 +44,13 @@ export async function createCheckout(
   shop: string,
   request: CheckoutRequest,
 ): Promise<{ kind: "made"; url: string } | Declined> {
+  if (request.adjustable) return AMOUNT_NOT_FIXED;
   const custom_id = orderLabel(shop, request.orderId);
   if (custom_id.length > MAX_LABEL_LENGTH) {
     const room = Math.max(0, MAX_LABEL_LENGTH - orderLabel(shop, "").length);
     return declined("order_id_too_long", `PayPal's custom_id has room for an order id of at most ${room} characters`);
   }
-  const description = request.description?.trim().slice(0, MAX_LABEL_LENGTH).toWellFormed() || undefined;
+  const description = pageTitle(request, MAX_LABEL_LENGTH);
   const experience_context = {
     return_url: request.successUrl,
     cancel_url: request.cancelUrl,

@@ -3,6 +3,7 @@ import { DAY } from "../../base/time.js";
 import { type Money, toDecimal } from "../../money/money.js";
 import { type CheckoutRequest, type Declined, type Refunder, understood } from "../abilities.js";
 import { paymentMetadata, refundMetadata } from "../markers.js";
+import { AMOUNT_NOT_FIXED, pageTitle, pageUrlSchema } from "../payment-pages.js";
 import type { SourceContext } from "../provider.js";
 import type { YookassaApi } from "./api.js";
 import { refundSchema } from "./objects.js";
@@ -12,7 +13,7 @@ import { refundOf } from "./states.js";
 const DEFINITE_STATUSES = [400, 401, 403, 404, 405, 415];
 const MAX_DESCRIPTION_LENGTH = 128;
 
-const pageSchema = z.object({ confirmation: z.object({ confirmation_url: z.url({ protocol: /^https?$/ }) }) });
+const pageSchema = z.object({ confirmation: z.object({ confirmation_url: pageUrlSchema }) });
 
 function amountOf(money: Money): { value: string; currency: string } {
   return { value: toDecimal(money), currency: money.currency };
@@ -34,17 +35,14 @@ export async function createCheckout(
   { shop, host }: SourceContext,
   request: CheckoutRequest,
 ): Promise<{ kind: "made"; url: string } | Declined> {
-  if (request.adjustable) {
-    const message = "The order takes its amount from the checkout, and YooKassa's page has no total of its own.";
-    return { kind: "declined", code: "amount_not_fixed", message };
-  }
+  if (request.adjustable) return AMOUNT_NOT_FIXED;
   return write(api, async () => {
     const payment = await api.create("payments", host.uuid(), {
       amount: amountOf(request),
       capture: true,
       // There is one way back, whether or not the customer has paid.
       confirmation: { type: "redirect", return_url: request.successUrl },
-      description: (request.description?.trim() || request.orderId).slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed(),
+      description: pageTitle(request, MAX_DESCRIPTION_LENGTH),
       metadata: paymentMetadata(shop, request.orderId),
       receipt: request.receipt,
     });

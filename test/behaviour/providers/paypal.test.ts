@@ -72,6 +72,16 @@ describe("approved orders", () => {
   });
 });
 
+test("a payment of the buyer's own choosing does not settle an order that takes its amount from the checkout", async () => {
+  const { shop, createOrder, pay, deliver } = await open();
+  await createOrder({ id: "B", amountFrom: "checkout" });
+  pay({ orderId: "B", amount: 1 });
+  await deliver();
+  const { body } = await shop.api("GET", "/v1/orders/B");
+  expect(body).toMatchObject({ totals: { paid: 1 } });
+  expect(body).not.toMatchObject({ status: "paid" });
+});
+
 test("with an order key, the shop's own invoice_id names the order", async () => {
   const { paypal, deliver, order } = await open({ provider: { orderKey: "invoice_id" } });
   const sale = { amount: 4900, currency: "USD", invoiceId: "A-1001" };
