@@ -17,6 +17,16 @@ export function understood<Schema extends z.ZodType>(schema: Schema, answer: unk
   return result.data;
 }
 
+/** For work on one object whose oddity must not stop the rest. Any other error is thrown on. */
+export function unlessUnreadable<Result>(work: () => Result, otherwise: (error: Unreadable) => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Unreadable) return otherwise(error);
+    throw error;
+  }
+}
+
 /** A payment's whole current state, every page of it. */
 export interface WholePayment {
   kind: "payment";
@@ -51,6 +61,8 @@ export interface ReadContext {
   /** A refund may be sent on the strength of this read, so it should look for what no webhook has told. */
   refunding?: boolean;
 }
+
+export const NOTHING_KNOWN: ReadContext = { unconfirmed: false, refundIds: [], leads: [], unanswered: [] };
 
 export type Reading =
   | WholePayment

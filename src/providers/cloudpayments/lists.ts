@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { DAY, HOUR } from "../../base/time.js";
-import { type Sighting, type SweepList, Unreadable } from "../abilities.js";
+import { type Sighting, type SweepList, Unreadable, unlessUnreadable } from "../abilities.js";
 import type { Markers } from "../markers.js";
 import { type CloudPaymentsApi, PAGE_SIZE, type Row } from "./api.js";
 import { CHARGEBACKS, disputesOf, LONGEST_PERIOD } from "./chargebacks.js";
@@ -84,10 +84,8 @@ function orUnclear(
   sight: (reference: string) => Sighting | null,
 ): Sighting | null {
   if (!isTransactionId(reference)) throw new Unreadable("a row of a list has no TransactionId");
-  try {
-    return sight(reference);
-  } catch (error) {
-    if (error instanceof Unreadable) return { reference, ...rest, shows: { kind: "unclear" } };
-    throw error;
-  }
+  return unlessUnreadable<Sighting | null>(
+    () => sight(reference),
+    () => ({ reference, ...rest, shows: { kind: "unclear" } }),
+  );
 }

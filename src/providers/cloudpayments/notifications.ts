@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import * as z from "zod";
 import { describeIssues } from "../../base/input.js";
 import { decodeText, parseJson } from "../../http/body.js";
-import { Unreadable } from "../abilities.js";
+import { unlessUnreadable } from "../abilities.js";
 import { keepingNumbers, moneyFrom } from "../decimals.js";
 import type { Markers } from "../markers.js";
 import type { Meaning, ParsedEvent, Payability, ProviderAnswer } from "../provider.js";
@@ -74,10 +74,8 @@ function meaningOf(notification: Notification, kind: string, markers: Markers): 
 }
 
 function questionOf({ Amount, Currency }: Notification, orderId: string): Meaning {
-  try {
-    return { kind: "question", orderId, money: moneyFrom(Amount ?? "", Currency ?? "", "Amount") };
-  } catch (error) {
-    if (error instanceof Unreadable) return { kind: "unreadable", problem: error.message };
-    throw error;
-  }
+  return unlessUnreadable<Meaning>(
+    () => ({ kind: "question", orderId, money: moneyFrom(Amount ?? "", Currency ?? "", "Amount") }),
+    ({ message }) => ({ kind: "unreadable", problem: message }),
+  );
 }

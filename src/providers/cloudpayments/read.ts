@@ -1,5 +1,5 @@
 import { MINUTE } from "../../base/time.js";
-import type { ReadContext, Reading } from "../abilities.js";
+import { NOTHING_KNOWN, type ReadContext, type Reading } from "../abilities.js";
 import type { PaymentState, RefundState } from "../facts.js";
 import type { Markers } from "../markers.js";
 import type { CloudPaymentsApi } from "./api.js";
@@ -10,8 +10,6 @@ import { claimOf, getTransaction, isTransactionId, paymentOf, refundedBy } from 
 
 /** A payment that is read later than this may have been refunded or charged back, and its order must not ship. */
 const FRESH_FOR = 5 * MINUTE;
-
-const NOTHING_KNOWN: ReadContext = { unconfirmed: false, refundIds: [], leads: [], unanswered: [] };
 
 export async function readPayment(
   api: CloudPaymentsApi,

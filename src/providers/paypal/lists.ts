@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { DAY, rfc3339 } from "../../base/time.js";
-import { type Sighting, type SweepList, Unreadable, understood } from "../abilities.js";
+import { type Sighting, type SweepList, understood, unlessUnreadable } from "../abilities.js";
 import type { Markers } from "../markers.js";
 import { EVENTS_PATH, nextQuery, type PayPalApi, queryOf } from "./api.js";
 import { listDisputes } from "./disputes.js";
@@ -70,12 +70,7 @@ export function sweepLists(api: PayPalApi, markers: Markers): SweepList[] {
 
 /** One odd object must not stop the sweep. Its re-read either does better or ends in a case. */
 function orUnclear(show: () => Sighting["shows"]): Sighting["shows"] {
-  try {
-    return show();
-  } catch (error) {
-    if (error instanceof Unreadable) return { kind: "unclear" };
-    throw error;
-  }
+  return unlessUnreadable<Sighting["shows"]>(show, () => ({ kind: "unclear" }));
 }
 
 function sightEvent(item: unknown, markers: Markers): Sighting[] {

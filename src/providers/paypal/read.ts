@@ -1,4 +1,4 @@
-import { type ReadContext, type Reading, Unreadable } from "../abilities.js";
+import { NOTHING_KNOWN, type ReadContext, type Reading, Unreadable } from "../abilities.js";
 import type { Markers } from "../markers.js";
 import { isNotOffered } from "../rest.js";
 import { CAPTURES_PATH, DISPUTES_PATH, ORDERS_PATH, type PayPalApi, REFUNDS_PATH } from "./api.js";
@@ -19,7 +19,6 @@ import {
 import { Returns } from "./returns.js";
 import { moneyOf, paymentOf } from "./states.js";
 
-const NOTHING_KNOWN: ReadContext = { unconfirmed: false, refundIds: [], leads: [], unanswered: [] };
 const FOREIGN: Reading = { kind: "foreign" };
 const MISSING: Reading = { kind: "missing" };
 
