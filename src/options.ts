@@ -1,4 +1,5 @@
 import { type AccessApplication, type AccessOptions, readAccess } from "./access/cloudflare.js";
+import { scoped } from "./base/collections.js";
 import { SettingsError } from "./base/errors.js";
 import type { Host } from "./base/host.js";
 import { isId, type Mode, modeSchema } from "./base/input.js";
@@ -95,6 +96,7 @@ export function readOptions(options: Omit<TillbookOptions, "store">, host: Host)
         : error;
     }
   });
+  refuseSharedAccounts(sources);
   return {
     mode,
     shop,
@@ -111,6 +113,23 @@ export function readOptions(options: Omit<TillbookOptions, "store">, host: Host)
     refundExpiry: readDuration("refundExpiry", options.refundExpiry ?? DAY, 365 * DAY),
     bodyRetention: readDuration("bodyRetention", options.bodyRetention ?? 90 * DAY),
   };
+}
+
+/** The books know a payment by its source's name, so they would hold each of such an account's payments twice. */
+function refuseSharedAccounts(sources: readonly [string, Source][]): void {
+  const names = new Map<string, string>();
+  for (const [name, { account }] of sources) {
+    if (!account) continue;
+    const key = scoped(account.option, account.value);
+    const twin = names.get(key);
+    if (twin !== undefined) {
+      throw new SettingsError(
+        `sources.${name}.${account.option}`,
+        `is that of source ${twin}: one account would be booked twice`,
+      );
+    }
+    names.set(key, name);
+  }
 }
 
 function readDuration(option: string, given: Duration, most: number = Number.MAX_SAFE_INTEGER): number {

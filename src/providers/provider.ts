@@ -64,6 +64,8 @@ export interface ProviderAnswer {
 export interface Source extends Abilities {
   /** Kept out of logs, errors and cases. */
   readonly secrets: readonly string[];
+  /** The option that tells this account from the provider's others. Two sources with the same value stop the start. */
+  readonly account?: { option: string; value: string };
   /** For a provider that tells the kind of event only by its path: `/webhooks/{source}/{kind}`. Nobody signs it. */
   readonly kinds?: readonly string[];
   /**

@@ -18,8 +18,10 @@ describe("readSettings", () => {
     expect(Object.keys(settings.options.sources)).toEqual(["signed"]);
   });
 
+  const sameAgain = Object.fromEntries(Object.entries(STRIPE).map(([name, value]) => [`${name}__EU`, value]));
+
   test("makes a further account of each suffix", () => {
-    const eu = Object.fromEntries(Object.entries(STRIPE).map(([name, value]) => [`${name}__EU`, value]));
+    const eu = { ...sameAgain, STRIPE_SECRET_KEY__EU: `${STRIPE_KEY}eu` };
     const { sources } = readSettings({ ...SETTINGS, ...STRIPE, ...eu, OTHER__x: "" }).options;
     expect(Object.keys(sources)).toEqual(["signed", "stripe", "stripe-eu"]);
   });
@@ -45,6 +47,7 @@ describe("readSettings", () => {
     ["STRIPE_SECRET_KEY is missing", { ...STRIPE, STRIPE_SECRET_KEY: undefined }],
     ["STRIPE_SECRET_KEY is a test key", { ...STRIPE, TILLBOOK_MODE: "live" }],
     ["STRIPE_SECRET_KEY__EU is missing", { ...STRIPE, STRIPE_WEBHOOK_SECRET__EU: STRIPE_SECRET }],
+    ["STRIPE_SECRET_KEY__EU is that of source stripe: one account", { ...STRIPE, ...sameAgain }],
     ["STRIPE_SECRET_KEY__eu must end in", { STRIPE_SECRET_KEY__eu: STRIPE_KEY }],
     ["STRIPE_API_URL must be", { ...STRIPE, STRIPE_API_URL: "127.0.0.1" }],
   ])("%s", ([message, change]) => {

@@ -42,6 +42,7 @@ export function cloudpayments(options: CloudPaymentsOptions): Provider {
     const markers = readMarkers(shop, options.orderKey);
     return {
       secrets,
+      account: { option: "publicId", value: publicId },
       kinds: KINDS,
       acknowledgement: ACKNOWLEDGEMENT,
       answer: answerCheck,

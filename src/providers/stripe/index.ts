@@ -40,6 +40,7 @@ export function stripe(options: StripeOptions): Provider {
     const markers = readMarkers(shop, options.orderKey);
     return {
       secrets: [...webhookSecrets, secretKey],
+      account: { option: "secretKey", value: secretKey },
       verify: ({ header, body }, now) => checkStripeSignature(webhookSecrets, header("stripe-signature"), body, now),
       parse(body, now) {
         const json = parseJson(body);

@@ -44,6 +44,7 @@ export function yookassa(options: YookassaOptions): Provider {
     const markers = readMarkers(shop, options.orderKey);
     return {
       secrets: [secretKey],
+      account: { option: "shopId", value: shopId },
       usualSenders: PUBLISHED_SENDERS,
       verify: senderFilter(options.allowedIps),
       parse: parseNotification,
