@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { systemHost } from "../../src/base/host.js";
 import type { Mode } from "../../src/base/input.js";
-import { parseAddress } from "../../src/http/addresses.js";
+import { parseAddress, readRanges } from "../../src/http/addresses.js";
 import { type YookassaOptions, yookassa } from "../../src/providers/yookassa/index.js";
 import { worldOf } from "../../src/sandbox/fake/world.js";
 import { yookassaSubject } from "../../src/sandbox/testing.js";
@@ -36,6 +36,10 @@ test.each([
   const { source } = open({ allowedIps: "185.71.76.0/27, 2a02:5180::/32" });
   const delivery = { header: () => null, body: new Uint8Array(), sender: () => parseAddress(address) };
   expect(source.verify(delivery, 0)).toBe(provenance);
+});
+
+test("the allowed ranges are the usual senders", () => {
+  expect(open({ allowedIps: "192.0.2.0/24" }).source.usualSenders).toEqual(readRanges("expected", "192.0.2.0/24"));
 });
 
 test("unconfirmed reads that wait their turn do not hold up a real one", async () => {

@@ -1,7 +1,7 @@
 import { SettingsError } from "../../base/errors.js";
 import type { Mode } from "../../base/input.js";
 import { MINUTE } from "../../base/time.js";
-import { isWithin, readRanges } from "../../http/addresses.js";
+import { type AddressRange, isWithin, readRanges } from "../../http/addresses.js";
 import { readServiceUrl } from "../../http/url.js";
 import { readMarkers } from "../markers.js";
 import type { Provider, Source } from "../provider.js";
@@ -42,11 +42,12 @@ export function yookassa(options: YookassaOptions): Provider {
     const readsPerSecond = readRate(options.readsPerSecond ?? DEFAULT_READS_PER_SECOND);
     const api = new YookassaApi(host, { baseUrl, shopId, secretKey, readsPerSecond });
     const markers = readMarkers(shop, options.orderKey);
+    const allowed = readAllowedIps(options.allowedIps);
     return {
       secrets: [secretKey],
       account: { option: "shopId", value: shopId },
-      usualSenders: PUBLISHED_SENDERS,
-      verify: senderFilter(options.allowedIps),
+      usualSenders: allowed ?? PUBLISHED_SENDERS,
+      verify: senderFilter(allowed),
       parse: parseNotification,
       read: (reference, known) => readPayment(api, markers, reference, known),
       // Nothing announces a refund that is cancelled, or a receipt's fate.
@@ -60,10 +61,14 @@ export function yookassa(options: YookassaOptions): Provider {
   };
 }
 
-function senderFilter(allowedIps: YookassaOptions["allowedIps"]): Source["verify"] {
-  if (allowedIps === undefined) return () => "unsigned";
-  const allowed = readRanges("allowedIps", allowedIps);
-  if (allowed.length === 0) throw new SettingsError("allowedIps", "is empty");
+function readAllowedIps(given: YookassaOptions["allowedIps"]): readonly AddressRange[] | undefined {
+  const allowed = given === undefined ? undefined : readRanges("allowedIps", given);
+  if (allowed?.length === 0) throw new SettingsError("allowedIps", "is empty");
+  return allowed;
+}
+
+function senderFilter(allowed: readonly AddressRange[] | undefined): Source["verify"] {
+  if (!allowed) return () => "unsigned";
   return (delivery) => {
     const sender = delivery.sender?.();
     return sender && isWithin(sender, allowed) ? "unsigned" : "bad_signature";
