@@ -44,6 +44,8 @@ export interface TillbookOptions extends ChannelOptions, AccessOptions {
   refundExpiry?: Duration;
   /** How long raw event bodies are kept. Default 90 days. */
   bodyRetention?: Duration;
+  /** How long fiscal receipts, which name the customer, are kept. Default 365 days. */
+  receiptRetention?: Duration;
   /** The language of staff messages. Default `en`. */
   lang?: Language;
   /** The IANA time zone of staff messages. Default `UTC`. */
@@ -67,6 +69,7 @@ export interface Settings extends ChannelSetup {
   trustedProxies: readonly AddressRange[];
   handlerTimeout: number;
   bodyRetention: number;
+  receiptRetention: number;
   sweepEvery: number;
   refundExpiry: number;
 }
@@ -112,6 +115,7 @@ export function readOptions(options: Omit<TillbookOptions, "store">, host: Host)
     ...setUpChannels(options, host, { mode, shop, ...locale }),
     refundExpiry: readDuration("refundExpiry", options.refundExpiry ?? DAY, 365 * DAY),
     bodyRetention: readDuration("bodyRetention", options.bodyRetention ?? 90 * DAY),
+    receiptRetention: readDuration("receiptRetention", options.receiptRetention ?? 365 * DAY),
   };
 }
 

@@ -195,7 +195,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
 
   worker.add(overdueQueue(database, books));
   worker.add(unservedQueue(database, outbox));
-  worker.add(retentionQueue(database, settings.bodyRetention));
+  worker.add(retentionQueue(database, settings.bodyRetention, settings.receiptRetention));
   const handling = Object.keys(handlers).length > 0 ? [handlerChannel(handlers, host, handlerTimeout)] : [];
   for (const channel of [...handling, ...settings.channels]) worker.add(new Lanes(database, outbox, channel, explain));
   const effects = new EffectDesk(database, outbox);

@@ -41,7 +41,11 @@ export function faultInReceipt(receipts: Receipts, receipt: Receipt, { amount, c
 
 export type KeptReceipt = Row<"tillbook_receipts">;
 
-const keeping = upserting("tillbook_receipts", ["order_id", "source", "basket"], ["amount", "currency", "receipt"]);
+const keeping = upserting(
+  "tillbook_receipts",
+  ["order_id", "source", "basket"],
+  ["amount", "currency", "receipt", "at"],
+);
 
 export const keptReceipts = prepared((db, orderId: string) =>
   db.selectFrom("tillbook_receipts").selectAll().where("order_id", "=", orderId),
@@ -57,13 +61,42 @@ export function keepReceipt(
   const basket = createHash("sha256")
     .update(JSON.stringify(receipts.items(receipt, currency)))
     .digest("hex");
-  tx.write(keeping, { order_id: orderId, source, basket, amount, currency, receipt: JSON.stringify(receipt) });
+  tx.write(keeping, {
+    order_id: orderId,
+    source,
+    basket,
+    amount,
+    currency,
+    receipt: JSON.stringify(receipt),
+    at: tx.now,
+  });
 }
 
-/** Those that the payment may have been made with. A provider does not say at which of an order's pages it was made. */
-export function receiptsFitting(kept: readonly KeptReceipt[], payment: Payment): Receipt[] {
+/**
+ * Those that the payment may have been made with; null for one that has been dropped.
+ * A provider does not say at which of an order's pages it was made.
+ */
+export function receiptsFitting(kept: readonly KeptReceipt[], payment: Payment): (Receipt | null)[] {
   return kept
     .filter(({ source, currency }) => source === payment.source && currency === payment.currency)
     .filter(({ amount }) => amount === payment.captured)
-    .map(({ receipt }) => JSON.parse(receipt) as Receipt);
+    .map(({ receipt }) => (receipt === null ? null : (JSON.parse(receipt) as Receipt)));
+}
+
+/** Drops the receipts of checkouts and refunds up to a time. The rows stay, and still tell that a payment had one. */
+export async function dropReceipts({ db, now }: Tx, upTo: number): Promise<void> {
+  await db
+    .updateTable("tillbook_receipts")
+    .set({ receipt: null })
+    .where("receipt", "is not", null)
+    .where("at", "<=", upTo)
+    .execute();
+  await db
+    .updateTable("tillbook_refund_requests")
+    .set({ receipt: null })
+    .where("receipt", "is not", null)
+    .where("requested_at", "<=", upTo)
+    // Until then it may be sent, and must carry the receipt that it was asked for with.
+    .where("expires_at", "<=", now)
+    .execute();
 }

@@ -1,4 +1,5 @@
 import { HOUR } from "../base/time.js";
+import { dropReceipts } from "../books/receipts.js";
 import { type JobRef, settleJobs } from "../outbox/jobs.js";
 import type { Queue, RunOutcome } from "../outbox/worker.js";
 import type { Database } from "../store/database.js";
@@ -7,8 +8,8 @@ export const RETENTION_JOB: JobRef = { queue: "retention", key: "bodies" };
 
 const PAGE = 500;
 
-/** Drops raw bodies, which hold personal data, once they are old. Event ids stay, so repeats are still known. */
-export function retentionQueue(database: Database, keepFor: number): Queue {
+/** Drops what holds personal data, raw bodies and receipts, once it is old. Event ids stay, so repeats are still known. */
+export function retentionQueue(database: Database, keepFor: number, keepReceiptsFor: number): Queue {
   return {
     name: RETENTION_JOB.queue,
     concurrency: 1,
@@ -31,7 +32,8 @@ export function retentionQueue(database: Database, keepFor: number): Queue {
           .where("seq", ">", from)
           .where("seq", "<=", to)
           .execute();
-        const at = old.length === PAGE ? tx.now : tx.now + Math.min(HOUR, keepFor);
+        await dropReceipts(tx, tx.now - keepReceiptsFor);
+        const at = old.length === PAGE ? tx.now : tx.now + Math.min(HOUR, keepFor, keepReceiptsFor);
         await settleJobs(tx, [{ lease, next: { kind: "again", at, state: String(to) } }]);
         return "succeeded";
       }),

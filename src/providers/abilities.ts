@@ -129,8 +129,6 @@ export interface ReceiptItem {
 
 /** Fiscal receipts, in the provider's own form. None of these calls the provider. */
 export interface Receipts {
-  /** The provider takes a partial refund with no receipt, though the payment had one. */
-  readonly optionalOnRefunds?: boolean;
   /** Names the fault of a receipt that is malformed, or does not add up to the money. */
   check(receipt: Receipt, money: Money): string | null;
   /** The lines of a receipt that has passed `check`. */

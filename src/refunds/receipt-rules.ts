@@ -21,16 +21,15 @@ export class ReceiptRules {
 
   /** Whether a refund of less than the whole payment must list what is returned. */
   partNeedsReceipt(payment: Payment): boolean {
-    const receipts = this.sources.get(payment.source)?.receipts;
-    if (!receipts || receipts.optionalOnRefunds) return false;
+    if (!this.sources.get(payment.source)?.receipts) return false;
     return payment.receipt !== undefined || receiptsFitting(this.kept, payment).length > 0;
   }
 
   /** The receipt that the payment was made with. Undefined if several fit, since a guess could be the wrong goods. */
   original(payment: Payment): { receipts: Receipts; receipt: Receipt } | undefined {
     const receipts = this.sources.get(payment.source)?.receipts;
-    const [receipt, rival] = receiptsFitting(this.kept, payment);
-    return receipts && receipt && !rival ? { receipts, receipt } : undefined;
+    const [receipt, ...rivals] = receiptsFitting(this.kept, payment);
+    return receipts && receipt && rivals.length === 0 ? { receipts, receipt } : undefined;
   }
 
   judge(amount: number, receipt: Receipt | null | undefined): NonNullable<RefundWish["judgeReceipt"]> {

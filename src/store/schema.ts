@@ -129,7 +129,9 @@ export interface Schema {
     basket: string;
     amount: number;
     currency: string;
-    receipt: string;
+    /** Null once it has been dropped. */
+    receipt: string | null;
+    at: number;
   };
 
   tillbook_refund_requests: {

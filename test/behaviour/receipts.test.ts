@@ -38,6 +38,19 @@ test("of a payment with a receipt, only a refund of the whole needs none", async
   expect((await requestRefund(4900)).body.status).toBe("succeeded");
 });
 
+test("receipts are dropped after a year, and a partial refund still needs one", async () => {
+  const { shop, requestRefund, skip } = await openReceiptShop(BASKET);
+  await requestRefund(1000, { receipt: ONE_TEA });
+  const kept = () =>
+    shop.sql(`select receipt from tillbook_receipts where receipt is not null
+      union all select receipt from tillbook_refund_requests where receipt is not null`);
+  await skip(364 * DAY);
+  expect(await kept()).toHaveLength(2);
+  await skip(2 * DAY);
+  expect(await kept()).toEqual([]);
+  expect((await requestRefund(1000)).body.code).toBe("receipt_required");
+});
+
 test("a payment without a receipt is refunded in part without one", async () => {
   const { requestRefund, order } = await openReceiptShop(undefined);
   expect((await requestRefund(1000)).body).toMatchObject({ status: "succeeded", receipt: null });

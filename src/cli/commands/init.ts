@@ -78,6 +78,7 @@ SIGNED_WEBHOOK_SECRET=whsec_${randomBytes(24).toString("base64")}
 # TILLBOOK_HOST=127.0.0.1
 # TILLBOOK_PORT=4320
 # TILLBOOK_BODY_RETENTION=90d
+# TILLBOOK_RECEIPT_RETENTION=365d
 
 # A copy of the journal, one JSON line for each delivery.
 # TILLBOOK_JOURNAL=journal.jsonl

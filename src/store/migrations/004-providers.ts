@@ -27,7 +27,9 @@ const unsigned: Migration["statements"] = ({ types: { integer } }) => [
 const receipts: Migration["statements"] = ({ types: { text, integer } }) => [
   `create table tillbook_receipts (
     order_id ${text} not null, source ${text} not null, basket ${text} not null, amount ${integer} not null,
-    currency ${text} not null, receipt ${text} not null, primary key (order_id, source, basket))`,
+    currency ${text} not null, receipt ${text}, at ${integer} not null, primary key (order_id, source, basket))`,
+  "create index tillbook_receipts_kept on tillbook_receipts (at) where receipt is not null",
+  "create index tillbook_refund_requests_receipt on tillbook_refund_requests (requested_at) where receipt is not null",
   `alter table tillbook_payments add column receipt ${text}`,
   `alter table tillbook_refunds add column receipt ${text}`,
 ];
