@@ -96,23 +96,24 @@ export class UnconfirmedRoom implements Queue {
   }
 
   private async settle(tx: Tx, checked: Checked[]): Promise<RunOutcome[]> {
-    const runs: { lease: Lease; next: Next }[] = [];
-    for (const { lease, startedAt, outcome } of checked) {
-      if ("orderSeq" in outcome && outcome.orderSeq !== undefined) {
-        await keepLine(
-          tx,
-          { at: startedAt, source: this.source, eventId: lease.key },
-          outcome.orderSeq,
-          outcome.eventful,
-        );
-      }
+    const runs = checked.map(({ lease, outcome }): { lease: Lease; next: Next } => {
       const retry = outcome.kind === "failed" && tx.now - (lease.failingSince ?? tx.now) < GIVE_UP_AFTER;
-      runs.push({
+      return {
         lease,
         next: retry ? { kind: "retry", error: outcome.error } : { kind: "done", rerunAt: tx.now + SECOND },
-      });
-    }
+      };
+    });
+    // Jobs before journal lines, as in the commit that marks these jobs and prunes those lines.
     await settleJobs(tx, runs);
+    for (const { lease, startedAt, outcome } of checked) {
+      if (!("orderSeq" in outcome) || outcome.orderSeq === undefined) continue;
+      await keepLine(
+        tx,
+        { at: startedAt, source: this.source, eventId: lease.key },
+        outcome.orderSeq,
+        outcome.eventful,
+      );
+    }
     tx.afterCommit(() => {
       this.jobs = Math.max(0, this.jobs - runs.filter(({ next }) => next.kind === "done").length);
     });
