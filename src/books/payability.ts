@@ -12,7 +12,8 @@ export function owedBy({ status, fulfilled, amountFrom, amount, totals }: Order)
 export function payabilityOf(order: Order | null, { amount, currency }: Money): Payability {
   if (!order) return "no_such_order";
   const owed = owedBy(order);
-  if (owed === null) return "not_payable";
+  // Such a payment's amount may be the customer's own choice, so it cannot set the price and the order would stay unpaid.
+  if (owed === null || order.amountFrom === "checkout") return "not_payable";
   if (currency !== order.currency) return "other_currency";
-  return amount === owed || order.amountFrom === "checkout" ? "payable" : "other_amount";
+  return amount === owed ? "payable" : "other_amount";
 }

@@ -29,7 +29,7 @@ interface Claim {
 
 const REASONS: Record<Exclude<Payability, "payable">, string> = {
   no_such_order: "the shop has not created the order",
-  not_payable: "the order takes no payment",
+  not_payable: "the order takes no such payment",
   other_currency: "it is not in the order's currency",
   other_amount: "it is not for the amount that the order asks for",
 };

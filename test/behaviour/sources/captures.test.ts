@@ -33,7 +33,7 @@ describe("an approved checkout", () => {
     const { data } = (await shop.api<Page<TimelineEntry>>("GET", `/v1/orders/${ORDER.id}/timeline`)).body;
     expect(data.filter(({ kind }) => kind === "read")).toMatchObject([
       { paymentId: "cheap", outcome: "uncaptured", error: expect.stringContaining("amount") },
-      { paymentId: "late", outcome: "uncaptured", error: "the order takes no payment" },
+      { paymentId: "late", outcome: "uncaptured", error: "the order takes no such payment" },
     ]);
   });
 

@@ -63,10 +63,16 @@ describe("a question", () => {
     expect(await ask({ amount: ORDER.amount - 1000 })).toBe("200 not_payable");
   });
 
-  it("takes any amount where the checkout sets it, and none in the wrong mode", async () => {
+  it("is declined for an order whose checkout sets its amount", async () => {
     const { shop } = await openPuppets(KINDS);
     await shop.createOrder({ amountFrom: "checkout" });
-    expect(await post(shop, "ru/check", question({ amount: 1 }))).toEqual([200, "payable"]);
+    expect(await post(shop, "ru/check", question({ amount: 1 }))).toEqual([200, "not_payable"]);
+    expect(await post(shop, "ru/check", question())).toEqual([200, "not_payable"]);
+  });
+
+  it("is declined in the wrong mode", async () => {
+    const { shop } = await openPuppets(KINDS);
+    await shop.createOrder();
     expect(await post(shop, "ru/check", question({}, { mode: "live" }))).toEqual([200, "not_payable"]);
   });
 
