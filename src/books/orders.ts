@@ -61,6 +61,11 @@ export async function readBook(tx: Tx, orderId: string): Promise<StoredBook | un
   return isId(orderId) ? (await loadBooks(tx, await orderRow(tx, orderId)))[0] : undefined;
 }
 
+/** By their ids, and without locks. */
+export async function readBooks(tx: Tx, orderIds: string[]): Promise<Map<string, Book>> {
+  return new Map((await loadBooks(tx, await orderRows(tx, orderIds))).map(({ book }) => [book.id, book]));
+}
+
 function termsOf(order: CheckedOrder, createdAt: number): Terms {
   const { amount, currency, customer = null, description = null, amountFrom = null, fulfilled = false } = order;
   return { amount, currency, customer, description, amountFrom, fulfilled, createdAt };
@@ -157,7 +162,7 @@ export class Orders {
 
   private async tryImport(tx: Tx, orders: CheckedOrder[]): Promise<ImportReport> {
     const ids = orders.map(({ id }) => id);
-    const stored = new Map((await loadBooks(tx, await orderRows(tx, ids))).map(({ book }) => [book.id, book]));
+    const stored = await readBooks(tx, ids);
     const wanted = orders.map((order) => ({ id: order.id, terms: termsOf(order, tx.now) }));
     return planImport(wanted, (id) => stored.get(id));
   }

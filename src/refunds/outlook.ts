@@ -5,9 +5,8 @@ import type { Page, PageQuery } from "../base/page.js";
 import { rfc3339 } from "../base/time.js";
 import { type Book, belongsTo, findPayment, type Payment } from "../books/book.js";
 import { noSuchOrder } from "../books/order-facts.js";
-import { readBook } from "../books/orders.js";
+import { readBook, readBooks } from "../books/orders.js";
 import { type BadReceipt, type RefundRefusal, type RefundWish, requestRefund } from "../books/refund-facts.js";
-import { loadBooks } from "../books/rows.js";
 import { paymentTotals, type Totals, totalsIn } from "../books/totals.js";
 import type { Receipt, ReceiptItem } from "../providers/abilities.js";
 import type { Database } from "../store/database.js";
@@ -48,10 +47,6 @@ export type RefundPreview = { ok: true; needsApproval: boolean } | RefundRefusal
 
 /** `totals` are the order's, in the refund's currency. */
 export type Approval = RefundView & { totals: Totals };
-
-const ordersNamed = prepared((db, ids: string[]) =>
-  db.selectFrom("tillbook_orders").selectAll().where("id", "in", ids),
-);
 
 const receiptsOfRefunds = prepared((db, ids: string[]) =>
   db.selectFrom("tillbook_refund_requests").select("receipt").where("refund_id", "in", ids),
@@ -156,8 +151,7 @@ export class RefundOutlook {
   async approvals(query: PageQuery = {}): Promise<Page<Approval>> {
     const { data, next } = await listRefunds(this.database, { ...query, status: "awaiting_approval" });
     const ids = data.map(({ orderId }) => orderId);
-    const stored = await this.database.read(async (tx) => loadBooks(tx, await ordersNamed(tx, ids)));
-    const books = new Map(stored.map(({ book }) => [book.id, book]));
+    const books = await this.database.read((tx) => readBooks(tx, ids));
     const approvals = data.flatMap((refund) => {
       const book = books.get(refund.orderId);
       return book ? { ...refund, totals: totalsIn(book, refund.currency) } : [];
