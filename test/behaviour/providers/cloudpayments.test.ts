@@ -147,7 +147,9 @@ describe("refunds", () => {
     const { id } = (await requestRefund(1000)).body;
     account.begin(invoice);
     await skip(2 * HOUR);
-    expect((await shop.api("POST", `/v1/refunds/${id}/abandon`)).status).toBe(409);
+    const { status, body } = await shop.api<{ detail: string }>("POST", `/v1/refunds/${id}/abandon`);
+    expect(status).toBe(409);
+    expect(Date.parse(/after (\S+Z)/.exec(body.detail)?.[1] ?? "")).toBeGreaterThan(shop.now() + 12 * HOUR);
     expect((await refund(id)).status).toBe("unknown");
   });
 
