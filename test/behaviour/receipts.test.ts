@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Case, Page } from "../../src/index.js";
-import { stripeSubject } from "../../src/sandbox/testing.js";
+import { stripeSubject, yookassaSubject } from "../../src/sandbox/testing.js";
 import { openProviderShop } from "../support/provider-shop.js";
 import { BASKET, EMAIL, item, openReceiptShop, receiptOf } from "../support/receipts.js";
 import { DAY, HOUR, MINUTE } from "../support/time.js";
@@ -49,6 +49,17 @@ test("receipts are dropped after a year, and a partial refund still needs one", 
   await skip(2 * DAY);
   expect(await kept()).toEqual([]);
   expect((await requestRefund(1000)).body.code).toBe("receipt_required");
+});
+
+test("the receipt of a refund that may still be sent outlasts a short retention", async () => {
+  const stand = await openProviderShop(yookassaSubject, { receiptRetention: "1m" });
+  await stand.createOrder();
+  stand.pay();
+  await stand.deliver();
+  await stand.requestRefund(1000, { receipt: ONE_TEA, askApproval: true });
+  await stand.skip(2 * HOUR);
+  const kept = await stand.shop.sql("select receipt from tillbook_refund_requests");
+  expect(kept).toEqual([{ receipt: JSON.stringify(ONE_TEA) }]);
 });
 
 test("a payment without a receipt is refunded in part without one", async () => {
