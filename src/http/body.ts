@@ -22,6 +22,8 @@ export function decodeText(bytes: Uint8Array): string {
   return utf8.decode(bytes);
 }
 
+export const NOT_JSON = "the body is not JSON in UTF-8";
+
 /** Undefined when the bytes are not JSON in UTF-8, or are nested too deep. */
 export function parseJson(bytes: Uint8Array, parse: (text: string) => unknown = JSON.parse): unknown {
   try {

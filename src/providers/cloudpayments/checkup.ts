@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Mode } from "../../base/input.js";
 import { DAY } from "../../base/time.js";
 import { type Checkup, type Remark, Unreadable, understood } from "../abilities.js";
+import { runCheckup } from "../checkups.js";
 import type { CloudPaymentsApi } from "./api.js";
 import { KINDS } from "./notifications.js";
 import { TRANSACTIONS } from "./transactions.js";
@@ -19,11 +20,12 @@ const settingSchema = z.object({
 });
 type Setting = z.infer<typeof settingSchema> & { kind: string };
 
-export async function checkup(api: CloudPaymentsApi, mode: Mode, webhookPath: string): Promise<Checkup> {
-  api.rest.clockAhead = null;
-  const key = await checkKey(api, mode);
-  const notifications = key.level === "error" ? {} : await checkNotifications(api, webhookPath);
-  return { remarks: { provider_key: key, ...notifications }, clockAhead: api.rest.clockAhead };
+export function checkup(api: CloudPaymentsApi, mode: Mode, webhookPath: string): Promise<Checkup> {
+  return runCheckup(
+    api.rest,
+    () => checkKey(api, mode),
+    () => checkNotifications(api, webhookPath),
+  );
 }
 
 async function checkKey(api: CloudPaymentsApi, mode: Mode): Promise<Remark> {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Mode } from "../../base/input.js";
 import type { Checkup, Remark } from "../abilities.js";
+import { ALL_EVENTS_SUBSCRIBED, quotableUrlSchema, runCheckup } from "../checkups.js";
 import type { PayPalApi } from "./api.js";
 import { EVENT_TYPES } from "./events.js";
 
@@ -9,16 +10,16 @@ const DECLINES: readonly string[] = ["PAYMENT.CAPTURE.DECLINED", "PAYMENT.CAPTUR
 
 const webhookSchema = z.object({
   id: z.string(),
-  // The rest of a URL may hold a password or a token.
-  url: z.url().transform((url) => new URL(url).origin + new URL(url).pathname),
+  url: quotableUrlSchema,
   event_types: z.array(z.object({ name: z.string() })),
 });
 
-export async function checkup(api: PayPalApi, mode: Mode, webhookId: string, path: string): Promise<Checkup> {
-  api.rest.clockAhead = null;
-  const key = await checkKey(api, mode);
-  const others = key.level === "error" ? {} : await checkWebhook(api, webhookId, path);
-  return { remarks: { provider_key: key, ...others }, clockAhead: api.rest.clockAhead };
+export function checkup(api: PayPalApi, mode: Mode, webhookId: string, path: string): Promise<Checkup> {
+  return runCheckup(
+    api.rest,
+    () => checkKey(api, mode),
+    () => checkWebhook(api, webhookId, path),
+  );
 }
 
 async function checkKey(api: PayPalApi, mode: Mode): Promise<Remark> {
@@ -50,7 +51,7 @@ function judgeEvents(names: string[]): Remark {
   const covered = (type: string): boolean =>
     names.some((name) => name === "*" || name === type || (DECLINES.includes(name) && DECLINES.includes(type)));
   const missing = EVENT_TYPES.filter((type) => !covered(type));
-  if (missing.length === 0) return { level: "ok", summary: "Every event that tillbook needs is subscribed to." };
+  if (missing.length === 0) return ALL_EVENTS_SUBSCRIBED;
   const advice = "Add these events to the webhook in PayPal's Developer Dashboard.";
   return { level: "error", summary: `The webhook does not get ${missing.join(", ")}.`, advice };
 }

@@ -1,6 +1,6 @@
 import { SettingsError } from "../../base/errors.js";
 import type { Mode } from "../../base/input.js";
-import { parseJson } from "../../http/body.js";
+import { NOT_JSON, parseJson } from "../../http/body.js";
 import { readServiceUrl } from "../../http/url.js";
 import type { Provider } from "../provider.js";
 import { basicAuthorization, readRate } from "../rest.js";
@@ -52,7 +52,7 @@ export function paypal(options: PayPalOptions): Provider {
       verify: signatureChecker(webhookId, new Certificates(host, mode, url.origin), new RecentEvents(host, api)),
       parse(body) {
         const json = parseJson(body);
-        return json === undefined ? { problem: "the body is not JSON in UTF-8" } : parsePayPalEvent(json, markers);
+        return json === undefined ? { problem: NOT_JSON } : parsePayPalEvent(json, markers);
       },
       read: (reference, context) => readPayment(api, markers, reference, context),
       capture: (reference) => captureOrder(api, reference),

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { DAY, rfc3339 } from "../../base/time.js";
-import { type Sighting, type SweepList, understood, unlessUnreadable } from "../abilities.js";
+import { type Sighting, type SweepList, understood } from "../abilities.js";
 import type { Markers } from "../markers.js";
+import { orUnclear } from "../sightings.js";
 import { EVENTS_PATH, nextQuery, type PayPalApi, queryOf } from "./api.js";
 import { listDisputes } from "./disputes.js";
 import { envelopeSchema, familyOf, meaningOf } from "./events.js";
@@ -66,11 +67,6 @@ export function sweepLists(api: PayPalApi, markers: Markers): SweepList[] {
     },
   };
   return [events, transactions, disputes];
-}
-
-/** One odd object must not stop the sweep. Its re-read either does better or ends in a case. */
-function orUnclear(show: () => Sighting["shows"]): Sighting["shows"] {
-  return unlessUnreadable<Sighting["shows"]>(show, () => ({ kind: "unclear" }));
 }
 
 function sightEvent(item: unknown, markers: Markers): Sighting[] {

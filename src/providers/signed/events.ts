@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { describeIssues, idSchema, modeSchema } from "../../base/input.js";
-import { parseJson } from "../../http/body.js";
+import { NOT_JSON, parseJson } from "../../http/body.js";
 import type { Money } from "../../money/money.js";
 import { amountSchema, currencySchema } from "../../money/schemas.js";
 import type { PaymentStatus, RefundState } from "../facts.js";
@@ -30,7 +30,7 @@ const refundSchema = paymentSchema.extend({ refundId: idSchema });
 
 export function parseSignedEvent(body: Uint8Array, now: number, signedId?: string): ParsedEvent | { problem: string } {
   const json = parseJson(body);
-  if (json === undefined) return { problem: "the body is not JSON in UTF-8" };
+  if (json === undefined) return { problem: NOT_JSON };
   const lacksId = typeof json === "object" && json !== null && !("id" in json);
   const envelope = envelopeSchema.safeParse(lacksId && signedId ? { ...json, id: signedId } : json);
   if (!envelope.success) return { problem: describeIssues(envelope.error) };

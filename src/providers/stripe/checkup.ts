@@ -1,22 +1,25 @@
 import * as z from "zod";
 import type { Mode } from "../../base/input.js";
 import type { Checkup, Remark } from "../abilities.js";
+import { runCheckup } from "../checkups.js";
 import type { StripeApi } from "./api.js";
 import { judgeEndpoints, readEndpoints } from "./endpoints.js";
+import { modeOf } from "./states.js";
 
 const probeSchema = z.object({ data: z.array(z.object({ livemode: z.boolean() })) });
 
-export async function checkup(api: StripeApi, mode: Mode, webhookPath: string): Promise<Checkup> {
-  api.rest.clockAhead = null;
-  const key = await checkKey(api, mode);
-  const endpoints = key.level === "error" ? {} : await checkEndpoints(api, mode, webhookPath);
-  return { remarks: { provider_key: key, ...endpoints }, clockAhead: api.rest.clockAhead };
+export function checkup(api: StripeApi, mode: Mode, webhookPath: string): Promise<Checkup> {
+  return runCheckup(
+    api.rest,
+    () => checkKey(api, mode),
+    () => checkEndpoints(api, mode, webhookPath),
+  );
 }
 
 async function checkKey(api: StripeApi, mode: Mode): Promise<Remark> {
   try {
     const { data } = await api.call(probeSchema, (sdk) => sdk.paymentIntents.list({ limit: 1 }));
-    if (data.every(({ livemode }) => livemode === (mode === "live"))) {
+    if (data.every((intent) => modeOf(intent) === mode)) {
       return { level: "ok", summary: `Stripe accepts the key, in ${mode} mode.` };
     }
     return {

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import type { Mode } from "../../base/input.js";
 import type { Remark } from "../abilities.js";
+import { ALL_EVENTS_SUBSCRIBED, quotableUrlSchema } from "../checkups.js";
 import type { StripeApi } from "./api.js";
 import { EVENT_TYPES } from "./lists.js";
 
 const endpointSchema = z.object({
-  // The rest of a URL may hold a password or a token.
-  url: z.url().transform((url) => new URL(url).origin + new URL(url).pathname),
+  url: quotableUrlSchema,
   status: z.string(),
   enabled_events: z.array(z.string()),
 });
@@ -49,7 +49,7 @@ function judgeEvents(endpoints: Endpoint[]): Remark {
     const missing = events.includes("*") ? [] : EVENT_TYPES.filter((type) => !events.includes(type));
     return missing.length > 0 ? `${url} does not get ${missing.join(", ")}.` : [];
   });
-  if (gaps.length === 0) return { level: "ok", summary: "Every event that tillbook needs is subscribed to." };
+  if (gaps.length === 0) return ALL_EVENTS_SUBSCRIBED;
   return {
     level: gaps.length === endpoints.length ? "error" : "warning",
     summary: gaps.join(" "),

@@ -7,7 +7,7 @@ import type { Meaning, ParsedEvent } from "../provider.js";
 import { claimOf } from "./claim.js";
 import { intentSchema, linkSchema } from "./objects.js";
 import { type Family, familyOf, referenceTo } from "./references.js";
-import { paymentOf } from "./states.js";
+import { modeOf, paymentOf } from "./states.js";
 
 /** An older snapshot may describe a payment that has been refunded since. */
 const FRESH_FOR = 5 * MINUTE;
@@ -43,8 +43,8 @@ const subjectSchema = z.object({
 export function parseStripeEvent(json: unknown, markers: Markers, now: number): ParsedEvent | { problem: string } {
   const envelope = envelopeSchema.safeParse(json);
   if (!envelope.success) return { problem: describeIssues(envelope.error) };
-  const { id, type, livemode } = envelope.data;
-  return { id, type, mode: livemode ? "live" : "test", meaning: meaningOf(envelope.data, markers, now) };
+  const { id, type } = envelope.data;
+  return { id, type, mode: modeOf(envelope.data), meaning: meaningOf(envelope.data, markers, now) };
 }
 
 function meaningOf(event: Envelope, markers: Markers, now: number): Meaning {

@@ -1,6 +1,6 @@
 import { SettingsError } from "../../base/errors.js";
 import type { Mode } from "../../base/input.js";
-import { parseJson } from "../../http/body.js";
+import { NOT_JSON, parseJson } from "../../http/body.js";
 import { readServiceUrl } from "../../http/url.js";
 import { readMarkers } from "../markers.js";
 import type { Provider } from "../provider.js";
@@ -44,7 +44,7 @@ export function stripe(options: StripeOptions): Provider {
       verify: ({ header, body }, now) => checkStripeSignature(webhookSecrets, header("stripe-signature"), body, now),
       parse(body, now) {
         const json = parseJson(body);
-        return json === undefined ? { problem: "the body is not JSON in UTF-8" } : parseStripeEvent(json, markers, now);
+        return json === undefined ? { problem: NOT_JSON } : parseStripeEvent(json, markers, now);
       },
       read: (reference) => readPayment(api, markers, reference),
       lists: sweepLists(api, markers),

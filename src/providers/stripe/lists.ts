@@ -2,8 +2,9 @@ import type Stripe from "stripe";
 import * as z from "zod";
 import { idSchema } from "../../base/input.js";
 import { HOUR, SECOND } from "../../base/time.js";
-import { type Sighting, type SweepList, Unreadable, understood } from "../abilities.js";
+import { type Sighting, type SweepList, understood } from "../abilities.js";
 import type { Markers } from "../markers.js";
+import { orUnclear } from "../sightings.js";
 import { cursorAfter, listSchema, PAGE_SIZE, type StripeApi } from "./api.js";
 import { hintFrom } from "./events.js";
 import {
@@ -107,13 +108,7 @@ function sightObject(family: Family, object: unknown, markers: Markers): Sightin
   const hint = hintFrom(family, object, markers);
   if (hint.kind !== "hint") return [];
   const { reference, orderId } = hint;
-  try {
-    return [{ reference, orderId, shows: shownBy(family, object, reference) }];
-  } catch (error) {
-    // One odd object must not stop the sweep. Its re-read either does better or ends in a case.
-    if (error instanceof Unreadable) return [{ reference, orderId, shows: { kind: "unclear" } }];
-    throw error;
-  }
+  return [{ reference, orderId, shows: orUnclear(() => shownBy(family, object, reference)) }];
 }
 
 function shownBy(family: Family, object: unknown, paymentId: string): Sighting["shows"] {

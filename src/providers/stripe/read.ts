@@ -1,5 +1,4 @@
 import type * as z from "zod";
-import type { Mode } from "../../base/input.js";
 import { SECOND } from "../../base/time.js";
 import { type Reading, Unreadable } from "../abilities.js";
 import type { PaymentState } from "../facts.js";
@@ -20,7 +19,7 @@ import {
 } from "./objects.js";
 import { type Family, whereToLook } from "./references.js";
 import { findRelease } from "./releases.js";
-import { disputeOf, feeOf, intentOf, minorUnits, paymentOf, refundOf } from "./states.js";
+import { disputeOf, feeOf, intentOf, minorUnits, modeOf, paymentOf, refundOf } from "./states.js";
 
 type WholeIntent = z.infer<typeof wholeIntentSchema>;
 
@@ -32,10 +31,6 @@ export async function readPayment(api: StripeApi, markers: Markers, reference: s
     if (reading) return reading;
   }
   return { kind: "missing" };
-}
-
-function modeOf({ livemode }: { livemode?: boolean }): Mode | null {
-  return livemode === undefined ? null : livemode ? "live" : "test";
 }
 
 class PaymentReader {

@@ -1,3 +1,4 @@
+import type { Mode } from "../../base/input.js";
 import { SECOND } from "../../base/time.js";
 import { type Money, sumOf } from "../../money/money.js";
 import { Unreadable } from "../abilities.js";
@@ -7,6 +8,10 @@ import { fromStripeAmount } from "./amounts.js";
 import type { BalanceTransaction, Charge, Dispute, Intent, Refund } from "./objects.js";
 
 // From Stripe's objects to the facts that the books understand.
+
+export function modeOf({ livemode }: { livemode?: boolean }): Mode | null {
+  return livemode === undefined ? null : livemode ? "live" : "test";
+}
 
 export function minorUnits(amount: number | null | undefined, currency: string, field: string): number {
   const converted = typeof amount === "number" ? fromStripeAmount(amount, currency) : undefined;

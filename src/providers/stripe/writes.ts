@@ -3,6 +3,7 @@ import { DAY } from "../../base/time.js";
 import { formatMoney, type Money } from "../../money/money.js";
 import type { CheckoutRequest, Declined, Refunder } from "../abilities.js";
 import { paymentMetadata, refundMetadata } from "../markers.js";
+import { pageTitle, pageUrlSchema } from "../payment-pages.js";
 import { toStripeAmount } from "./amounts.js";
 import type { StripeApi } from "./api.js";
 import { refundSchema } from "./objects.js";
@@ -40,10 +41,10 @@ export function createCheckout(
 ): Promise<{ kind: "made"; url: string } | Declined> {
   // A Session's metadata does not reach its PaymentIntent, so both are given it.
   const metadata = paymentMetadata(shop, request.orderId);
-  const name = (request.description?.trim() || request.orderId).slice(0, MAX_NAME_LENGTH).toWellFormed();
+  const name = pageTitle(request, MAX_NAME_LENGTH);
   return write(api, request, async (amount) => {
     const price_data = { currency: request.currency.toLowerCase(), unit_amount: amount, product_data: { name } };
-    const { url } = await api.call(z.object({ url: z.url({ protocol: /^https?$/ }) }), (sdk) =>
+    const { url } = await api.call(z.object({ url: pageUrlSchema }), (sdk) =>
       sdk.checkout.sessions.create({
         mode: "payment",
         line_items: [{ quantity: 1, price_data }],

@@ -1,14 +1,13 @@
 import * as z from "zod";
 import type { Mode } from "../../base/input.js";
 import type { Checkup, Remark } from "../abilities.js";
+import { runCheckup } from "../checkups.js";
 import type { YookassaApi } from "./api.js";
 
 const modalSchema = z.object({ test: z.boolean(), status: z.string().optional() });
 
-export async function checkup(api: YookassaApi, mode: Mode, webhookPath: string): Promise<Checkup> {
-  api.rest.clockAhead = null;
-  const key = await checkKey(api, mode, webhookPath);
-  return { remarks: { provider_key: key }, clockAhead: api.rest.clockAhead };
+export function checkup(api: YookassaApi, mode: Mode, webhookPath: string): Promise<Checkup> {
+  return runCheckup(api.rest, () => checkKey(api, mode, webhookPath));
 }
 
 async function checkKey(api: YookassaApi, mode: Mode, webhookPath: string): Promise<Remark> {

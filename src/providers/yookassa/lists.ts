@@ -1,4 +1,4 @@
-import { DAY } from "../../base/time.js";
+import { DAY, rfc3339 } from "../../base/time.js";
 import type { Sighting, SweepList } from "../abilities.js";
 import { claimIn, type Markers } from "../markers.js";
 import type { Collection, Filters, YookassaApi } from "./api.js";
@@ -11,8 +11,8 @@ export function sweepLists(api: YookassaApi, markers: Markers): SweepList[] {
     name,
     always: true,
     async page({ from, to }, cursor) {
-      const window = { ...filters, [`${time}.gte`]: new Date(from).toISOString() };
-      if (to !== null) window[`${time}.lte`] = new Date(to).toISOString();
+      const window = { ...filters, [`${time}.gte`]: rfc3339(from) };
+      if (to !== null) window[`${time}.lte`] = rfc3339(to);
       const { items, next } = await api.page(collection, window, cursor);
       const sight = collection === "payments" ? sightPayment : sightRefund;
       return { sightings: items.flatMap((item) => sight(item, markers)), next };

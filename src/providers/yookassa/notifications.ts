@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { describeIssues } from "../../base/input.js";
 import { readRanges } from "../../http/addresses.js";
-import { parseJson } from "../../http/body.js";
+import { NOT_JSON, parseJson } from "../../http/body.js";
 import type { Meaning, ParsedEvent } from "../provider.js";
 import { objectIdSchema } from "./objects.js";
 
@@ -29,7 +29,7 @@ const notificationSchema = z.compile(
 
 export function parseNotification(body: Uint8Array): ParsedEvent | { problem: string } {
   const json = parseJson(body);
-  if (json === undefined) return { problem: "the body is not JSON in UTF-8" };
+  if (json === undefined) return { problem: NOT_JSON };
   const { data, error } = notificationSchema.safeParse(json);
   if (!data) return { problem: describeIssues(error) };
   const { event, object } = data;
