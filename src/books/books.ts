@@ -10,7 +10,6 @@ import type { Tx } from "../store/tx.js";
 import type { Book } from "./book.js";
 import { type DecisionContext, decide, type Fact, type FactKind, type RefusalOf } from "./decide.js";
 import { isWaiting } from "./order-facts.js";
-
 import { loadBooks, type StoredBook, saveBook } from "./rows.js";
 import { addTransfer, recountUnknownFees } from "./turnover.js";
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { timeSchema } from "../base/input.js";
 import { rfc3339 } from "../base/time.js";
 import { moneySchema } from "../money/schemas.js";
-import { PAYMENT_STATUSES, RECEIPT_STATUSES } from "../providers/facts.js";
+import { DISPUTE_STATUSES, PAYMENT_STATUSES, RECEIPT_STATUSES } from "../providers/facts.js";
 import { ORDER_KEY, SHOP_KEY } from "../providers/provider.js";
 import { type Book, type Payment, REFUND_STATUSES, type Refund } from "./book.js";
 import { dueOf, ORDER_STATUSES, statusOf, totalsOf } from "./totals.js";
@@ -56,7 +56,7 @@ export const orderSchema = z.object({
       source: z.string(),
       id: z.string(),
       paymentId: z.string(),
-      status: z.enum(["inquiry", "inquiry_closed", "open", "won", "lost"]),
+      status: z.enum(DISPUTE_STATUSES),
       reason: z.string().nullable(),
       ...money,
     }),

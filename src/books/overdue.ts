@@ -4,7 +4,7 @@ import type { Database } from "../store/database.js";
 import { GroupCommit } from "../store/group-commit.js";
 import { type Books, OVERDUE_QUEUE } from "./books.js";
 
-/** Turns money that is still waiting for its order, or for its checkout's total, into a case. */
+/** Turns money that is still waiting for its order, its checkout's total or the payment that it refunds into a case. */
 export function overdueQueue(database: Database, books: Books): Queue {
   const commits = new GroupCommit<Lease, RunOutcome>(database, async (tx, leases) => {
     const open = await books.open(

@@ -53,10 +53,12 @@ export interface RefundState {
   receipt?: ReceiptStatus;
 }
 
+/** `open` and `lost` are chargebacks that hold money. Inquiries move none. */
+export const DISPUTE_STATUSES = ["inquiry", "inquiry_closed", "open", "won", "lost"] as const;
+
 export interface DisputeState {
   id: string;
-  /** `open` and `lost` are chargebacks that hold money. Inquiries move none. */
-  status: "inquiry" | "inquiry_closed" | "open" | "won" | "lost";
+  status: (typeof DISPUTE_STATUSES)[number];
   amount: number;
   currency: string;
   reason: string | null;
