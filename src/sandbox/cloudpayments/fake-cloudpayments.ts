@@ -4,10 +4,9 @@ import type { Receipt } from "../../providers/abilities.js";
 import type { CloudPaymentsOptions } from "../../providers/cloudpayments/index.js";
 import { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "../../providers/provider.js";
 import type { FakeAccount, PaymentTruth, Purchase, RefundOutcome } from "../conformance/subject.js";
-import { type Call, Faults } from "../fake/faults.js";
-import { type Listening, listen } from "../fake/listen.js";
+import type { Call } from "../fake/faults.js";
+import { FakeServer } from "../fake/server.js";
 import type { WebhookQueue } from "../fake/webhook-queue.js";
-import { Wire } from "../fake/wire.js";
 import type { World } from "../fake/world.js";
 import { Api, usualError } from "./api.js";
 import { type Notification, notificationOf, requestOf } from "./notifications.js";
@@ -23,34 +22,22 @@ const STATUSES = {
 } as const;
 
 /** One CloudPayments site in memory. */
-export class FakeCloudPayments implements FakeAccount<CloudPaymentsOptions> {
-  readonly faults: Faults;
-  readonly calls: Call[];
+export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPaymentsOptions> {
   readonly webhooks: WebhookQueue<{ type: string }>;
   readonly settings: Settings;
   readonly #terminal: Terminal;
-  readonly #wire: Wire;
 
   constructor(world: World, mode: Mode) {
     const terminal = new Terminal(world, mode === "test");
     const api = new Api(terminal);
+    super(world, usualError, (_, exchange) => api.serve(exchange));
     this.#terminal = terminal;
-    this.faults = new Faults(world, usualError);
-    this.#wire = new Wire(world, this.faults, (_, exchange) => api.serve(exchange));
-    this.calls = this.#wire.calls;
     this.webhooks = terminal.webhooks as unknown as WebhookQueue<{ type: string }>;
     this.settings = terminal.settings;
   }
 
   options(origin: string): CloudPaymentsOptions {
     return { publicId: this.#terminal.publicId, apiSecret: this.#terminal.apiSecret, apiUrl: origin };
-  }
-
-  readonly fetch = (input: string | URL | Request, init?: RequestInit): Promise<Response> =>
-    this.#wire.fetch(input, init);
-
-  listen(port = 0): Promise<Listening> {
-    return listen((request) => this.#wire.serve(request), port);
   }
 
   isRefundCall({ path }: Call): boolean {

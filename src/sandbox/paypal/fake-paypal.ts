@@ -1,10 +1,9 @@
 import type { Mode } from "../../base/input.js";
 import type { PayPalOptions } from "../../providers/paypal/index.js";
 import type { FakeAccount, PaymentTruth, Purchase, RefundOutcome } from "../conformance/subject.js";
-import { type Call, Faults } from "../fake/faults.js";
-import { type Listening, listen } from "../fake/listen.js";
+import type { Call } from "../fake/faults.js";
+import { FakeServer } from "../fake/server.js";
 import { WebhookQueue } from "../fake/webhook-queue.js";
-import { Wire } from "../fake/wire.js";
 import { type World, worldOf } from "../fake/world.js";
 import { PayPalAccount } from "./account.js";
 import { type Credentials, PayPalApi } from "./api.js";
@@ -19,40 +18,28 @@ const CAPTURE_STATUSES = { succeeded: "COMPLETED", pending: "PENDING", declined:
 const REFUND_STATUSES = { succeeded: "COMPLETED", pending: "PENDING", failed: "FAILED" } as const;
 
 /** A PayPal merchant account with its REST API, its late report and its signed webhooks. */
-export class FakePayPal implements FakeAccount<PayPalOptions> {
+export class FakePayPal extends FakeServer implements FakeAccount<PayPalOptions> {
   readonly account: PayPalAccount;
   readonly api: PayPalApi;
   readonly credentials: Credentials;
-  readonly faults: Faults;
-  readonly calls: Call[];
   readonly webhooks: WebhookQueue<{ type: string }>;
-  readonly #wire: Wire;
   /** Webhooks name a certificate only where `options` was told that the fake is, so never one at PayPal by itself. */
   #origin = NOWHERE;
 
   constructor(given: Partial<World> = {}, mode: Mode = "test") {
     const world = worldOf(given);
+    super(world, errorAnswer, (_, exchange) => this.api.serve(exchange));
     this.webhooks = new WebhookQueue(world, (event) => this.#request(event as PayPalEvent));
     this.account = new PayPalAccount(world, (event) => this.webhooks.push(event));
     const id = this.account.newId();
     this.credentials = { clientId: `A${mode}-${id}`, clientSecret: `E${mode}-${this.account.newId()}`, webhookId: id };
     this.api = new PayPalApi(this.account, this.credentials);
     this.api.certificates.set(CERTIFICATE, { commonName: COMMON_NAMES[mode] });
-    this.faults = new Faults(world, errorAnswer);
-    this.#wire = new Wire(world, this.faults, (_, exchange) => this.api.serve(exchange));
-    this.calls = this.#wire.calls;
   }
 
   options(origin: string): PayPalOptions {
     this.#origin = origin;
     return { ...this.credentials, apiUrl: origin, readsPerSecond: 100_000 };
-  }
-
-  readonly fetch = (input: string | URL | Request, init?: RequestInit): Promise<Response> =>
-    this.#wire.fetch(input, init);
-
-  listen(port = 0): Promise<Listening> {
-    return listen((request) => this.#wire.serve(request), port);
   }
 
   isRefundCall({ method, path }: Call): boolean {

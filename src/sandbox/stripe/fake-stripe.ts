@@ -1,7 +1,5 @@
-import { type Call, Faults } from "../fake/faults.js";
-import { type Listening, listen } from "../fake/listen.js";
+import { FakeServer } from "../fake/server.js";
 import type { Receiver, WebhookQueue } from "../fake/webhook-queue.js";
-import { Wire } from "../fake/wire.js";
 import { type World, worldOf } from "../fake/world.js";
 import { Account, type Settings } from "./account.js";
 import { addReads } from "./api/reads.js";
@@ -37,27 +35,24 @@ export interface FakeStripeOptions extends Partial<World>, Partial<Settings> {
 }
 
 /** One Stripe account in memory. Controls return its own objects, which go on changing: read them, do not edit them. */
-export class FakeStripe {
+export class FakeStripe extends FakeServer {
   readonly payments: Payments;
   readonly checkout: Checkout;
   readonly refunds: Refunds;
   readonly disputes: Disputes;
   readonly webhooks: WebhookQueue<StripeEvent>;
-  readonly faults: Faults;
   readonly settings: Settings;
-  /** API calls, oldest first. Set `calls.length = 0` to count afresh. */
-  readonly calls: Call[];
-  /** Serves the API in process, whatever the URL's host. */
-  readonly fetch: (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
   readonly #account: Account;
   readonly #events: Events;
-  readonly #wire: Wire;
 
   constructor(options: FakeStripeOptions) {
     const { apiVersion = CURRENT_VERSION, eventForm = "snapshot", refundStatus = "succeeded" } = options;
     const world = worldOf(options);
-    this.settings = { apiVersion, eventForm, refundStatus };
-    const account = new Account(world, options.livemode ?? false, this.settings);
+    const settings = { apiVersion, eventForm, refundStatus };
+    const account = new Account(world, options.livemode ?? false, settings);
+    const router = new Router(account, options.secretKey);
+    super(world, usualError, router.serve, options.logCalls);
+    this.settings = settings;
     const events = new Events(
       account,
       options.webhookSecret,
@@ -75,26 +70,15 @@ export class FakeStripe {
     this.webhooks.receiver = options.deliver;
     this.webhooks.automatic = options.autoDeliver ?? false;
 
-    const router = new Router(account, options.secretKey);
     addReads(router, account);
     addPaymentWrites(router, account, this.payments);
     addCheckoutWrites(router, account, this.checkout);
     addRefundWrites(router, account, this.refunds);
-    this.faults = new Faults(world, usualError);
-    this.#wire = new Wire(world, this.faults, router.serve);
-    this.#wire.logging = options.logCalls ?? true;
-    this.calls = this.#wire.calls;
-    this.fetch = (input, init) => this.#wire.fetch(input, init);
   }
 
   /** Every event so far, oldest first, whether or not it was delivered. */
   get events(): readonly SnapshotEvent[] {
     return this.#account.events.all();
-  }
-
-  /** Serves the API on loopback, on a free port unless one is given. */
-  listen(port = 0): Promise<Listening> {
-    return listen((request) => this.#wire.serve(request), port);
   }
 
   totals(payment: Ref): Totals {

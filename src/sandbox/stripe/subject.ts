@@ -58,7 +58,7 @@ function openAccount(world: World, mode: Mode): StripeAccount {
     fake,
     options: (apiUrl) => ({ apiUrl, secretKey, webhookSecret: WEBHOOK_SECRET, readsPerSecond: 1_000_000 }),
     fetch: fake.fetch,
-    listen: () => fake.listen(),
+    listen: fake.listen,
     faults: fake.faults,
     calls: fake.calls,
     webhooks: fake.webhooks as unknown as FakeAccount["webhooks"],

@@ -2,9 +2,7 @@ import type { Mode } from "../../base/input.js";
 import { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "../../providers/provider.js";
 import { type YookassaOptions, yookassa } from "../../providers/yookassa/index.js";
 import type { FakeAccount, PaymentTruth, Purchase, Subject } from "../conformance/subject.js";
-import { Faults } from "../fake/faults.js";
-import { listen } from "../fake/listen.js";
-import { Wire } from "../fake/wire.js";
+import { FakeServer } from "../fake/server.js";
 import type { World } from "../fake/world.js";
 import { Account, SMALLEST_REFUND } from "./account.js";
 import { Api, KEY_LIFETIME } from "./api.js";
@@ -31,17 +29,13 @@ function openAccount(world: World, mode: Mode): FakeYookassa {
   const secretKey = `${mode}_keyOfTheFakeYookassaShop`;
   const shop = new Account(world, mode === "test");
   const api = new Api(shop, secretKey);
-  const faults = new Faults(world, (status) => new Rejection(status, "The request failed").response(shop.newId()));
-  const wire = new Wire(world, faults, (_request, exchange) => api.serve(exchange));
+  const refusal = (status: number): Response => new Rejection(status, "The request failed").response(shop.newId());
   const spelled = <Status>(status: Status | "failed"): Status | "canceled" =>
     status === "failed" ? "canceled" : status;
   return {
+    ...new FakeServer(world, refusal, (_request, exchange) => api.serve(exchange)),
     shop,
     options: (origin) => ({ apiUrl: `${origin}/v3`, shopId: SHOP_ID, secretKey, readsPerSecond: 1_000_000 }),
-    fetch: (input, init) => wire.fetch(input, init),
-    listen: () => listen((request) => wire.serve(request), 0),
-    faults,
-    calls: wire.calls,
     webhooks: shop.webhooks as unknown as FakeAccount["webhooks"],
     isRefundCall: ({ method, path }) => method === "POST" && path === "/v3/refunds",
     acknowledges: (status) => status === 200,
