@@ -11,6 +11,16 @@ export function pay(stage: Stage, { orderId, ...money }: Sum): string {
   const stripe = stripeOf(world);
   const attempt = drawAttempt(stage);
   const terms = { ...money, ...attempt, metadata: { tillbook_shop: SHOP, tillbook_order: orderId } };
+  if (random.chance(0.12)) {
+    // Its status falls in rank and stays there, so only a read can book it.
+    const { id } = stripe.payments.pay({ ...terms, decline: true });
+    history.tell("customer", "payment declined", `${id} for ${orderId}`);
+    world.clock.after(random.between(SECOND, 15 * SECOND), () => {
+      stripe.payments.confirm(id, { method: "delayed" });
+      history.tell("customer", "payment delayed", `${id} is tried again by a slow debit`);
+    });
+    return id;
+  }
   // Only the Session has the metadata, so the payment is nobody's until that is seen.
   const session = random.chance(0.2) ? stripe.checkout.pay(terms) : undefined;
   const payment = session
