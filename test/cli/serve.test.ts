@@ -4,7 +4,8 @@ import { request } from "node:http";
 import { expect, test } from "vitest";
 import type { LedgerEntry, Notice } from "../../src/index.js";
 import { sampleEvent, signPlain } from "../../src/sandbox/demo-events.js";
-import { ANY_SECRET, API_KEY, listAll, SETTINGS, SIGNED_SECRET, workspace } from "./support.js";
+import { inParallel, post } from "./load.js";
+import { ANY_SECRET, listAll, SETTINGS, SIGNED_SECRET, workspace } from "./support.js";
 
 test.concurrent.for(["SIGTERM", "SIGINT"] as const)(
   "%s lets a delivery finish, then exits 0",
@@ -49,32 +50,15 @@ test.concurrent("a database of the other mode is refused", async (context) => {
 test("after kill -9 under load, every event that was answered 200 is booked exactly once", async (context) => {
   const space = workspace(context);
   const events = Array.from({ length: 600 }, (_, n) => sampleEvent(n));
-  const inParallel = async (task: (event: (typeof events)[number]) => Promise<void>): Promise<void> => {
-    const queue = events.values();
-    const connection = async (): Promise<void> => {
-      for (const event of queue) await task(event);
-    };
-    await Promise.all(Array.from({ length: 32 }, connection));
-  };
-  const post = async (url: string, data: object): Promise<{ status: number; verdict?: string }> => {
-    const body = JSON.stringify(data);
-    const headers = { "content-type": "application/json", authorization: `Bearer ${API_KEY}` };
-    const response = await fetch(url, {
-      method: "POST",
-      body,
-      headers: { ...headers, ...signPlain(SIGNED_SECRET, body) },
-    });
-    return { ...((await response.json()) as object), status: response.status };
-  };
   const booked = async (url: string): Promise<string[]> =>
     (await listAll<LedgerEntry>(url, "ledger")).map((entry) => entry.orderId).sort();
 
   let server = await space.serve();
-  await inParallel(async ({ orderId: id, amount, currency }) => {
+  await inParallel(events, async ({ orderId: id, amount, currency }) => {
     expect((await post(`${server.url}/v1/orders`, { id, amount, currency })).status).toBe(201);
   });
   const answered: string[] = [];
-  await inParallel(async (event) => {
+  await inParallel(events, async (event) => {
     if (server.child.killed) return;
     const answer = await post(`${server.url}/webhooks/signed`, event).catch(() => undefined);
     if (answer?.status === 200 && answered.push(event.orderId) === 250) server.child.kill("SIGKILL");
@@ -87,7 +71,7 @@ test("after kill -9 under load, every event that was answered 200 is booked exac
   expect(answered.filter((id) => !survivors.includes(id))).toEqual([]);
   expect(survivors.length).toBeLessThan(events.length);
 
-  await inParallel(async (event) => {
+  await inParallel(events, async (event) => {
     const verdict = survivors.includes(event.orderId) ? "duplicate" : "applied";
     expect(await post(`${server.url}/webhooks/signed`, event)).toEqual({ status: 200, verdict });
   });

@@ -2,9 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import type { LedgerEntry, Notice } from "../../src/index.js";
 import { type SampleEvent, sampleEvent } from "../../src/sandbox/demo-events.js";
+import { AUTHORIZED, inParallel, post } from "../cli/load.js";
 import { listAll, workspace } from "../cli/support.js";
 import { CAN_START_POSTGRES } from "../support/postgres-available.js";
-import { AUTHORIZED, inParallel, post, startNode } from "./nodes.js";
+import { startNode } from "./nodes.js";
 import { PATIENCE, privateServer } from "./support.js";
 
 /** Follows the feed with one cursor, asking the nodes in turn, whether or not they answer. */

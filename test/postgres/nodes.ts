@@ -1,25 +1,6 @@
-import { signPlain } from "../../src/sandbox/demo-events.js";
-import { API_KEY, SETTINGS, SIGNED_SECRET, type Workspace } from "../cli/support.js";
-
-export const AUTHORIZED = { authorization: `Bearer ${API_KEY}` };
+import { SETTINGS, type Workspace } from "../cli/support.js";
 
 /** `tillbook serve`, in a process of its own. */
 export function startNode(space: Workspace, databaseUrl: string) {
   return space.serve({ ...SETTINGS, TILLBOOK_DATABASE: databaseUrl });
-}
-
-/** Signed and with the key, so that it suits both a webhook and the API. */
-export async function post(url: string, data: object): Promise<{ status: number; verdict?: string }> {
-  const body = JSON.stringify(data);
-  const headers = { "content-type": "application/json", ...AUTHORIZED, ...signPlain(SIGNED_SECRET, body) };
-  const response = await fetch(url, { method: "POST", body, headers });
-  return { ...((await response.json()) as object), status: response.status };
-}
-
-export async function inParallel<Item>(items: Item[], task: (item: Item) => Promise<void>): Promise<void> {
-  const queue = items.values();
-  const connection = async (): Promise<void> => {
-    for (const item of queue) await task(item);
-  };
-  await Promise.all(Array.from({ length: 32 }, connection));
 }

@@ -1,12 +1,13 @@
 import { inspect } from "node:util";
 import { describe, expect, test } from "vitest";
 import { postgres } from "../../src/store/postgres.js";
+import { post } from "../cli/load.js";
 import { SETTINGS, workspace } from "../cli/support.js";
 import { answer } from "../support/answers.js";
 import { ORDER, payment } from "../support/events.js";
 import { receive } from "../support/library.js";
 import { CAN_START_POSTGRES } from "../support/postgres-available.js";
-import { post, startNode } from "./nodes.js";
+import { startNode } from "./nodes.js";
 import { PATIENCE, privateServer, stallCommits, type TestDatabase } from "./support.js";
 
 // The server trusts every login, so any password will do. This one reads differently once decoded.
