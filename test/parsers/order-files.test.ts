@@ -60,6 +60,31 @@ test("yen in thousands are no evidence for dollars", () => {
 });
 
 test.for([
+  ["5,50 €", "$1,000", "USD", null],
+  ["5.50", "1.000", "USD", null],
+  ["5,50", "1,000", "JPY", null],
+  ["5.50", "1,000", "USD", 100_000],
+  ["5.50", "1.250", "KWD", 1250],
+  ["5,50", "1,000", "eur", 100],
+] as const)("beside %s in euros, %s in %s is %s", ([euros, text, currency, amount]) => {
+  const { orders, problems } = read(`id;amount;currency;fulfilled\na;${euros};EUR;1\nb;${text};${currency};1`);
+  if (amount === null) expect(problems).toEqual([expect.stringMatching(/^3: amount.*--decimal/)]);
+  else expect([orders[1]?.amount, problems]).toEqual([amount, []]);
+});
+
+test("orders that a sort has put above the header are not taken for a title", () => {
+  expect(read(`Orders, 2026\nA,1,USD,true,\n${HEADER}\nz,1,USD,true,`).problems).toEqual([
+    expect.stringMatching(/^2: .*above the header on line 3/),
+  ]);
+});
+
+test("a space before a quote does not cut one cell in two", () => {
+  expect(read(`${HEADER},description\nA, 1, USD, 1, "Smith, John"`).problems).toEqual([
+    expect.stringMatching(/^2: .*space before/),
+  ]);
+});
+
+test.for([
   ["B,1,USD,,", /fulfilled is empty/],
   ["B,1,USD", /fulfilled is empty/],
   ["B,1,USD,shipped,", /fulfilled "shipped"/],
@@ -83,11 +108,14 @@ test.for([
   expect(problems[0]).toMatch(cause);
 });
 
-test("an unquoted decimal comma does not become a customer", () => {
-  expect(read("id,currency,fulfilled,amount,customer\nA,USD,1,49,50,").problems).toEqual([
-    expect.stringContaining("may be one amount"),
-  ]);
-});
+test.for(["49,50", "$1,234.50", "49,50 USD", "1'234,50"])(
+  "half of an unquoted %s does not become a customer",
+  (amount) => {
+    expect(read(`id,currency,fulfilled,amount,customer\nA,USD,1,${amount},`).problems).toEqual([
+      expect.stringContaining("may be one amount"),
+    ]);
+  },
+);
 
 test.for([
   ["", /no header/],

@@ -1,5 +1,4 @@
 import { type Refusal, refuse } from "../../base/errors.js";
-import { type DecimalMark, readTypedAmount } from "../../money/typed.js";
 
 export type Cell<Value> = { ok: true; value: Value } | Refusal<string>;
 
@@ -31,26 +30,4 @@ export function readId(text: string): Cell<string> {
 /** Databases export a missing value as NULL or \N. */
 export function isMissing(text: string): boolean {
   return text === "" || text === "NULL" || text === "\\N";
-}
-
-export function readAmount(text: string, currency: string, mark: DecimalMark | undefined): Cell<number> {
-  const read = readTypedAmount(text, currency, mark);
-  if (read.ok) return { ok: true, value: read.amount };
-  if (read.code !== "ambiguous") return read;
-  return refuse(read.code, `${read.detail} Say which mark is the decimal one: --decimal point or --decimal comma.`);
-}
-
-/** The decimal mark that the amounts show beyond doubt, if all that show one agree. */
-export function decimalMarkOf(rows: readonly { amount: string }[]): DecimalMark | undefined {
-  const shown = new Set<DecimalMark>();
-  for (const { amount } of rows) {
-    const number = /[\d.,][\d\s'’.,]*(?<=\d)/.exec(amount.replace(/\p{L}\./gu, ""))?.[0] ?? "";
-    const marks: string[] = number.match(/[.,]/g) ?? [];
-    const last = marks.at(-1);
-    // Read in a currency with three decimals, so that only the way it is written can settle it.
-    if (!last || !readTypedAmount(number, "KWD").ok) continue;
-    const groupsThousands = marks.indexOf(last) < marks.length - 1;
-    shown.add((last === ".") === groupsThousands ? "," : ".");
-  }
-  return shown.size === 1 ? [...shown][0] : undefined;
 }

@@ -2,7 +2,8 @@ import type * as z from "zod";
 import { refuse } from "../../base/errors.js";
 import { type ImportedOrder, importedOrderSchema } from "../../books/orders.js";
 import type { DecimalMark } from "../../money/typed.js";
-import { type Cell, decimalMarkOf, isMissing, readAmount, readFulfilled, readId } from "./cells.js";
+import { amountReader, type ReadAmount } from "./amounts.js";
+import { type Cell, isMissing, readFulfilled, readId } from "./cells.js";
 import { COLUMNS, type Column } from "./header.js";
 import { type Problem, quoted } from "./problem.js";
 import { type Row, readTable } from "./table.js";
@@ -18,11 +19,11 @@ export interface OrderFile {
 
 export function readOrders(text: string, decimalMark?: DecimalMark): OrderFile {
   const { rows, problems, ignoredColumns } = readTable(text);
-  const mark = decimalMark ?? decimalMarkOf(rows);
+  const readAmount = amountReader(rows, decimalMark);
   const file: OrderFile = { orders: new Map(), repeats: 0, problems, ignoredColumns };
   for (const row of rows) {
     const { line } = row;
-    const order = readOrder(row, mark, problems);
+    const order = readOrder(row, readAmount, problems);
     if (!order) continue;
     const first = file.orders.get(order.id);
     if (!first) {
@@ -43,7 +44,7 @@ export function readOrders(text: string, decimalMark?: DecimalMark): OrderFile {
 const FIELDS = importedOrderSchema.shape;
 
 /** Adds a problem for each bad cell. */
-function readOrder(row: Row, mark: DecimalMark | undefined, problems: Problem[]): ImportedOrder | undefined {
+function readOrder(row: Row, readAmount: ReadAmount, problems: Problem[]): ImportedOrder | undefined {
   const earlier = problems.length;
   const take = <Value>(column: Column, cell: Cell<Value>): Value | undefined => {
     if (cell.ok) return cell.value;
@@ -53,7 +54,7 @@ function readOrder(row: Row, mark: DecimalMark | undefined, problems: Problem[])
   };
   const id = take("id", fitting(FIELDS.id, readId(isMissing(row.id) ? "" : row.id)));
   const currency = take("currency", fitting(FIELDS.currency, { ok: true, value: row.currency }));
-  const amount = currency === undefined ? undefined : take("amount", readAmount(row.amount, currency, mark));
+  const amount = currency === undefined ? undefined : take("amount", readAmount(row.amount, currency));
   const fulfilled = take("fulfilled", readFulfilled(row.fulfilled));
   const customer = isMissing(row.customer)
     ? undefined

@@ -1,0 +1,55 @@
+import { refuse } from "../../base/errors.js";
+import { exponentOf } from "../../money/money.js";
+import { type DecimalMark, readTypedAmount } from "../../money/typed.js";
+import type { Cell } from "./cells.js";
+import type { Row } from "./table.js";
+
+export type ReadAmount = (text: string, currency: string) => Cell<number>;
+
+const AMBIGUOUS = refuse(
+  "ambiguous",
+  "The mark could set off thousands or decimals. Say which mark is the decimal one: --decimal point or --decimal comma.",
+);
+
+/** Settles an amount such as 1,234 by the given mark, or else by the one on which the file's other amounts agree. */
+export function amountReader(rows: readonly Row[], given: DecimalMark | undefined): ReadAmount {
+  if (given) return (text, currency) => readAmount(text, currency, given);
+  const marks = new Set<DecimalMark>();
+  const shownIn = new Set<string>();
+  for (const { amount, currency } of rows) {
+    const shown = markShownBy(numberIn(amount));
+    if (!shown) continue;
+    marks.add(shown);
+    shownIn.add(currency.toUpperCase());
+  }
+  const [mark] = marks.size === 1 ? marks : [];
+  return (text, currency) => {
+    // A file may write each currency in its own way, so 5,50 € must not make one dollar of $1,000.
+    if (mark && !shownIn.has(currency) && exponentOf(currency) !== 3) {
+      const number = numberIn(text);
+      if (number.includes(mark) && /^\d+[.,]\d{3}$/.test(number)) return AMBIGUOUS;
+    }
+    return readAmount(text, currency, mark);
+  };
+}
+
+function readAmount(text: string, currency: string, mark: DecimalMark | undefined): Cell<number> {
+  const read = readTypedAmount(text, currency, mark);
+  if (read.ok) return { ok: true, value: read.amount };
+  return read.code === "ambiguous" ? AMBIGUOUS : read;
+}
+
+/** Without the currency's sign, which may have a point of its own. */
+function numberIn(amount: string): string {
+  return /[\d.,][\d\s'’.,]*(?<=\d)/.exec(amount.replace(/\p{L}\./gu, ""))?.[0] ?? "";
+}
+
+/** The decimal mark that a number shows beyond doubt. */
+function markShownBy(number: string): DecimalMark | undefined {
+  const marks: string[] = number.match(/[.,]/g) ?? [];
+  const last = marks.at(-1);
+  // Read in a currency with three decimals, so that only the way it is written can settle it.
+  if (!last || !readTypedAmount(number, "KWD").ok) return undefined;
+  const groupsThousands = marks.indexOf(last) < marks.length - 1;
+  return (last === ".") === groupsThousands ? "," : ".";
+}
