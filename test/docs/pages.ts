@@ -8,7 +8,6 @@ const FENCED = /^ *```(\w*)\n([\s\S]*?)^ *```$/gm;
 
 /** The manual, as paths from the root. */
 export const PAGES = [".", "docs", ...readdirSync(join(ROOT, "examples")).map((name) => `examples/${name}`)]
-  .filter((folder) => !folder.endsWith(".json"))
   .flatMap((folder) => readdirSync(join(ROOT, folder)).map((name) => join(folder, name)))
   .filter((path) => path.endsWith(".md"));
 
