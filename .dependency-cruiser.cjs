@@ -3,7 +3,7 @@ const layers = [
   ["cli", "runtime", "sandbox"],
   ["index.ts"],
   ["api", "console"],
-  ["tillbook.ts", "options.ts"],
+  ["tillbook.ts", "till.ts", "options.ts"],
   ["inbox", "refunds", "reports"],
   ["reconcile", "effects"],
   ["books"],

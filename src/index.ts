@@ -1,7 +1,8 @@
 import { createApi } from "./api/app.js";
 import { systemHost } from "./base/host.js";
 import type { TillbookOptions } from "./options.js";
-import { openTill, type Till } from "./tillbook.js";
+import type { Till } from "./till.js";
+import { openTill } from "./tillbook.js";
 
 export type { Action, ActionQuery } from "./access/actions.js";
 export type { CreateMemberResult, Member, NewKey, NewUser, RevokeResult } from "./access/directory.js";

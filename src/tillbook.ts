@@ -1,6 +1,6 @@
 import { getLogger } from "@logtape/logtape";
-import { type Action, type ActionQuery, listActions } from "./access/actions.js";
-import { Directory, type NewKey } from "./access/directory.js";
+import { listActions } from "./access/actions.js";
+import { Directory } from "./access/directory.js";
 import { Door } from "./access/door.js";
 import { Passwords } from "./access/passwords.js";
 import { authenticate, liveKeyHashes, registerSettingsKey } from "./access/principals.js";
@@ -10,13 +10,12 @@ import { Users } from "./access/users.js";
 import { type Explain, explainWithout, type Refusal, refuse, SettingsError } from "./base/errors.js";
 import { systemHost } from "./base/host.js";
 import { MAX_BODY_BYTES } from "./base/limits.js";
-import type { Page } from "./base/page.js";
 import { SECOND } from "./base/time.js";
 import { Books } from "./books/books.js";
 import { Ledger } from "./books/ledger.js";
 import { Orders } from "./books/orders.js";
 import { overdueQueue } from "./books/overdue.js";
-import { CaseDesk, type Wording } from "./cases/desk.js";
+import { CaseDesk } from "./cases/desk.js";
 import { EffectDesk } from "./effects/desk.js";
 import { HandlerWait } from "./effects/handler-wait.js";
 import { handlerChannel, rememberHandlers } from "./effects/handlers.js";
@@ -26,14 +25,14 @@ import { problemResponse } from "./http/problem.js";
 import { type Answer, answerOf } from "./inbox/answer.js";
 import { Events } from "./inbox/events.js";
 import { Inbox } from "./inbox/inbox.js";
-import { type Incoming, kindOf, type Via } from "./inbox/incoming.js";
-import { type JournalLine, type JournalQuery, type Line, listJournal, viewLine } from "./inbox/journal.js";
+import { type Incoming, kindOf } from "./inbox/incoming.js";
+import { type Line, listJournal, viewLine } from "./inbox/journal.js";
 import { RETENTION_JOB, retentionQueue } from "./inbox/retention.js";
 import { UnsignedGate } from "./inbox/unsigned.js";
 import type { Ruling } from "./inbox/verdict.js";
 import { readOptions, type Settings, type TillbookOptions } from "./options.js";
 import { Calls } from "./outbox/calls.js";
-import { type NoticePage, type NoticeQuery, readFeed } from "./outbox/feed.js";
+import { readFeed } from "./outbox/feed.js";
 import { ensureJob } from "./outbox/jobs.js";
 import { Outbox } from "./outbox/outbox.js";
 import { Worker } from "./outbox/worker.js";
@@ -47,71 +46,23 @@ import { UNSERVED_JOB, unservedQueue } from "./reconcile/unserved.js";
 import { RefundDesk, type RefundSource } from "./refunds/desk.js";
 import { RefundOutlook } from "./refunds/outlook.js";
 import { RefundSender } from "./refunds/sender.js";
-import { type Attention, readAttention } from "./reports/attention.js";
+import { readAttention } from "./reports/attention.js";
 import { audit } from "./reports/audit/audit.js";
-import { type Backup, streamBackup } from "./reports/backup/stream.js";
+import { streamBackup } from "./reports/backup/stream.js";
 import { examine } from "./reports/doctor/doctor.js";
-import type { Report } from "./reports/findings.js";
 import { Metrics } from "./reports/metrics.js";
-import { type Overview, readOverview } from "./reports/overview.js";
-import { type Readiness, readReadiness } from "./reports/readiness.js";
-import { type SearchResult, search } from "./reports/search.js";
+import { readOverview } from "./reports/overview.js";
+import { readReadiness } from "./reports/readiness.js";
+import { search } from "./reports/search.js";
 import { Statement } from "./reports/statement/statement.js";
 import { Timelines } from "./reports/timeline/timeline.js";
 import { Database } from "./store/database.js";
 import { install } from "./store/installation.js";
 import { migrate, readSchemaState, requireUsableSchema } from "./store/migrate.js";
 import type { Store } from "./store/store.js";
+import type { Till } from "./till.js";
 
 const log = getLogger(["tillbook"]);
-
-/** The library, less the HTTP API that is built on it. Bad arguments throw `InvalidRequest`.
- * A last argument `by` is the id of the key or user that acts. It is recorded, and for refunds its rights are checked. */
-export interface Till {
-  /** Answers one webhook delivery. */
-  receive(source: string, request: Request, via?: Via): Promise<Response>;
-  /** The same for servers that have the bytes and no `Request`. */
-  deliver(source: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">>;
-  readonly orders: Pick<Orders, "create" | "import" | "get" | "list" | "update" | "cancel"> &
-    Pick<Checkouts, "checkout" | "sync"> &
-    Pick<Timelines, "timeline" | "unmatched">;
-  readonly reconcile: Pick<Sweeps, "start" | "status">;
-  readonly refunds: Pick<RefundDesk, "create" | "get" | "list" | "approve" | "cancel" | "abandon"> &
-    Pick<RefundOutlook, "payments" | "returning" | "items" | "preview" | "withKey" | "abandonableAt" | "approvals">;
-  readonly effects: Pick<EffectDesk, "list" | "retry" | "acknowledge">;
-  readonly customers: Pick<EffectDesk, "points">;
-  readonly keys: Pick<Directory<NewKey>, "create" | "createOnce" | "get" | "list" | "revoke">;
-  readonly users: Pick<Users, "create" | "createOnce" | "get" | "list" | "update" | "revoke">;
-  /** Who is signed in to the console. */
-  readonly signIns: Pick<SignIns, "list" | "revoke">;
-  /** Who did what. */
-  readonly actions: { list(query?: ActionQuery): Promise<Page<Action>> };
-  readonly notices: { list(query?: NoticeQuery): Promise<NoticePage> };
-  readonly journal: { list(query?: JournalQuery): Promise<Page<JournalLine>> };
-  readonly events: Pick<Events, "list" | "get" | "replay">;
-  readonly cases: Pick<CaseDesk, "list" | "get" | "resolve">;
-  readonly ledger: Pick<Ledger, "list" | "balances">;
-  readonly statement: Pick<Statement, "csv" | "list" | "totals" | "days">;
-  /** Finds whatever the id of an order, customer, payment, refund, event or case leads to. */
-  search(text: string, wording?: Wording): Promise<SearchResult>;
-  /** What needs a person, and how each source is doing. Calls no provider. */
-  overview(wording?: Wording): Promise<Overview>;
-  /** Open cases and refunds that await approval, each counted up to 1,000. */
-  attention(): Promise<Attention>;
-  ready(): Promise<Readiness>;
-  /** Checks the installation and its providers, and only reads. */
-  doctor(): Promise<Report>;
-  /** Recomputes the invariants from the stored rows, and only reads. Sound books have no findings. */
-  audit(): Promise<Report>;
-  /** A consistent copy of tillbook's tables, in the form that `tillbook backup` turns into a SQLite file. */
-  backup(): Promise<Backup | Refusal<"unsupported">>;
-  /** In Prometheus's text format. */
-  metrics(): Promise<string>;
-  /** Runs the jobs that are due, starting none after `limitMs`. `nextAt` is when more are due. */
-  runJobs(options?: { limitMs?: number }): Promise<{ nextAt: number | null }>;
-  /** Waits for the work under way, then closes the store. */
-  close(): Promise<void>;
-}
 
 export interface OpenTill {
   till: Till;

@@ -1,7 +1,8 @@
 import { StoreUnavailable } from "../../src/base/errors.js";
 import type { Host } from "../../src/base/host.js";
 import type { Store } from "../../src/store/store.js";
-import { openTill, type Till } from "../../src/tillbook.js";
+import type { Till } from "../../src/till.js";
+import { openTill } from "../../src/tillbook.js";
 import type { Judge } from "../judge/judge.js";
 import { Alarm } from "./alarm.js";
 import { HOUR, SECOND } from "./clock.js";

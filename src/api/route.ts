@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { Refusal } from "../base/errors.js";
-import type { Till } from "../tillbook.js";
+import type { Till } from "../till.js";
 import type { Access, Caller } from "./auth.js";
 import type { Model } from "./models.js";
 import type { ProblemCode } from "./problems.js";

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { getLogger } from "@logtape/logtape";
 import { messageOf } from "../../base/errors.js";
 import { PROBLEM_TYPE, type Problem, problemBody } from "../../http/problem.js";
-import type { Till } from "../../tillbook.js";
+import type { Till } from "../../till.js";
 import { answer, type Reply } from "./answer.js";
 import { readRawBody } from "./body.js";
 

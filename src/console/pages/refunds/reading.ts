@@ -6,7 +6,7 @@ import type { ReceiptItem } from "../../../providers/abilities.js";
 import { quantityText, scaled } from "../../../providers/receipt-lines.js";
 import type { CreateRefundResult, NewRefund } from "../../../refunds/desk.js";
 import type { RefundablePayment, RefundPreview } from "../../../refunds/outlook.js";
-import type { Till } from "../../../tillbook.js";
+import type { Till } from "../../../till.js";
 import type { Query } from "../../visit.js";
 
 /** The reason travels in the confirmation's address, which servers keep short. */

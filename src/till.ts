@@ -1,0 +1,77 @@
+import type { Action, ActionQuery } from "./access/actions.js";
+import type { Directory, NewKey } from "./access/directory.js";
+import type { SignIns } from "./access/sign-ins.js";
+import type { Users } from "./access/users.js";
+import type { Refusal } from "./base/errors.js";
+import type { Page } from "./base/page.js";
+import type { Ledger } from "./books/ledger.js";
+import type { Orders } from "./books/orders.js";
+import type { CaseDesk, Wording } from "./cases/desk.js";
+import type { EffectDesk } from "./effects/desk.js";
+import type { Answer } from "./inbox/answer.js";
+import type { Events } from "./inbox/events.js";
+import type { Incoming, Via } from "./inbox/incoming.js";
+import type { JournalLine, JournalQuery } from "./inbox/journal.js";
+import type { NoticePage, NoticeQuery } from "./outbox/feed.js";
+import type { Checkouts } from "./reconcile/checkouts.js";
+import type { Sweeps } from "./reconcile/sweeps.js";
+import type { RefundDesk } from "./refunds/desk.js";
+import type { RefundOutlook } from "./refunds/outlook.js";
+import type { Attention } from "./reports/attention.js";
+import type { Backup } from "./reports/backup/stream.js";
+import type { Report } from "./reports/findings.js";
+import type { Overview } from "./reports/overview.js";
+import type { Readiness } from "./reports/readiness.js";
+import type { SearchResult } from "./reports/search.js";
+import type { Statement } from "./reports/statement/statement.js";
+import type { Timelines } from "./reports/timeline/timeline.js";
+
+/**
+ * The library, less the HTTP API that is built on it. Bad arguments throw `InvalidRequest`.
+ * A last argument `by` is the id of the key or user that acts. It is recorded, and for refunds its rights are checked.
+ */
+export interface Till {
+  /** Answers one webhook delivery. */
+  receive(source: string, request: Request, via?: Via): Promise<Response>;
+  /** The same for servers that have the bytes and no `Request`. */
+  deliver(source: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">>;
+  readonly orders: Pick<Orders, "create" | "import" | "get" | "list" | "update" | "cancel"> &
+    Pick<Checkouts, "checkout" | "sync"> &
+    Pick<Timelines, "timeline" | "unmatched">;
+  readonly reconcile: Pick<Sweeps, "start" | "status">;
+  readonly refunds: Pick<RefundDesk, "create" | "get" | "list" | "approve" | "cancel" | "abandon"> &
+    Pick<RefundOutlook, "payments" | "returning" | "items" | "preview" | "withKey" | "abandonableAt" | "approvals">;
+  readonly effects: Pick<EffectDesk, "list" | "retry" | "acknowledge">;
+  readonly customers: Pick<EffectDesk, "points">;
+  readonly keys: Pick<Directory<NewKey>, "create" | "createOnce" | "get" | "list" | "revoke">;
+  readonly users: Pick<Users, "create" | "createOnce" | "get" | "list" | "update" | "revoke">;
+  /** Who is signed in to the console. */
+  readonly signIns: Pick<SignIns, "list" | "revoke">;
+  /** Who did what. */
+  readonly actions: { list(query?: ActionQuery): Promise<Page<Action>> };
+  readonly notices: { list(query?: NoticeQuery): Promise<NoticePage> };
+  readonly journal: { list(query?: JournalQuery): Promise<Page<JournalLine>> };
+  readonly events: Pick<Events, "list" | "get" | "replay">;
+  readonly cases: Pick<CaseDesk, "list" | "get" | "resolve">;
+  readonly ledger: Pick<Ledger, "list" | "balances">;
+  readonly statement: Pick<Statement, "csv" | "list" | "totals" | "days">;
+  /** Finds whatever the id of an order, customer, payment, refund, event or case leads to. */
+  search(text: string, wording?: Wording): Promise<SearchResult>;
+  /** What needs a person, and how each source is doing. Calls no provider. */
+  overview(wording?: Wording): Promise<Overview>;
+  /** Open cases and refunds that await approval, each counted up to 1,000. */
+  attention(): Promise<Attention>;
+  ready(): Promise<Readiness>;
+  /** Checks the installation and its providers, and only reads. */
+  doctor(): Promise<Report>;
+  /** Recomputes the invariants from the stored rows, and only reads. Sound books have no findings. */
+  audit(): Promise<Report>;
+  /** A consistent copy of tillbook's tables, in the form that `tillbook backup` turns into a SQLite file. */
+  backup(): Promise<Backup | Refusal<"unsupported">>;
+  /** In Prometheus's text format. */
+  metrics(): Promise<string>;
+  /** Runs the jobs that are due, starting none after `limitMs`. `nextAt` is when more are due. */
+  runJobs(options?: { limitMs?: number }): Promise<{ nextAt: number | null }>;
+  /** Waits for the work under way, then closes the store. */
+  close(): Promise<void>;
+}
