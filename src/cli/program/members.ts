@@ -1,0 +1,49 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { ROLES } from "../../access/rights.js";
+import { listing, minorUnits, printing, run } from "./parts.js";
+
+export function addMemberCommands(program: Command, kind: "keys" | "users", what: string): void {
+  const code = async () => (await import("../commands/members.js")).commandsFor(kind);
+  const members = program.command(kind).description(`list, create and revoke ${what}`);
+  listing(members, "list", `list ${kind}, oldest first`, true).action(run(async () => (await code()).list));
+  const role = (): Option => new Option("--role <role>", "what it may do").choices(ROLES);
+  const limit = (): Option =>
+    new Option("--limit <CUR=minor units>", "what it may refund of one order unaided: USD=5000,EUR=4000").argParser(
+      addLimits,
+    );
+  const create = printing(members, "create <name>", "create one, and show its secret key once")
+    .addOption(role().makeOptionMandatory())
+    .addOption(limit())
+    .action(run(async () => (await code()).create));
+  if (kind === "users") {
+    const stdin = (): Option =>
+      new Option("--password-stdin", "read the password from standard input, instead of making one");
+    create
+      .option("--email <address>", "to sign in to the console; makes a password and shows it once")
+      .addOption(stdin())
+      .addOption(
+        new Option("--no-password", "make none: they sign in through Cloudflare Access").conflicts("passwordStdin"),
+      );
+    printing(members, "update <id>", "change a user's role or refund limit")
+      .addOption(role())
+      .addOption(limit())
+      .addOption(new Option("--default-limit", "go back to the role's own limit").conflicts("limit"))
+      .action(run(async () => (await code()).update));
+    printing(members, "password <id>", "make a new password and show it once; ends the user's sign-ins")
+      .addOption(stdin())
+      .action(run(async () => (await code()).password));
+  }
+  printing(members, "revoke <id>", "revoke one at once; its unsent refunds are never sent").action(
+    run(async () => (await code()).revoke),
+  );
+}
+
+function addLimits(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const limits = { ...earlier };
+  for (const pair of text.toUpperCase().split(",")) {
+    const [, currency, amount = ""] = /^([A-Z]{3})=(.*)$/.exec(pair.trim()) ?? [];
+    if (!currency || currency in limits) throw new InvalidArgumentError("Name each currency once: USD=5000,EUR=4000.");
+    limits[currency] = minorUnits(amount);
+  }
+  return limits;
+}

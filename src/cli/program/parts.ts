@@ -1,0 +1,29 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+export function printing(parent: Command, usage: string, description: string, isDefault = false): Command {
+  return parent.command(usage, { isDefault }).description(description).option("--json", "print JSON");
+}
+
+export function listing(parent: Command, usage: string, description: string, isDefault = false): Command {
+  return printing(parent, usage, description, isDefault)
+    .option("--limit <count>", "how many, up to 500", "50")
+    .option("--after <cursor>", "go on where an earlier page ended");
+}
+
+export function amountOption(): Option {
+  return new Option("--amount <minor units>", "4900 for 49.00 USD").argParser(minorUnits);
+}
+
+export function minorUnits(text: string): number {
+  if (/^\d+$/.test(text) && Number.isSafeInteger(Number(text))) return Number(text);
+  throw new InvalidArgumentError("Give a whole number of minor units: 4900 for 49.00 USD.");
+}
+
+/** An action that loads a command and calls it with its flags, the global ones included, and then its arguments. */
+export function run<Flags>(
+  load: () => Promise<(flags: Flags, ...operands: string[]) => unknown>,
+): (this: Command) => Promise<void> {
+  return async function (this: Command) {
+    await (await load())(this.optsWithGlobals() as Flags, ...this.args);
+  };
+}

@@ -1,0 +1,46 @@
+import { type Command, Option } from "commander";
+import { printing, run } from "./parts.js";
+
+export function addLocalCommands(program: Command): void {
+  const demo = printing(program, "demo", "show a forgery, a repeat and a failing shop against a real receiver")
+    .option("--journal <file>", "where to append the journal lines (default: journal.jsonl; for refunds, nowhere)")
+    .action(run(async () => (await import("../commands/demo.js")).demo));
+  printing(demo, "refunds", "show late events, a lost reply, a revoked right and a points failure").action(
+    run(async () => (await import("../commands/demo.js")).demoRefunds),
+  );
+  program
+    .command("init")
+    .description("write a .env with fresh secrets; never overwrites one")
+    .option("--shop <name>", "this shop's marker in provider metadata", "my-shop")
+    .addOption(new Option("--mode <mode>", "which payments to accept").choices(["test", "live"]).default("test"))
+    .action(run(async () => (await import("../commands/init.js")).init));
+  program
+    .command("serve")
+    .description("run the receiver, the API and the background work")
+    .action(run(async () => (await import("../commands/serve.js")).serve));
+  program
+    .command("sandbox")
+    .description("run tillbook with a fake Stripe, a small shop and a month of sample data, all on loopback")
+    .option("--port <port>", "0 picks a free one (default: TILLBOOK_PORT, or 4320)")
+    .option("--empty", "start without sample data")
+    .addOption(new Option("--lang <lang>", "the language of the pages and the sample data").choices(["en", "ru"]))
+    .action(run(async () => (await import("../commands/sandbox.js")).sandbox));
+  printing(program, "migrate", "bring the database to this version's schema").action(
+    run(async () => (await import("../commands/migrate.js")).migrateDatabase),
+  );
+}
+
+export function addOperationCommands(program: Command): void {
+  printing(program, "doctor", "check the settings, the database and each provider; only reads").action(
+    run(async () => (await import("../commands/doctor.js")).doctor),
+  );
+  printing(program, "audit", "recompute the invariants from the stored rows; only reads").action(
+    run(async () => (await import("../commands/audit.js")).audit),
+  );
+  printing(program, "notify", "send a test message by email, by Telegram and to the callback").action(
+    run(async () => (await import("../commands/notify.js")).notify),
+  );
+  printing(program, "backup <file>", "copy the live database to a new SQLite file").action(
+    run(async () => (await import("../commands/backup.js")).backup),
+  );
+}
