@@ -1,6 +1,6 @@
 import { parse, serialize } from "hono/utils/cookie";
 
-type Name = "sign_in" | "form" | "lang" | "theme";
+type Name = "sign_in" | "form" | "lang" | "theme" | "reason";
 
 /** The console's cookies: host-only, out of scripts' reach, and not sent with other sites' posts. */
 export class Cookies {

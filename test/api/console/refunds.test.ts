@@ -3,7 +3,7 @@ import { DECLINE, openPaidShop, SENDING } from "../../behaviour/refunding/suppor
 import { payment as signedPayment } from "../../support/events.js";
 import { DAY, MINUTE } from "../../support/time.js";
 import { confirm, FORM, openForm, review } from "./refund-form.js";
-import { signIn } from "./support.js";
+import { hiddenFields, signIn } from "./support.js";
 
 const LARGE = { order: { amount: 500_000, currency: "USD" } };
 
@@ -28,6 +28,23 @@ test("one filling-in makes one refund, however often it is confirmed, reloaded o
     expect((await clerk.followed(again)).text).toMatch(/Refund of 1,234.50 USD.*already been sent/);
   }
   expect(sends()).toMatchObject([{ form: { amount: "123450" } }]);
+});
+
+test("the reason reaches the refund without being in an address, and no other form gets it", async () => {
+  const { shop } = await openPaidShop();
+  const clerk = await signIn(shop, "finance");
+  const form = await openForm(clerk);
+  const reason = "語".repeat(500);
+  const { location, headers } = await clerk.post(FORM, { ...hiddenFields(form, "/refund"), amount: "1", reason });
+  expect(location).not.toContain("reason");
+  expect(headers.get("set-cookie")?.length).toBeLessThan(4096);
+  expect((await clerk.get(location)).html).not.toContain("reason=");
+  expect((await openForm(clerk)).text).not.toContain("語");
+  expect((await review(clerk, form, { amount: "1", reason: "" })).text).not.toContain("語");
+
+  await confirm(clerk, await review(clerk, form, { amount: "1", reason }));
+  expect((await shop.order()).refunds).toMatchObject([{ reason }]);
+  expect(clerk.cookies.has("tillbook_reason")).toBe(false);
 });
 
 test("a form that another refund has overtaken says so, and asks again", async () => {

@@ -54,7 +54,7 @@ export function confirmationView(
               ? t("Ask for approval", "Отправить на согласование")
               : t(`Refund ${money}`, `Вернуть ${money}`)}
           </button>
-          <a class="button" href={href(path`/orders/${order.id}/refund`, filling)}>
+          <a class="button" href={href(path`/orders/${order.id}/refund`, { ...filling, reason: undefined })}>
             {t("Change", "Изменить")}
           </a>
         </Form>

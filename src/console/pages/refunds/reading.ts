@@ -9,7 +9,7 @@ import type { RefundablePayment, RefundPreview } from "../../../refunds/outlook.
 import type { Till } from "../../../till.js";
 import type { Query } from "../../visit.js";
 
-/** The reason travels in the confirmation's address, which servers keep short. */
+/** The reason waits in a cookie, which holds 4 KB. */
 export const MAX_REASON_LENGTH = 500;
 
 /** One filling-in of the refund form, as typed. */

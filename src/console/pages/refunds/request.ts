@@ -6,6 +6,7 @@ import { problem } from "../problems.js";
 import { confirmationView } from "./confirmation.js";
 import { formView } from "./form.js";
 import { type Filling, fillingOf, idempotencyKeyOf, type Refundable, readFilling } from "./reading.js";
+import { keepReason, keptReason } from "./reason.js";
 
 // Both steps are plain addresses that hold the form's key. So a reload or the back button asks again with the same
 // key, and every step starts by looking for the refund that this key has already made.
@@ -19,7 +20,7 @@ function step(serve: Step) {
     const { till, request, query } = visit;
     const order = await till.orders.get(params.id);
     if (!order) return problem(visit, "not_found");
-    const filling = fillingOf(request.method === "POST" ? form : query);
+    const filling = fillingOf(request.method === "POST" ? form : { reason: keptReason(visit, query.key), ...query });
     if (!filling) return redirect(visit, path`/orders/${order.id}/refund`, { key: randomUUID() });
     const payments = await till.refunds.payments(order.id);
     // Last, so that a double click's own refund, if the reads above saw it, is not taken for somebody else's.
@@ -40,8 +41,8 @@ const fill: Step = async (visit, filling, refundable) => {
 const check: Step = async (visit, filling, refundable) => {
   const reading = await readFilling(visit.till, filling, refundable);
   if (!reading.ok) return formView(visit, refundable, filling, reading.mistakes);
-  const reason = reading.request.reason ?? undefined;
-  return redirect(visit, path`/orders/${refundable.order.id}/refund/confirm`, { ...filling, reason });
+  keepReason(visit, filling.key, reading.request.reason);
+  return redirect(visit, path`/orders/${refundable.order.id}/refund/confirm`, { ...filling, reason: undefined });
 };
 
 const review: Step = async (visit, filling, refundable, { by }) => {
@@ -61,6 +62,7 @@ const confirm: Step = async (visit, filling, refundable, { form, by }) => {
   const key = idempotencyKeyOf(filling);
   const result = await till.refunds.create({ ...reading.request, askApproval }, key, by);
   if (result.ok) {
+    keepReason(visit, filling.key, null);
     return result.created ? redirect(visit, path`/refunds/${result.refund.id}`) : showMade(visit, result.refund);
   }
   const made = await till.refunds.withKey(key);
