@@ -8,7 +8,8 @@ export const dateSchema = z.iso
   .date({ error: "must be a date such as 2026-01-31", abort: true })
   .refine((date) => date >= "1970" && date < "9999", "must be in the years 1970 to 9998");
 
-export const zoneSchema = z.string().max(64).refine(isZone, "must be an IANA time zone, such as Europe/Moscow");
+export const ZONE_RULE = "must be an IANA time zone, such as Europe/Moscow";
+export const zoneSchema = z.string().max(64).refine(isZone, ZONE_RULE);
 
 /** The days of one IANA time zone. Dates are written `2026-01-31`. */
 export class Calendar {

@@ -1,3 +1,4 @@
+import { ZONE_RULE, zoneSchema } from "../base/calendar.js";
 import { SettingsError } from "../base/errors.js";
 import { formatMoney, type Money } from "../money/money.js";
 
@@ -13,14 +14,9 @@ export interface Locale {
 export function readLocale(given: { lang?: string; timezone?: string }): Locale {
   const lang = LANGUAGES.find((one) => one === (given.lang ?? "en"));
   if (!lang) throw new SettingsError("lang", 'must be "en" or "ru"');
-  const locale = { lang, timezone: given.timezone ?? "UTC" };
-  try {
-    // Intl is slow to load, and the default needs no check.
-    if (given.timezone !== undefined) timeIn(locale, 0);
-  } catch {
-    throw new SettingsError("timezone", "must be an IANA time zone, such as Europe/Moscow");
-  }
-  return locale;
+  const timezone = given.timezone ?? "UTC";
+  if (!zoneSchema.safeParse(timezone).success) throw new SettingsError("timezone", ZONE_RULE);
+  return { lang, timezone };
 }
 
 export function moneyIn(lang: Language, money: Money): string {
