@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { messageOf } from "../../base/errors.js";
 import { type ConfigFlag, DEFAULT_CONFIG } from "../environment.js";
 import { Failure, NO, USAGE } from "../failure.js";
+import { invocation } from "../invocation.js";
 import { print } from "../output.js";
 
 interface InitFlags extends ConfigFlag {
@@ -23,7 +24,7 @@ export function init(flags: InitFlags): void {
       ? new Failure(NO, `${path} exists already, and was left as it is. Edit it, or name another with --config.`)
       : new Failure(USAGE, `Cannot write ${path}: ${messageOf(error)}`);
   }
-  const tillbook = flags.config === undefined ? "npx tillbook" : `npx tillbook --config ${path}`;
+  const tillbook = flags.config === undefined ? invocation() : `${invocation()} --config ${path}`;
   const trial = [
     "",
     "Then, in another terminal:",

@@ -5,6 +5,7 @@ import { type Env, optional, readAddress } from "../../runtime/variables.js";
 import { type Sandbox, startSandbox } from "../../sandbox/playground/index.js";
 import { type ConfigFlag, loadEnv } from "../environment.js";
 import { Failure, USAGE } from "../failure.js";
+import { invocation } from "../invocation.js";
 import { print, table } from "../output.js";
 import { awaitStopSignal } from "../stop-signal.js";
 
@@ -57,9 +58,9 @@ function welcome(running: Sandbox, env: Env): string[] {
     "",
     "In another terminal, in this folder:",
     ...exports.map((line) => `  export ${line}`),
-    "  npx tillbook orders create A-1001 --amount 4900 --currency USD",
-    `  npx tillbook orders checkout A-1001 --success-url ${url}/shop/orders/A-1001 --cancel-url ${url}/shop`,
-    "  npx tillbook refund A-1001 --amount 1000    # after paying at the address that checkout prints",
+    `  ${invocation()} orders create A-1001 --amount 4900 --currency USD`,
+    `  ${invocation()} orders checkout A-1001 --success-url ${url}/shop/orders/A-1001 --cancel-url ${url}/shop`,
+    `  ${invocation()} refund A-1001 --amount 1000    # after paying at the address that checkout prints`,
   ];
 }
 
