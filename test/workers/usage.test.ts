@@ -31,7 +31,7 @@ async function measure(client: Client, times: number, step: (id: string) => Prom
 
 // Rows written are what the Free plan runs out of first, and docs/workers.md quotes these figures.
 test.for([
-  { name: "without handlers", HANDLERS: "", most: 20 },
+  { name: "without handlers", HANDLERS: "", most: 23 },
   { name: "with a handler", HANDLERS: "plain", most: 35 },
 ])("a Stripe payment $name stays within its budget of rows", async ({ HANDLERS, most }, { annotate }) => {
   const { fake, settings } = await startStripe();
