@@ -9,7 +9,7 @@ import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
 import type { Tx } from "../store/tx.js";
 import { LANGUAGES, type Language } from "./locale.js";
-import { CASE_KINDS, type CaseKind, type Trouble } from "./trouble.js";
+import { CASE_KINDS, type CaseKind, failingId, type Trouble } from "./trouble.js";
 import { describeTrouble } from "./wording.js";
 
 const stateSchema = z.enum(["open", "resolved"]);
@@ -111,13 +111,11 @@ export function selectCases(tx: Tx) {
 type CaseRow = Awaited<ReturnType<ReturnType<typeof selectCases>["execute"]>>[number];
 
 function idsOf(trouble: Trouble): Pick<Case, "source" | "paymentId" | "refundId" | "eventId" | "channel"> {
-  const failed = (what: "Event " | "Payment "): string | null =>
-    trouble.kind === "event_failed" && trouble.reference.startsWith(what) ? trouble.reference.slice(what.length) : null;
   return {
     source: "source" in trouble ? trouble.source : null,
-    paymentId: "paymentId" in trouble ? trouble.paymentId : failed("Payment "),
-    refundId: "refundId" in trouble ? trouble.refundId : null,
-    eventId: failed("Event "),
+    paymentId: "paymentId" in trouble ? trouble.paymentId : failingId(trouble, "Payment"),
+    refundId: "refundId" in trouble ? trouble.refundId : failingId(trouble, "Refund"),
+    eventId: failingId(trouble, "Event"),
     channel: "channel" in trouble ? trouble.channel : null,
   };
 }

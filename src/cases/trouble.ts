@@ -44,6 +44,18 @@ export type Trouble =
   | { kind: "missed_webhooks"; source: string; count: number }
   | { kind: "source_unreachable"; source: string; during: "read" | "sweep"; error: string };
 
+type Failing = "Event" | "Payment" | "Refund";
+
+/** The facts of an `event_failed` case. Its `reference` is both shown to people and read back by `failingId`. */
+export function failureOf(source: string, what: Failing, id: string, error: string): Trouble {
+  return { kind: "event_failed", source, reference: `${what} ${id}`, error };
+}
+
+export function failingId(trouble: Trouble, what: Failing): string | null {
+  const isAbout = trouble.kind === "event_failed" && trouble.reference.startsWith(`${what} `);
+  return isAbout ? trouble.reference.slice(what.length + 1) : null;
+}
+
 /** One case can be open for each kind and subject. */
 export interface CaseRef {
   kind: CaseKind;

@@ -13,7 +13,12 @@ test("a refund whose job keeps throwing opens a case, and closes it when it gets
   expect(await shop.openCases()).toEqual([]);
   for (let tries = 0; tries < 5; tries++) await runAfter(shop, MINUTE);
   expect(await shop.openCases()).toMatchObject([
-    { kind: "event_failed", orderId: (await admin.order()).id, summary: expect.stringContaining(refund.id) },
+    {
+      kind: "event_failed",
+      refundId: refund.id,
+      orderId: (await admin.order()).id,
+      summary: expect.stringContaining(refund.id),
+    },
   ]);
   expect(sends()).toEqual([]);
 
