@@ -43,6 +43,11 @@ export function sleep(host: Host, ms: number): Promise<void> {
   return new Promise((resolve) => host.after(ms, resolve));
 }
 
+/** Lets waiting deliveries in during long work. An embedded store answers without leaving the event loop's turn. */
+export function nextTurn(host: Host): Promise<void> {
+  return new Promise((resolve) => host.soon(resolve));
+}
+
 /** Rejects with `message`, and aborts the signal, when `task` has not settled after `ms`. */
 export function withTimeLimit<T>(
   host: Pick<Host, "after">,

@@ -1,5 +1,6 @@
 import { type RawBuilder, sql } from "kysely";
 import { QUARTER_HOUR } from "../../base/calendar.js";
+import { nextTurn } from "../../base/host.js";
 import { rfc3339 } from "../../base/time.js";
 import type { Book } from "../../books/book.js";
 import {
@@ -60,7 +61,7 @@ export class TurnoverTally {
     const quarters = differing.filter((slot) => !isDaySlot(slot));
     const inDoubt = quarters.filter((slot) => this.withStrayFees.has(slot));
     const read = async (work: (tx: Tx) => Promise<Key[]>): Promise<Key[]> => {
-      await new Promise<void>((resolve) => database.host.soon(resolve));
+      await nextTurn(database.host);
       return database.read(work);
     };
     for (const slot of quarters) {

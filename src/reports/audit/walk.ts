@@ -1,4 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
+import { nextTurn } from "../../base/host.js";
 import type { Database } from "../../store/database.js";
 import { WRITE_PLANS } from "../../store/postgres-dialect.js";
 import type { Schema } from "../../store/schema.js";
@@ -44,8 +45,7 @@ export async function* walk<Key extends number | string, Result>(
     });
     yield result;
     after = upTo;
-    // An embedded store answers without leaving the event loop's turn, and deliveries would wait for the whole walk.
-    await new Promise<void>((resolve) => database.host.soon(resolve));
+    await nextTurn(database.host);
   }
 }
 

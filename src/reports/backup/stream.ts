@@ -1,6 +1,6 @@
 import { getLogger } from "@logtape/logtape";
 import { type Explain, type Refusal, refuse } from "../../base/errors.js";
-import { withTimeLimit } from "../../base/host.js";
+import { nextTurn, withTimeLimit } from "../../base/host.js";
 import { SECOND } from "../../base/time.js";
 import type { Database } from "../../store/database.js";
 import type { Schema } from "../../store/schema.js";
@@ -65,8 +65,7 @@ async function send(database: Database, definitions: Definition[], readers: Tabl
   pipe.write({ kind: "start", format: 1, definitions });
   for (const reader of readers.filter(({ table }) => GROWING.has(table))) {
     for (let done = false; !done; ) {
-      // In-process SQLite never yields by itself, and webhooks must get their turn.
-      await new Promise<void>((resolve) => host.soon(resolve));
+      await nextTurn(host);
       await pipe.drained();
       done = await database.read((tx) => sendPage(tx, reader));
     }

@@ -1,6 +1,7 @@
 import { getLogger } from "@logtape/logtape";
 import { Calendar } from "../../base/calendar.js";
 import type { Explain } from "../../base/errors.js";
+import { nextTurn } from "../../base/host.js";
 import { checked } from "../../base/input.js";
 import type { Page } from "../../base/page.js";
 import { ALL_TIME, type Period } from "../../books/turnover.js";
@@ -93,8 +94,7 @@ export class Statement {
       yield page.data;
       if (page.next === null) return;
       after = page.next;
-      // An embedded store answers without leaving the event loop's turn, and deliveries would wait for the whole file.
-      await new Promise<void>((resolve) => database.host.soon(resolve));
+      await nextTurn(database.host);
     }
   }
 
