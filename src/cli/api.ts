@@ -13,7 +13,7 @@ export interface PageFlags extends ApiFlags {
   after?: string;
 }
 
-type Query = Record<string, string | undefined>;
+export type Query = Record<string, string | undefined>;
 
 interface Call {
   method: "GET" | "POST" | "PATCH" | "DELETE";

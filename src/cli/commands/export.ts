@@ -7,7 +7,7 @@ import type { Page } from "../../base/page.js";
 import { toDecimal } from "../../money/money.js";
 import { END_MARK } from "../../reports/statement/csv.js";
 import type { StatementTotal } from "../../reports/statement/totals.js";
-import { type ApiFlags, callApi, columns, openApi } from "../api.js";
+import { type ApiFlags, callApi, columns, openApi, type Query } from "../api.js";
 import { createWhole } from "../backup/whole-file.js";
 import { asFailure, Failure, NO, USAGE } from "../failure.js";
 import { notTillbook, TIME_LIMIT } from "../http.js";
@@ -22,8 +22,6 @@ interface ExportFlags extends ApiFlags {
   output?: string;
   totals?: boolean;
 }
-
-type Query = Record<string, string | undefined>;
 
 export async function exportStatement(flags: ExportFlags): Promise<void> {
   const { output, dialect } = flags;

@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
-import { type AddressInfo, isIPv6, type Socket } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { getLogger } from "@logtape/logtape";
 import { messageOf, SettingsError } from "../../base/errors.js";
 import { MAX_CONNECTIONS } from "../../base/limits.js";
 import { SECOND } from "../../base/time.js";
+import { originOf } from "../variables.js";
 
 import { createHandler, type Served } from "./handler.js";
 
@@ -53,7 +54,7 @@ export async function listen(till: Served, options: ListenOptions): Promise<List
 
   let stopped: Promise<void> | undefined;
   return {
-    url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    url: originOf({ host, port: (server.address() as AddressInfo).port }),
     stop: () => (stopped ??= drain(server, sockets, stopLimitMs)),
   };
 }
