@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { type Host, systemHost } from "../../src/base/host.js";
 import { DAY } from "../../src/base/time.js";
-import { diagnose } from "../../src/cli/diagnose.js";
+import { diagnose } from "../../src/cli/verify/diagnose.js";
 import { type CloudPaymentsOptions, cloudpayments } from "../../src/providers/cloudpayments/index.js";
 import { worldOf } from "../../src/sandbox/fake/world.js";
 import { FakeCloudPayments } from "../../src/sandbox/testing.js";

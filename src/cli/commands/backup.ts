@@ -6,12 +6,12 @@ import type { Env } from "../../runtime/variables.js";
 import type { ApiFlags } from "../api.js";
 import { checkCopy, copyDatabase } from "../backup/copy.js";
 import { download } from "../backup/download.js";
-import { createWhole } from "../backup/whole-file.js";
 import { loadEnv } from "../environment.js";
 import { Failure, USAGE } from "../failure.js";
 import { printData } from "../output.js";
 import { chooseStore, isPostgres } from "../store.js";
 import { isRemote } from "../target.js";
+import { createWhole } from "../whole-file.js";
 
 export async function backup(flags: ApiFlags, file: string): Promise<void> {
   const env = loadEnv(flags);

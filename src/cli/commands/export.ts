@@ -8,10 +8,10 @@ import { toDecimal } from "../../money/money.js";
 import { END_MARK } from "../../reports/statement/csv.js";
 import type { StatementTotal } from "../../reports/statement/totals.js";
 import { type ApiFlags, callApi, columns, openApi, type Query } from "../api.js";
-import { createWhole } from "../backup/whole-file.js";
 import { asFailure, Failure, NO, USAGE } from "../failure.js";
 import { notTillbook, TIME_LIMIT } from "../http.js";
 import { print, printData } from "../output.js";
+import { createWhole } from "../whole-file.js";
 
 interface ExportFlags extends ApiFlags {
   from?: string;

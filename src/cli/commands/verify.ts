@@ -1,12 +1,12 @@
 import { timeSchema } from "../../base/input.js";
 import { sampleEvent, signPlain } from "../../sandbox/demo-events.js";
 import { readBody } from "../body.js";
-import { diagnose } from "../diagnose.js";
-import { diagnosePayPal } from "../diagnose-paypal.js";
 import { type ConfigFlag, loadEnv } from "../environment.js";
 import { Failure, NO, USAGE } from "../failure.js";
 import { type JsonFlag, printData, table } from "../output.js";
 import { type SourceName, secretVariable } from "../senders.js";
+import { diagnose } from "../verify/diagnose.js";
+import { diagnosePayPal } from "../verify/paypal.js";
 
 interface VerifyFlags extends ConfigFlag, JsonFlag {
   source?: SourceName | "paypal";

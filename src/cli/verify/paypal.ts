@@ -1,13 +1,13 @@
-import { messageOf } from "../base/errors.js";
-import { systemHost } from "../base/host.js";
-import { modeSchema } from "../base/input.js";
-import { Unreachable } from "../http/outbound.js";
-import type { Source } from "../providers/provider.js";
-import { namingVariable, SOURCES } from "../runtime/settings.js";
-import { type Env, required } from "../runtime/variables.js";
+import { messageOf } from "../../base/errors.js";
+import { systemHost } from "../../base/host.js";
+import { modeSchema } from "../../base/input.js";
+import { Unreachable } from "../../http/outbound.js";
+import type { Source } from "../../providers/provider.js";
+import { namingVariable, SOURCES } from "../../runtime/settings.js";
+import { type Env, required } from "../../runtime/variables.js";
+import { Failure, NO, USAGE } from "../failure.js";
 import { bodyChanges } from "./body-changes.js";
 import { type Capture, type Diagnosis, diagnoseContent } from "./diagnose.js";
-import { Failure, NO, USAGE } from "./failure.js";
 
 const HEADERS = ["Transmission-Id", "Transmission-Time", "Transmission-Sig", "Cert-Url", "Auth-Algo"];
 

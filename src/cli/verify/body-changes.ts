@@ -1,4 +1,4 @@
-import { parseJson } from "../http/body.js";
+import { parseJson } from "../../http/body.js";
 
 /** One way in which a body gets changed on its way to the check, and what it may have been before. */
 export interface BodyChange {

@@ -1,7 +1,7 @@
 import { closeSync, fsyncSync, linkSync, lstatSync, mkdtempSync, openSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { messageOf } from "../../base/errors.js";
-import { asFailure, Failure, NO, USAGE } from "../failure.js";
+import { messageOf } from "../base/errors.js";
+import { asFailure, Failure, NO, USAGE } from "./failure.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const PRIVATE = 0o600;
