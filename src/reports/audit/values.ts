@@ -2,7 +2,7 @@ import { REFUND_STATUSES } from "../../books/book.js";
 import { POINTS_RATE } from "../../books/points.js";
 import { TRANSFER_KINDS } from "../../books/transfers.js";
 import { NOTICE_TYPES } from "../../outbox/notice.js";
-import { type DisputeState, PAYMENT_STATUSES, RECEIPT_STATUSES } from "../../providers/facts.js";
+import { DISPUTE_STATUSES, PAYMENT_STATUSES, RECEIPT_STATUSES } from "../../providers/facts.js";
 import type { Row } from "../../store/schema.js";
 import type { Breach } from "./breaches.js";
 import type { OrderRows } from "./order-rows.js";
@@ -22,8 +22,6 @@ const orNull =
     value === null || rule(value);
 const flag = oneOf([0, 1]);
 const receipt = orNull(oneOf(RECEIPT_STATUSES));
-
-const DISPUTE_STATUSES: DisputeState["status"][] = ["inquiry", "inquiry_closed", "open", "won", "lost"];
 
 // A fee that the provider gave back can be negative.
 const MONEY = { amount, currency, fee: orNull(whole), fee_currency: orNull(currency) };
