@@ -41,6 +41,7 @@ describe("readSettings", () => {
     ["TILLBOOK_PORT must be", { TILLBOOK_PORT: "65536" }],
     ["PORT must be", { TILLBOOK_PORT: undefined, PORT: "0x50" }],
     ["TILLBOOK_BODY_RETENTION must be", { TILLBOOK_BODY_RETENTION: "90" }],
+    ["TILLBOOK_TIMEZONE must be", { TILLBOOK_TIMEZONE: "+03:00" }],
     ["SIGNED_WEBHOOK_SECRET is empty", { SIGNED_WEBHOOK_SECRET: " \n" }],
     ["SIGNED_WEBHOOK_SECRET has an empty entry", { SIGNED_WEBHOOK_SECRET: "one," }],
     ["STRIPE_WEBHOOK_SECRET is missing", { STRIPE_API_URL: STRIPE.STRIPE_API_URL }],

@@ -67,7 +67,6 @@ test.each([
   ["TELEGRAM_API_URL", "http://bots.example"],
   ["TILLBOOK_LANG", "de"],
   ["TILLBOOK_TIMEZONE", "Moscow"],
-  ["TILLBOOK_TIMEZONE", "+03:00"],
 ])("%s=%j is refused by name", (name, value) => {
   expect(() => readSettings({ ...SETTINGS, ...EMAIL, ...TELEGRAM, [name]: value })).toThrow(new RegExp(`^${name} `));
 });
