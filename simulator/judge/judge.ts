@@ -73,6 +73,11 @@ export class Judge {
     const credits = await select<{ notice_id: string }>(connection, "select notice_id from shop_credits");
     checkAgreement(this.world, this.truth, rows, true);
     checkProgress(this.world, this.truth, rows, cases);
+    const [left] = await select<{ name: string }>(
+      connection,
+      "select channel || ' of ' || notice_id as name from tillbook_effects where state = 'queued'",
+    );
+    if (left) this.world.history.fail("progress", `every job has ended, and the ${left.name} is still queued`);
     this.effects.checkSettled(
       rows,
       credits.map(({ notice_id }) => notice_id),

@@ -11,6 +11,8 @@ interface RefundBody {
 export const yookassa: Profile = {
   subject: yookassaSubject,
   lacks: [...STRIPE_ALONE, ...DISPUTES, "question asked", "event replayed"],
+  // Only polling finds how a pending refund ends, so the first one is often pending.
+  prepare: ({ account, random }) => account.setRefundOutcome(random.pick(["succeeded", "pending"] as const)),
   sendsFrom: "185.71.76.1",
   unannounced: { payment: ["pending"], refund: ["pending", "failed"] },
   refundAskedBy({ headers, body }) {
