@@ -12,7 +12,7 @@ import type { Books } from "../books/books.js";
 import type { Orders } from "../books/orders.js";
 import { payabilityOf } from "../books/payability.js";
 import { raiseCase } from "../cases/cases.js";
-import type { Concern } from "../cases/trouble.js";
+import { type Concern, failureOf } from "../cases/trouble.js";
 import type { HandlerOutcome, HandlerWait } from "../effects/handler-wait.js";
 import type { AddressRange } from "../http/addresses.js";
 import { decodeText, parseJson } from "../http/body.js";
@@ -25,8 +25,10 @@ import { GroupCommit } from "../store/group-commit.js";
 import type { Tx } from "../store/tx.js";
 import type { DeliveryRuling } from "./answer.js";
 import { type Incoming, Received } from "./incoming.js";
-import { type Arrival, type Intake, takeIn } from "./intake.js";
-import { isExpendable, type Line, pruneRejections, writeLine } from "./journal.js";
+import { type Intake, takeIn } from "./intake.js";
+import type { Line } from "./journal.js";
+import { isExpendable, pruneRejections, writeLine } from "./journal-writes.js";
+import type { Arrival } from "./judge.js";
 import type { UnsignedGate } from "./unsigned.js";
 import { BODY_CONSUMED, type Ruling, type Verdict } from "./verdict.js";
 
@@ -83,7 +85,7 @@ export class Inbox {
     return this.afterHandlers((await this.commits.submit({ arrival: { ...arrival, at, replay: true } })) as Intake);
   }
 
-  // The contract's order: size, signature, parsing, mode; then, in the commit, duplicate and money.
+  // In this order: size, signature, parsing, mode; then, in the commit, duplicate and money.
   private async judge(
     source: Source,
     incoming: Incoming,
@@ -219,12 +221,7 @@ export class Inbox {
   /** The database works and still this event cannot be stored: retries may not help, so a person must know. */
   private async reportFault(line: Line, thrown: unknown): Promise<void> {
     const { source, eventId } = line;
-    const trouble = {
-      kind: "event_failed",
-      source,
-      reference: `Event ${eventId}`,
-      error: this.parts.explain(thrown),
-    } as const;
+    const trouble = failureOf(source, "Event", eventId, this.parts.explain(thrown));
     await this.note(line, { verdict: "store_unavailable" }, { subject: scoped(source, eventId), trouble });
   }
 

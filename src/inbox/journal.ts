@@ -1,13 +1,10 @@
 import { type Expression, sql } from "kysely";
 import * as z from "zod";
 import { checked, idSchema, timeSchema } from "../base/input.js";
-import { MAX_REJECTED_LINES } from "../base/limits.js";
 import { type Page, pageQuerySchema, toPage } from "../base/page.js";
 import { rfc3339 } from "../base/time.js";
-import { inserting } from "../store/bulk.js";
 import type { Database } from "../store/database.js";
 import { pageOf, walkedPage } from "../store/paging.js";
-import { prepared } from "../store/prepared.js";
 import type { Flag, Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
 import { VERDICT_STATUS, VERDICTS, type Verdict } from "./verdict.js";
@@ -44,90 +41,6 @@ export function viewLine({ at, source, verdict, eventId }: Line): JournalLine {
   return { at: rfc3339(at), source, status: VERDICT_STATUS[verdict], verdict, eventId };
 }
 
-const adding = inserting("tillbook_journal", [
-  "at",
-  "source",
-  "status",
-  "verdict",
-  "event_id",
-  "rejected",
-  "stored_event",
-]);
-
-/** Anybody can cause these without limit, so their lines are kept in bounded space. */
-export function isExpendable({ verdict, unsigned }: Line): boolean {
-  return unsigned === true || (VERDICT_STATUS[verdict] !== 200 && verdict !== "handler_failed");
-}
-
-export function writeLine(tx: Tx, line: Line): void {
-  const { at, source, verdict, eventId, storedEvent } = line;
-  const rejected = isExpendable(line) ? 1 : 0;
-  tx.write(adding, {
-    at,
-    source,
-    status: VERDICT_STATUS[verdict],
-    verdict,
-    event_id: eventId,
-    rejected,
-    stored_event: storedEvent ? 1 : 0,
-  });
-}
-
-const keptLines = prepared((db, orderSeq: number) =>
-  db.selectFrom("tillbook_journal").select(["source", "event_id"]).where("order_seq", "=", orderSeq),
-);
-
-/**
- * Moves the last line that named a reference by `at` out of the bounded space, now that the provider has confirmed it.
- * Anybody can repeat a delivery, so only the first is kept, and each that brought news.
- */
-export async function keepLine(
-  tx: Tx,
-  { at, source, eventId }: Omit<Line, "verdict">,
-  orderSeq: number,
-  broughtNews: boolean,
-): Promise<void> {
-  const kept = broughtNews ? [] : await keptLines(tx, orderSeq);
-  if (kept.some((line) => line.source === source && line.event_id === eventId)) return;
-  const [moved] = await moveLine(tx, source, eventId, at, orderSeq);
-  if (moved) return;
-  // A flood has pushed it out meanwhile.
-  const line = { at, source, status: VERDICT_STATUS.queued, verdict: "queued", event_id: eventId };
-  await tx.db
-    .insertInto("tillbook_journal")
-    .values({ ...line, rejected: 0, order_seq: orderSeq })
-    .execute();
-}
-
-const moveLine = prepared((db, source: string, eventId: string, at: number, orderSeq: number) => {
-  const last = db
-    .selectFrom("tillbook_journal as j")
-    .select("seq")
-    .where("stored_event", "=", sql.lit(0))
-    .where("event_id", "=", eventId)
-    .where(UNINDEXED_SOURCE, "=", source)
-    .where(sql<boolean>`status = 200 and order_seq is null and at <= ${at}`)
-    .orderBy("seq", "desc")
-    .limit(sql.lit(1));
-  return db
-    .updateTable("tillbook_journal")
-    .set({ rejected: 0, order_seq: orderSeq })
-    .where("seq", "=", last)
-    .returning("seq");
-});
-
-export async function pruneRejections(tx: Tx): Promise<void> {
-  const rejected = sql<boolean>`rejected = 1`;
-  const newestToDrop = tx.db
-    .selectFrom("tillbook_journal")
-    .select("seq")
-    .where(rejected)
-    .orderBy("seq", "desc")
-    .limit(1)
-    .offset(MAX_REJECTED_LINES);
-  await tx.db.deleteFrom("tillbook_journal").where(rejected).where("seq", "<=", newestToDrop).execute();
-}
-
 export function viewStoredLine(
   row: Pick<Row<"tillbook_journal">, "at" | "source" | "verdict" | "event_id">,
 ): JournalLine {
@@ -135,7 +48,7 @@ export function viewStoredLine(
 }
 
 /** The source of the line `j`, in a form that keeps the planner off the index of sources, which is far too wide. */
-const UNINDEXED_SOURCE = sql<string>`j.source || ''`;
+export const UNINDEXED_SOURCE = sql<string>`j.source || ''`;
 
 /** The lines of stored events: either the first, found by its time, or the others, found by their id. */
 function linesOfEvents({ db }: Tx, storedEvent: Flag) {

@@ -8,7 +8,7 @@ import type { Parts } from "../reconcile/parts.js";
 import type { Rereads } from "../reconcile/rereads.js";
 import { GroupCommit } from "../store/group-commit.js";
 import type { Tx } from "../store/tx.js";
-import { keepLine } from "./journal.js";
+import { keepLine } from "./journal-writes.js";
 
 /** Both rooms wait on the adapter's one small share of reads, which is thus divided in this proportion. */
 const CONCURRENCY = { usual: 6, strangers: 2 } as const;

@@ -5,7 +5,7 @@ import { HOUR, MINUTE, SECOND } from "../base/time.js";
 import type { OpenBooks } from "../books/books.js";
 import { findOwners, type Owners } from "../books/owners.js";
 import { closeCases } from "../cases/cases.js";
-import type { CaseRef, Difference } from "../cases/trouble.js";
+import { type CaseRef, type Difference, failureOf } from "../cases/trouble.js";
 import {
   ATTEMPTS_BEFORE_CASE,
   backoff,
@@ -265,7 +265,7 @@ class Landing {
     if (lasting && fault === "provider") {
       this.outage = error;
     } else if (lasting && vouchedFor) {
-      const trouble = { kind: "event_failed", source, reference: `Payment ${lease.key}`, error } as const;
+      const trouble = failureOf(source, "Payment", lease.key, error);
       const orderSeq = this.payments.get(scoped(source, lease.key))?.orderSeq ?? NO_ORDER;
       this.open.raise({ subject: this.faultSubject(lease), trouble }, orderSeq);
     }

@@ -4,6 +4,7 @@ import { may, refundLimitIn } from "../access/rights.js";
 import { invariant } from "../base/errors.js";
 import { exposureOf, isUnsent, obstacleTo } from "../books/refund-facts.js";
 import { closeCases, raiseCase } from "../cases/cases.js";
+import { failureOf } from "../cases/trouble.js";
 import {
   ATTEMPTS_BEFORE_CASE,
   backoff,
@@ -212,7 +213,7 @@ export class RefundSender implements Queue {
     log.warn("Refund {refundId} cannot go on: {error}", { refundId: lease.key, error });
     await settleJobs(tx, [{ lease, next: { kind: "retry", error } }]);
     const [order] = await orderOfRefund(tx, lease.key);
-    const trouble = { kind: "event_failed", source: this.source, reference: `Refund ${lease.key}`, error } as const;
+    const trouble = failureOf(this.source, "Refund", lease.key, error);
     await raiseCase(tx, this.parts.outbox, { subject: faultSubject(lease), trouble }, order?.seq);
     return "failed";
   }

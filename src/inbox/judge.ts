@@ -1,0 +1,121 @@
+import { scoped } from "../base/collections.js";
+import type { OpenBooks } from "../books/books.js";
+import type { Owners } from "../books/owners.js";
+import { mismatch } from "../books/provider-facts.js";
+import { failureOf } from "../cases/trouble.js";
+import type { NewNotice } from "../outbox/outbox.js";
+import type { Worker } from "../outbox/worker.js";
+import { paymentIdOf, type Snapshot } from "../providers/facts.js";
+import type { ParsedEvent } from "../providers/provider.js";
+import type { Lead } from "../reconcile/leads.js";
+import { markReread, rereadQueue } from "../reconcile/marks.js";
+import { NO_ORDER } from "../store/schema.js";
+import type { Tx } from "../store/tx.js";
+import type { Ruling } from "./verdict.js";
+
+/** An event that has passed the checks of size, signature, form and mode. */
+export interface Arrival {
+  source: string;
+  event: ParsedEvent;
+  body: Uint8Array;
+  /** When it came: the time of its journal line. */
+  at: number;
+  /** Judge it again although it is stored. The books make that harmless. */
+  replay?: boolean;
+}
+
+/** What is known of an event: from its row, or from an earlier arrival in this batch. */
+export interface Known extends Ruling {
+  orderSeq: number | null;
+  awaits: string | null;
+  /** The payment to be read, where the order is not known yet. */
+  reference?: string;
+  /** Its handler has failed before, so the arrival that sees it through earns the verdict. */
+  retried?: boolean;
+  notices?: NewNotice[];
+}
+
+/** Rules on the events of one batch, each seeing what those before it did. */
+export class Judge {
+  leads: Lead[] | undefined;
+
+  constructor(
+    private readonly tx: Tx,
+    private readonly worker: Worker,
+    private readonly open: OpenBooks,
+    private readonly waitingReads: Set<string>,
+    private readonly payments: Owners,
+    private readonly refunds: Owners,
+  ) {}
+
+  rule({ source, event: { id, meaning }, replay }: Arrival): Known {
+    switch (meaning.kind) {
+      case "ignored":
+      case "foreign":
+        return { verdict: meaning.kind, orderSeq: null, awaits: null };
+      // Only a replay brings one here, and nobody waits for its answer.
+      case "question":
+        return { verdict: "ignored", orderSeq: null, awaits: null };
+      case "unreadable": {
+        const trouble = failureOf(source, "Event", id, meaning.problem);
+        this.open.raise({ subject: scoped(source, id), trouble }, NO_ORDER);
+        return { verdict: "malformed", detail: meaning.problem, orderSeq: null, awaits: null };
+      }
+      case "hint": {
+        const { reference, orderId, lead } = meaning;
+        const familiar = this.payments.has(scoped(source, reference)) || this.isBeingRead(source, reference);
+        if (orderId === null && !familiar) return { verdict: "foreign", orderSeq: null, awaits: null };
+        if (lead !== undefined) {
+          this.leads ??= [];
+          this.leads.push({ payment_id: reference, source, lead });
+        }
+        return this.queue(source, reference);
+      }
+      case "snapshot": {
+        const paymentId = paymentIdOf(meaning.snapshot);
+        // A waiting re-read means that something else has happened, which this snapshot may not know.
+        if (this.isBeingRead(source, paymentId)) return this.queue(source, paymentId);
+        return this.book(source, meaning.orderId, meaning.snapshot, replay ?? false);
+      }
+    }
+  }
+
+  private isBeingRead(source: string, reference: string): boolean {
+    return this.waitingReads.has(scoped(rereadQueue(source), reference));
+  }
+
+  private queue(source: string, reference: string): Known {
+    markReread(this.tx, this.worker, source, reference);
+    this.waitingReads.add(scoped(rereadQueue(source), reference));
+    const owner = this.payments.get(scoped(source, reference));
+    return {
+      verdict: "queued",
+      awaits: null,
+      ...(owner ? { orderSeq: owner.orderSeq } : { orderSeq: null, reference }),
+    };
+  }
+
+  private book(source: string, orderId: string, snapshot: Snapshot, replay: boolean): Known {
+    const paymentId = paymentIdOf(snapshot);
+    // An event ties only its own object to the order: a refund that names the wrong one must not shut its payment out.
+    const [owners, key] =
+      snapshot.kind === "refund"
+        ? [this.refunds, scoped(source, snapshot.refund.id)]
+        : [this.payments, scoped(source, paymentId)];
+    const rival = [this.payments.get(scoped(source, paymentId)), owners.get(key)].find(
+      (owner) => owner && owner.orderId !== orderId,
+    );
+    const orderSeq = rival?.orderSeq ?? this.open.find(orderId)?.seq ?? NO_ORDER;
+    const result = rival
+      ? mismatch("the order", rival.orderId, orderId)
+      : this.open.apply(orderId, { kind: "snapshot", source, snapshot });
+    if (!result.ok) {
+      const notices = this.open.raiseMismatch(orderSeq, source, paymentId, result.difference);
+      const detail = "It contradicts the books, so nothing was booked and a case is open.";
+      return { verdict: "ignored", detail, orderSeq, awaits: null, notices };
+    }
+    owners.set(key, { orderId, orderSeq });
+    if (replay && !result.eventful) return { verdict: "duplicate", orderSeq, awaits: null };
+    return { verdict: result.book.terms ? "applied" : "unmatched", orderSeq, awaits: null, notices: result.notices };
+  }
+}
