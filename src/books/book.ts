@@ -96,6 +96,15 @@ export function unbackedRefunds(book: Book): Refund[] {
   return book.refunds.filter((refund) => refund.status === "succeeded" && !backed.has(refund));
 }
 
+/** The provider had the refund, or was asked for it, and the customer did not get the money. */
+export function fellThrough(refund: Refund | undefined): boolean {
+  return refund?.status === "failed" || (refund?.status === "canceled" && refund.providerId !== null);
+}
+
+export function lastMovement(book: Book): number {
+  return [...book.payments, ...book.refunds].reduce((latest, { at }) => Math.max(latest, at), 0);
+}
+
 /** Whatever has moved money and has no registered receipt yet, though it should have one. */
 export function awaitingReceipts(book: Book): (Payment | Refund)[] {
   const awaits = ({ receipt }: Payment | Refund): boolean => receipt === "pending" || receipt === "failed";

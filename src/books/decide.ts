@@ -1,8 +1,8 @@
 import type { CaseRef, Concern, Difference } from "../cases/trouble.js";
 import type { Money } from "../money/money.js";
 import type { RefundState, Snapshot } from "../providers/facts.js";
-import { type Book, replacing, type Terms } from "./book.js";
-import { fellThrough, type NoticeDraft, noticesBetween } from "./notices.js";
+import { type Book, fellThrough, replacing, type Terms } from "./book.js";
+import { type NoticeDraft, noticesBetween } from "./notices.js";
 import { cancelOrder, createOrder, isWaiting, markFulfilled, markOverdue, repriceOrder } from "./order-facts.js";
 import { type PointsRates, withPoints } from "./points.js";
 import { type MergeContext, mergeAnswer, mergeSnapshot } from "./provider-facts.js";

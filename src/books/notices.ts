@@ -1,5 +1,5 @@
 import type { NoticeData, NoticeType } from "../outbox/notice.js";
-import type { Book, Dispute, Refund, RefundStatus } from "./book.js";
+import { type Book, type Dispute, fellThrough, lastMovement, type RefundStatus } from "./book.js";
 import { dueOf, isWhollyRefunded, type Totals, totalsOf } from "./totals.js";
 
 export interface NoticeDraft {
@@ -15,15 +15,6 @@ const REFUND_NOTICES: Partial<Record<RefundStatus, NoticeType>> = {
   succeeded: "refund.succeeded",
   failed: "refund.failed",
 };
-
-/** The provider had the refund, or was asked for it, and the customer did not get the money. */
-export function fellThrough(refund: Refund | undefined): boolean {
-  return refund?.status === "failed" || (refund?.status === "canceled" && refund.providerId !== null);
-}
-
-export function lastMovement(book: Book): number {
-  return [...book.payments, ...book.refunds].reduce((latest, { at }) => Math.max(latest, at), 0);
-}
 
 const isChargeback = (dispute: Dispute | undefined): boolean =>
   dispute !== undefined && !dispute.status.startsWith("inquiry");

@@ -5,12 +5,13 @@ import {
   awaitingReceipts,
   type Book,
   type Dispute,
+  fellThrough,
   findPayment,
+  lastMovement,
   type Refund,
   type Terms,
   unbackedRefunds,
 } from "./book.js";
-import { fellThrough, lastMovement } from "./notices.js";
 import { dueOf, isCovered, keptOf, paymentTotals, totalsIn } from "./totals.js";
 
 export interface DatedConcern extends Concern {

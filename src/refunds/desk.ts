@@ -74,6 +74,14 @@ const requesting = inserting("tillbook_refund_requests", [
   "sends",
 ]);
 
+/** Null and absent are the same request. */
+function fingerprintOf(wish: z.output<typeof newRefundSchema>): string {
+  const given = Object.entries(wish).filter(([, value]) => value != null);
+  return createHash("sha256")
+    .update(stableJson(given.sort(([a], [b]) => (a < b ? -1 : 1))))
+    .digest("hex");
+}
+
 /** What people do with refunds. `by` is the id of the key or user that acts, whose rights are read each time. */
 export class RefundDesk {
   private readonly transact: Transact;
@@ -177,16 +185,7 @@ export class RefundDesk {
     const open = await this.parts.books.open(tx, [orderId], false);
     const requester = await holdPrincipal(tx, by);
     if (!may(requester, "refund")) return lacksRight();
-    // Null and absent are the same request.
-    const fingerprint = createHash("sha256")
-      .update(
-        stableJson(
-          Object.entries(wish)
-            .filter(([, value]) => value != null)
-            .sort(([a], [b]) => (a < b ? -1 : 1)),
-        ),
-      )
-      .digest("hex");
+    const fingerprint = fingerprintOf(wish);
     const [earlier] = await requestWithKey(tx, key);
     if (earlier) {
       return earlier.fingerprint === fingerprint
