@@ -23,13 +23,16 @@ export function loadEnv({ config }: ConfigFlag): Env {
   }
 }
 
-// Node 20 glues indentation, and any line without "=", onto the next name, which would lose that setting silently.
+const QUOTED_VALUE = /^[^#=\n]+= *(["'`])[\s\S]*?\1/gm;
+
+// Node 20 glues indentation, and any line without "=", onto the next name, and later ones skip such a line.
+// Node 24 takes "export A=" to name "export A". Each would lose a setting silently.
 function parse(text: string): Env {
-  const lines = text.split("\n").map((line) => line.trim());
-  const values = parseEnv(lines.join("\n"));
-  const glued = Object.keys(values).find((name) => name.includes("\n"));
-  const stray = glued?.slice(0, glued.indexOf("\n"));
-  const bad = lines.findIndex((line) => line.startsWith("=") || (stray !== undefined && line.endsWith(stray)));
-  if (bad >= 0 || glued) throw new Error(`line ${bad + 1} is neither NAME=value nor a # comment`);
-  return values;
+  const trimmed = text.replace(/[^\n]+/g, (line) => line.trim().replace(/^export +(?=\w+=)/, ""));
+  const bad = trimmed
+    .replace(QUOTED_VALUE, (setting) => setting.replaceAll("\n", "\n#"))
+    .split("\n")
+    .findIndex((line) => !/^(#|[^=]+=|$)/.test(line));
+  if (bad >= 0) throw new Error(`line ${bad + 1} is neither NAME=value nor a # comment`);
+  return parseEnv(trimmed);
 }

@@ -52,7 +52,9 @@ export class Workspace {
   }
 
   start(args: string[], env: Env = {}): Running {
-    return this.launch(process.execPath, [MAIN, ...args], env);
+    // From Node 22 the compile cache would stay in a TMPDIR that the test expects to find empty.
+    const cache = env.TMPDIR ? { NODE_DISABLE_COMPILE_CACHE: "1" } : {};
+    return this.launch(process.execPath, [MAIN, ...args], { ...cache, ...env });
   }
 
   launch(program: string, args: string[], env: Env = {}): Running {
