@@ -50,15 +50,22 @@ test("an order with no fixed amount gets no invoice", async () => {
   expect(answer).toMatchObject({ code: "amount_not_fixed" });
 });
 
-test("a test site never gets more calls at once than it takes", async () => {
+test("a test site never gets more reads at once than it takes", async () => {
   const { account, source } = open();
   account.faults.slow(5, { inside: true, times: Infinity });
-  const work = Array.from({ length: 8 }, (_, index) => {
-    const paymentId = account.pay(purchase);
-    return [source.read?.(paymentId), source.refunds?.send({ ...purchase, id: `rf_${index}`, paymentId })];
-  });
-  await Promise.all(work.flat());
+  await Promise.all(Array.from({ length: 8 }, () => source.read?.(account.pay(purchase))));
   expect(new Set(account.calls.map(({ status }) => status))).toEqual(new Set([200]));
+});
+
+test("a refund leaves at once, however many others wait for their answers", async () => {
+  const { account, source } = open();
+  const gate = account.faults.hold({ times: Infinity });
+  const sent = Array.from({ length: 8 }, (_, index) =>
+    source.refunds?.send({ ...purchase, id: `rf_${index}`, paymentId: account.pay(purchase) }),
+  );
+  await expect.poll(() => account.calls.filter((call) => account.isRefundCall(call)).length).toBe(8);
+  gate.open();
+  await Promise.allSettled(sent);
 });
 
 test("a transaction with only its Iso dates is read in UTC", async () => {

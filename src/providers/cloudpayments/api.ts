@@ -11,11 +11,11 @@ import { Seats } from "./seats.js";
 export const PAGE_SIZE = 100;
 const MAX_PAGES_OF_ONE_SEARCH = 200;
 
-/** CloudPayments takes 30 calls at once, and 5 in test mode. Writes have their own, so that none waits for reads. */
-const SEATS: Record<Mode, { read: number; write: number }> = {
-  live: { read: 8, write: 8 },
-  test: { read: 3, write: 2 },
-};
+/**
+ * CloudPayments takes 30 calls at once, and 5 in test mode. Reads leave room for writes, which never wait: a refund
+ * must leave directly after its last check, and one that gets a 429 is sent again under its key.
+ */
+const READS_AT_ONCE: Record<Mode, number> = { live: 8, test: 3 };
 
 const envelopeSchema = z.object({ Success: z.boolean(), Message: z.string().nullish(), Model: z.unknown().optional() });
 export type Envelope = z.infer<typeof envelopeSchema>;
@@ -39,7 +39,7 @@ interface Connection {
 export class CloudPaymentsApi {
   readonly rest: RestClient<Envelope>;
   private readonly authorization: string;
-  private readonly seats: Record<"read" | "write", Seats>;
+  private readonly readers: Seats;
 
   constructor(
     readonly host: Host,
@@ -47,7 +47,7 @@ export class CloudPaymentsApi {
   ) {
     this.rest = new RestClient(host, { name: "CloudPayments", baseUrl, readsPerSecond, errorIn: () => undefined });
     this.authorization = basicAuthorization(publicId, apiSecret);
-    this.seats = { read: new Seats(SEATS[mode].read), write: new Seats(SEATS[mode].write) };
+    this.readers = new Seats(READS_AT_ONCE[mode]);
   }
 
   /** One of our times, now unless given, by CloudPayments' clock. */
@@ -60,7 +60,8 @@ export class CloudPaymentsApi {
     const headers: Record<string, string> = { authorization: this.authorization, "content-type": "application/json" };
     if (key !== undefined) headers["x-request-id"] = key;
     const request = { method: "POST", path, purpose, headers, body: exactJson(params) } as const;
-    const answer = await this.seats[purpose].run(() => this.rest.exchange(request));
+    const exchange = () => this.rest.exchange(request);
+    const answer = await (purpose === "read" ? this.readers.run(exchange) : exchange());
     const { status } = answer;
     if (status === 401) throw errorAnswer(status, { Success: false, Message: "wrong Public ID or API secret" });
     if (status === 429) throw new Unreachable("CloudPayments answered 429: too many calls at once");
