@@ -10,9 +10,6 @@ const log = getLogger(["tillbook", "sqlite"]);
 /** Enough log that a page that many commits touch is copied once. */
 export const CHECKPOINT_AT_PAGES = 16_000;
 
-/** Asking for the log's size costs a lone delivery as much as one of its statements. */
-const COMMITS_BETWEEN_LOOKS = 8;
-
 // As text, because a bundler would leave a file behind. Each pass copies what was committed during the one before.
 const THREAD = `
 const { parentPort, workerData: { driver, path } } = require("node:worker_threads");
@@ -30,7 +27,6 @@ parentPort.on("message", (wanted) => {
  */
 export class Checkpoints {
   private thread: Worker | undefined;
-  private commits = 0;
   private state: "idle" | "copying" | "copied" | "off" = "idle";
 
   /** @param checkpoint runs one on the writer's connection, and answers with the pages in the log */
@@ -45,7 +41,7 @@ export class Checkpoints {
         // The log starts over only once all of it is copied, and only the writer can get ahead of its own commits.
         this.state = "idle";
         this.checkpoint("PASSIVE");
-      } else if (this.state === "idle" && this.logIsLong()) {
+      } else if (this.state === "idle" && this.checkpoint("NOOP") >= CHECKPOINT_AT_PAGES) {
         this.state = "copying";
         this.thread ??= this.startThread();
         this.thread.postMessage("copy");
@@ -62,11 +58,6 @@ export class Checkpoints {
     thread.ref();
     thread.postMessage("close");
     await once(thread, "exit").catch(() => {});
-  }
-
-  private logIsLong(): boolean {
-    this.commits += 1;
-    return this.commits % COMMITS_BETWEEN_LOOKS === 0 && this.checkpoint("NOOP") >= CHECKPOINT_AT_PAGES;
   }
 
   private startThread(): Worker {
