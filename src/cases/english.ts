@@ -1,5 +1,5 @@
 import { formatMoney as money } from "../money/money.js";
-import type { CaseText, Trouble } from "./trouble.js";
+import { type CaseText, failingId, type Trouble } from "./trouble.js";
 
 export function inEnglish(trouble: Trouble): CaseText {
   switch (trouble.kind) {
@@ -105,6 +105,13 @@ export function inEnglish(trouble: Trouble): CaseText {
           "After that, retry the failed effects, or acknowledge those that you have dealt with by hand.",
       };
     case "event_failed":
+      if (failingId(trouble, "Refund")) {
+        return {
+          summary: `${trouble.reference} through ${trouble.source} cannot go on: ${trouble.error}`,
+          advice:
+            "Do not refund again: the amount stays reserved, and tillbook keeps trying. The server's log has the cause.",
+        };
+      }
       return {
         summary: `${trouble.reference} from ${trouble.source} could not be booked: ${trouble.error}`,
         advice:

@@ -1,6 +1,6 @@
 import type { Money } from "../money/money.js";
 import { moneyIn } from "./locale.js";
-import type { CaseText, Trouble } from "./trouble.js";
+import { type CaseText, failingId, type Trouble } from "./trouble.js";
 
 const NO_REASON = "причина не указана";
 const money = (sum: Money): string => moneyIn("ru", sum);
@@ -110,13 +110,25 @@ export function inRussian(trouble: Trouble): CaseText {
           "Деньги учтены, уведомления не потеряны. Восстановите принимающую сторону: tillbook повторяет попытки три " +
           "дня. После этого повторите неудавшиеся отправки или подтвердите те, что обработали вручную.",
       };
-    case "event_failed":
+    case "event_failed": {
+      const [refund, payment, event] = (["Refund", "Payment", "Event"] as const).map((what) =>
+        failingId(trouble, what),
+      );
+      if (refund) {
+        return {
+          summary: `Возврат ${refund} через ${trouble.source} остановился: ${trouble.error}`,
+          advice:
+            "Не делайте возврат повторно: сумма зарезервирована, tillbook продолжает попытки. Причина записана в логе сервера.",
+        };
+      }
+      const what = payment ? `платёж ${payment}` : `событие ${event ?? trouble.reference}`;
       return {
-        summary: `Не удалось учесть ${trouble.reference} от ${trouble.source}: ${trouble.error}`,
+        summary: `Не удалось учесть ${what} от ${trouble.source}: ${trouble.error}`,
         advice:
           "В учёте может не хватать денег. Найдите операцию у провайдера, устраните причину, затем отправьте " +
           "событие повторно или синхронизируйте заказ.",
       };
+    }
     case "missed_webhooks":
       return {
         summary: `Сверка нашла у ${trouble.source} изменения, о которых не было вебхуков (${trouble.count}).`,
