@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Page } from "../../src/index.js";
+import { signIn } from "../api/console/support.js";
 import { readDocument } from "../api/document.js";
 import { payment, refund } from "../support/events.js";
 import { openShop, type Shop } from "../support/shop.js";
@@ -15,6 +16,7 @@ async function busyShop(): Promise<{ shop: Shop; lists: string[] }> {
     await shop.send(refund({ orderId: id, amount: 1 }));
     for (const kind of ["keys", "users"]) await shop.api("POST", `/v1/${kind}`, { name: id, role: "viewer" });
   }
+  for (const role of ["viewer", "support"] as const) await signIn(shop, role);
   const lists = (await readDocument(shop)).operations
     .filter(({ method, parameters }) => method === "GET" && parameters?.some(({ name }) => name === "after"))
     .map(({ path }) => path.replace("{id}", "o1"));
