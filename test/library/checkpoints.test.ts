@@ -48,8 +48,9 @@ test.each([1, 2])("the log of %i writers starts over while they go on, and closi
 
   for (let fills = 1; fills <= 4; fills++) {
     while (commits < fills * (FILL + 2)) await commit();
-    // However slow the thread is, the writers stay short of SQLite's own checkpoint.
-    await expect.poll(() => pagesOf(file), { timeout: 20_000 }).toBeGreaterThan((fills - 0.5) * CHECKPOINT_AT_PAGES);
+    // Slowly from here, to stay short of SQLite's own checkpoint. A log that started over late needs a few more commits.
+    const copied = () => commit().then(() => pagesOf(file));
+    await expect.poll(copied, { interval: 250, timeout: 20_000 }).toBeGreaterThan((fills - 0.5) * CHECKPOINT_AT_PAGES);
   }
   expect(pagesOf(`${file}-wal`)).toBeLessThan(3 * CHECKPOINT_AT_PAGES);
 
