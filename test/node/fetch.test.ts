@@ -1,14 +1,12 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer, globalAgent } from "node:https";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
+import forge from "node-forge";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { systemHost } from "../../src/base/host.js";
 import { callOut } from "../../src/http/outbound.js";
 import { nodeFetch } from "../../src/runtime/node/fetch.js";
-import { workspace } from "../cli/support.js";
 
 const host = { ...systemHost, fetch: nodeFetch };
 const GET = { method: "GET", headers: {} } as const;
@@ -62,14 +60,20 @@ test("a POST whose kept connection breaks is not sent again, and the next one ta
   expect(bodies).toEqual(["first", "second", "third"]);
 });
 
+function selfSignedForLoopback() {
+  const { publicKey, privateKey } = forge.pki.rsa.generateKeyPair(2048);
+  const certificate = Object.assign(forge.pki.createCertificate(), { publicKey, serialNumber: "01" });
+  const name = [{ name: "commonName", value: "shop" }];
+  certificate.validity = { notBefore: new Date(0), notAfter: new Date(Date.now() + 3_600_000) };
+  certificate.setSubject(name);
+  certificate.setIssuer(name);
+  certificate.setExtensions([{ name: "subjectAltName", altNames: [{ type: 7, ip: "127.0.0.1" }] }]);
+  certificate.sign(privateKey, forge.md.sha256.create());
+  return { key: forge.pki.privateKeyToPem(privateKey), cert: forge.pki.certificateToPem(certificate) };
+}
+
 test("TLS needs a trusted certificate for the host, and the answer is asked for uncompressed", async () => {
-  const space = workspace({ onTestFinished });
-  const selfSigned = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=shop";
-  execFileSync("openssl", [...selfSigned.split(" "), "-addext", "subjectAltName=IP:127.0.0.1"], {
-    cwd: space.folder,
-    stdio: "ignore",
-  });
-  const [key, cert] = ["key", "cert"].map((name) => readFileSync(space.path(name)));
+  const { key, cert } = selfSignedForLoopback();
   const bodies: string[] = [];
   const server = createServer({ key, cert }, async (request, response) => {
     bodies.push(await text(request));
