@@ -85,7 +85,10 @@ describe.concurrent("the settings file", () => {
   test("init writes a private one that serve starts with, and never overwrites it", async (context) => {
     const space = workspace(context);
     const read = (name: string): string => readFileSync(space.path(name), "utf8");
-    expect(await space.run(["init"])).toMatchObject({ status: 0, stdout: expect.stringContaining("tillbook serve") });
+    expect(await space.run(["init"])).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/node \S+main\.js serve/),
+    });
     const written = read(".env");
     expect(statSync(space.path(".env")).mode & 0o777).toBe(0o600);
     expect((await space.run(["init"])).status).toBe(1);

@@ -7,6 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { systemHost } from "../../src/base/host.js";
 import { callOut } from "../../src/http/outbound.js";
 import { nodeFetch } from "../../src/runtime/node/fetch.js";
+import { workspace } from "../cli/support.js";
 
 const host = { ...systemHost, fetch: nodeFetch };
 const GET = { method: "GET", headers: {} } as const;
