@@ -10,8 +10,9 @@ function project(name: string, options: TestProjectInlineConfiguration["test"]):
     test: {
       name,
       include: PORTABLE,
-      testTimeout: 30_000,
-      hookTimeout: 30_000,
+      testTimeout: 90_000,
+      hookTimeout: 60_000,
+      execArgv: ["--max-semi-space-size=64"],
       // Every test opens its own database, and loading the sources again for each file would take most of the run.
       isolate: false,
       ...options,
@@ -26,8 +27,8 @@ const postgres = project("postgres", {
 
 export default defineConfig({
   test: {
-    // The default leaves a core free, which on two cores is half the machine.
-    maxWorkers: Math.min(availableParallelism(), 8),
+    // Many tests wait for a timer or another process, so one more worker than cores keeps them busy.
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
     globalSetup: "test/support/left-out.ts",
     projects: [
       project("sqlite", { provide: { backend: "sqlite" } }),

@@ -4,8 +4,11 @@ import { type Batch, playSeeds } from "../run/pool.js";
 import { describeViolation } from "../run/report.js";
 import { FAULTS } from "./faults.js";
 
-const batch = seedCommand("simulate:planted").parse().opts<Omit<Batch, "provider">>();
-const waiting = [...FAULTS];
+const { first, ...batch } = seedCommand("simulate:planted")
+  .option("--first <count>", "plant only the first so many faults", Number)
+  .parse()
+  .opts<Omit<Batch, "provider"> & { first?: number }>();
+const waiting = FAULTS.slice(0, first || undefined);
 const count = waiting.length;
 let caught = 0;
 

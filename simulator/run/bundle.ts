@@ -47,7 +47,7 @@ export async function withBundle<T>(edits: readonly Edit[], use: (file: string) 
   }
 }
 
-async function applyEdits(edits: readonly Edit[]): Promise<Map<string, string>> {
+export async function applyEdits(edits: readonly Edit[]): Promise<Map<string, string>> {
   const edited = new Map<string, string>();
   for (const [file, from, to] of edits) {
     const path = join(ROOT, file);

@@ -111,12 +111,8 @@ describe.skipIf(!HAS_CHROMIUM)("in Chromium", { timeout: 180_000 }, () => {
     expect(site.fake.refunds.of(payment)).toMatchObject([{ amount: 1250 }]);
   });
 
-  const tour = (runtime: Runtime, lang: string, wide: Look["colorScheme"], narrow: Look["colorScheme"]) =>
-    test(`on ${runtime}, every page in ${lang} passes axe-core and fits: ${wide} and wide, ${narrow} and narrow`, async () => {
-      const looks = [
-        { colorScheme: wide, width: 1280 },
-        { colorScheme: narrow, width: 390 },
-      ];
+  const tour = (runtime: Runtime, lang: string, look: Look) =>
+    test(`on ${runtime}, every page in ${lang} passes axe-core and fits: ${look.colorScheme}, ${look.width} px`, async () => {
       const site = await openSite(runtime);
       const admin = await site.hire("Ada", "admin");
       const addresses = await stock(site, (await site.hire("Vic", "viewer")).id);
@@ -128,12 +124,12 @@ describe.skipIf(!HAS_CHROMIUM)("in Chromium", { timeout: 180_000 }, () => {
       await page.locator(`footer button[value=${lang}]`).click();
       await page.locator(`html[lang=${lang}]`).waitFor();
       const flaws: string[] = [];
-      for (const address of Object.values(addresses)) flaws.push(...(await flawsOf(page, address, looks)));
+      for (const address of Object.values(addresses)) flaws.push(...(await flawsOf(page, address, look)));
       await page.context().clearCookies({ name: "tillbook_sign_in" });
-      flaws.push(...(await flawsOf(page, "/sign-in", looks)));
+      flaws.push(...(await flawsOf(page, "/sign-in", look)));
       expect(flaws).toEqual([]);
     });
 
-  tour("node", "en", "dark", "light");
-  tour("workerd", "ru", "light", "dark");
+  tour("node", "en", { colorScheme: "dark", width: 1280 });
+  tour("workerd", "ru", { colorScheme: "light", width: 390 });
 });

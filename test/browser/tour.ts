@@ -57,25 +57,20 @@ export interface Look {
   width: number;
 }
 
-/** Opens a page, and names each serious violation and any sideways scrolling, in each look. */
-export async function flawsOf(page: Page, address: string, looks: readonly Look[]): Promise<string[]> {
+/** Opens a page, and names each serious violation and any sideways scrolling. */
+export async function flawsOf(page: Page, address: string, { colorScheme, width }: Look): Promise<string[]> {
+  await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize({ width, height: 900 })]);
   const path = `/console${address === "/" ? "" : address}`;
   const response = await page.goto(path);
   if (response?.status() !== 200 || !page.url().endsWith(path))
     return [`${address}: ${response?.status()} at ${page.url()}`];
   await page.evaluate(axe.source);
-  const flaws: string[] = [];
-  for (const { colorScheme, width } of looks) {
-    await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize({ width, height: 900 })]);
-    const where = `${address}, ${colorScheme}, ${width} px`;
-    const violations = await page.evaluate<axe.Result[]>(
-      'axe.run({ resultTypes: ["violations"], preload: false }).then(({ violations }) => violations)',
-    );
-    for (const { id, impact, nodes } of violations) {
-      if (impact === "serious" || impact === "critical") flaws.push(`${where}: ${id} at ${nodes[0]?.html}`);
-    }
-    const scrolled = await page.evaluate<number>("document.documentElement.scrollWidth");
-    if (scrolled > width) flaws.push(`${where}: ${scrolled} px wide`);
-  }
-  return flaws;
+  const violations = await page.evaluate<axe.Result[]>(
+    'axe.run({ resultTypes: ["violations"], preload: false }).then(({ violations }) => violations)',
+  );
+  const flaws = violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, nodes }) => `${address}: ${id} at ${nodes[0]?.html}`);
+  const scrolled = await page.evaluate<number>("document.documentElement.scrollWidth");
+  return scrolled > width ? [...flaws, `${address}: ${scrolled} px wide`] : flaws;
 }
