@@ -1,3 +1,4 @@
+import { scryptSync } from "node:crypto";
 import { expect } from "vitest";
 import type { Member, Role } from "../../../src/index.js";
 import type { Shop } from "../../support/shop.js";
@@ -79,7 +80,11 @@ export interface UserOptions {
 let users = 0;
 
 /** A user with `PASSWORD`, named after the role unless `name` is given. */
-export async function addUser(shop: Pick<Shop, "api">, role: Role, options: UserOptions = {}) {
+export async function addUser(
+  shop: Pick<Shop, "api">,
+  role: Role,
+  options: UserOptions & { password?: undefined } = {},
+) {
   const email = `${role}${++users}@example.com`;
   const fields = { name: role, role, email, password: PASSWORD, ...options };
   const created = await shop.api<Member>("POST", "/v1/users", fields);
@@ -87,9 +92,13 @@ export async function addUser(shop: Pick<Shop, "api">, role: Role, options: User
   return { ...created.body, email };
 }
 
+/** A hash names its own cost, and the real one would take most of these tests' time. */
+const CHEAP_HASH = `scrypt$2$8$1$salt$${scryptSync(PASSWORD, "salt", 32, { N: 2, r: 8, p: 1 }).toString("hex")}`;
+
 /** Makes a user, and signs in as them. */
 export async function signIn(shop: Shop, role: Role, { root, ...options }: UserOptions & { root?: string } = {}) {
-  const user = await addUser(shop, role, options);
+  const user = await addUser(shop, role, { ...options, password: undefined });
+  await shop.sql("update tillbook_principals set password_hash = ? where id = ?", [CHEAP_HASH, user.id]);
   const visitor = Object.assign(new Visitor(shop, root), { user });
   expect(await visitor.post("/sign-in", { email: user.email, password: PASSWORD })).toMatchObject({ status: 303 });
   return visitor;
