@@ -5,6 +5,15 @@ import { HAS_POSTGRES } from "./test/support/postgres-available.js";
 /** Suites that reach the till only through the harness, and so run once for each backend. */
 const PORTABLE = ["test/{behaviour,api}/**/*.test.ts"];
 
+/** Volumes, floods and long waits, which CI has no time for: `npm run test:long`. */
+const LONG = [
+  "test/library/following-{scale,budget}.test.ts",
+  "test/limits/{uploads,flood,outbound}.test.ts",
+  "test/cli/{backup,reconcile}.test.ts",
+];
+
+const onNode = { provide: { backend: "sqlite" }, globalSetup: "test/support/cli-bundle.ts" } as const;
+
 function project(name: string, options: TestProjectInlineConfiguration["test"]): TestProjectInlineConfiguration {
   return {
     test: {
@@ -34,7 +43,8 @@ export default defineConfig({
       project("sqlite", { provide: { backend: "sqlite" } }),
       ...(HAS_POSTGRES ? [postgres] : []),
       project("workerd", { provide: { backend: "workerd" }, globalSetup: "test/support/workerd/setup.ts" }),
-      project("node", { include: ["test/**/*.test.ts"], exclude: PORTABLE, provide: { backend: "sqlite" } }),
+      project("node", { ...onNode, include: ["test/**/*.test.ts"], exclude: [...PORTABLE, ...LONG] }),
+      project("long", { ...onNode, include: LONG }),
     ],
   },
 });

@@ -5,10 +5,9 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { CLI } from "../support/cli-bundle.js";
 
 /** The built command line; `npm test` builds it first. */
-const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
 export const API_KEY = "admin-key-for-tests-0123456789";
 export const SIGNED_SECRET = "signed-secret-for-tests";
@@ -54,7 +53,7 @@ export class Workspace {
   start(args: string[], env: Env = {}): Running {
     // From Node 22 the compile cache would stay in a TMPDIR that the test expects to find empty.
     const cache = env.TMPDIR ? { NODE_DISABLE_COMPILE_CACHE: "1" } : {};
-    return this.launch(process.execPath, [MAIN, ...args], { ...cache, ...env });
+    return this.launch(process.execPath, [CLI, ...args], { ...cache, ...env });
   }
 
   launch(program: string, args: string[], env: Env = {}): Running {

@@ -1,0 +1,27 @@
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const FOLDER = join(ROOT, "node_modules/.cache/tillbook-cli");
+
+export const CLI = join(FOLDER, "main.js");
+
+/** The tests start the command hundreds of times, and a bundle starts in half the time. test/package runs it as shipped. */
+export default async function setup(): Promise<void> {
+  await rm(FOLDER, { recursive: true, force: true });
+  await build({
+    entryPoints: [join(ROOT, "dist/cli/main.js")],
+    outdir: FOLDER,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    external: ["better-sqlite3", "pg-native"],
+    banner: {
+      js: 'import { createRequire as newRequire } from "node:module"; const require = newRequire(import.meta.url);',
+    },
+  });
+  await writeFile(join(FOLDER, "package.json"), '{"type":"module"}');
+}
