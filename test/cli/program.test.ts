@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { SHIPPED_CLI } from "../support/cli-bundle.js";
 import { workspace } from "./support.js";
 
 test.concurrent("--version is package.json's", async (context) => {
@@ -8,7 +9,8 @@ test.concurrent("--version is package.json's", async (context) => {
 });
 
 test.concurrent("--help loads no package but commander", async (context) => {
-  const { status, stderr } = await workspace(context).run(["--help"], { NODE_DEBUG: "esm" });
+  const help = workspace(context).launch(process.execPath, [SHIPPED_CLI, "--help"], { NODE_DEBUG: "esm" });
+  const { status, stderr } = await help.ended;
   expect(status).toBe(0);
   expect(new Set(stderr.match(/(?<=node_modules\/)[@\w-]+(?=\/)/g))).toEqual(new Set(["commander"]));
 });

@@ -6,13 +6,14 @@ import { build } from "esbuild";
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const FOLDER = join(ROOT, "node_modules/.cache/tillbook-cli");
 
+export const SHIPPED_CLI = join(ROOT, "dist/cli/main.js");
 export const CLI = join(FOLDER, "main.js");
 
 /** The tests start the command hundreds of times, and a bundle starts in half the time. test/package runs it as shipped. */
 export default async function setup(): Promise<void> {
   await rm(FOLDER, { recursive: true, force: true });
   await build({
-    entryPoints: [join(ROOT, "dist/cli/main.js")],
+    entryPoints: [SHIPPED_CLI],
     outdir: FOLDER,
     bundle: true,
     splitting: true,
