@@ -101,7 +101,7 @@ export const refunds: Feature = {
         (index) =>
           runCommand(bench, ["refund", sales[index]?.orderId ?? "", `--amount=${REFUND}`, "--yes", "--json"], json),
         () => {},
-        { ...PROCESS_BOX, most: PROCESS_BOX.least },
+        { ...PROCESS_BOX, most: PROCESS_BOX.least, warmup: 0 },
       );
     const byLibrary = async (sales: Sale[]) => {
       const till = await shop.library();
