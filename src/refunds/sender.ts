@@ -79,7 +79,8 @@ export class RefundSender implements Queue {
       const refund = await database.read((tx) => readRefund(tx, lease.key));
       // Somebody may have refunded in the dashboard; and an earlier try may have worked.
       const read = refund && isUnderWay(refund) ? await this.rereads.readNow(refund.paymentId) : undefined;
-      cleared = await this.transact((tx) => this.clear(tx, lease, read, reads < MAX_READS_IN_A_RUN));
+      // In a commit of its own: one that shared it could change the order between this check and the call.
+      cleared = await this.parts.database.transact((tx) => this.clear(tx, lease, read, reads < MAX_READS_IN_A_RUN));
     }
     if (typeof cleared === "string") return cleared;
     const answer = await this.send(cleared);

@@ -36,6 +36,15 @@ describe("the simulator", { timeout: 300_000 }, () => {
     expect(new Set(first.map(({ trace }) => trace)).size).toBe(3);
   });
 
+  test.each([
+    ["stripe", 687],
+    ["yookassa", 578],
+  ] as const)("judges two refunds of one order that are cleared at once: %s, seed %i", async (provider, seed) => {
+    const [outcome] = await withBundle([], (bundle) => playSeeds(bundle, { provider, seed, runs: 1, processes: 1 }));
+    expect(outcome).toMatchObject({ seed });
+    expect(outcome?.violation, outcome?.trace).toBeUndefined();
+  });
+
   // Playing them all takes minutes, and is `npm run simulate:planted`.
   test("can plant every fault", async () => {
     for (const { edits } of FAULTS) expect((await applyEdits(edits)).size).toBeGreaterThan(0);
