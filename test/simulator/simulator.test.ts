@@ -39,7 +39,8 @@ describe("the simulator", { timeout: 300_000 }, () => {
   test.each([
     ["stripe", 687],
     ["yookassa", 578],
-  ] as const)("judges two refunds of one order that are cleared at once: %s, seed %i", async (provider, seed) => {
+    ["cloudpayments", 776],
+  ] as const)("passes a history that once found a fault: %s, seed %i", async (provider, seed) => {
     const [outcome] = await withBundle([], (bundle) => playSeeds(bundle, { provider, seed, runs: 1, processes: 1 }));
     expect(outcome).toMatchObject({ seed });
     expect(outcome?.violation, outcome?.trace).toBeUndefined();

@@ -17,6 +17,8 @@ const MARGIN = 10 * MINUTE;
 const LONGEST_CALL = 10 * MINUTE;
 /** Older refunds are left to the sweep. */
 const RECENT = HOUR;
+/** Until this age a payment's whole life is searched. That lists the whole account, so it cannot be long. */
+const YOUNG = DAY;
 
 type Unanswered = ReadContext["unanswered"][number];
 
@@ -66,7 +68,9 @@ export class RefundSearch {
         const to = (news ? latest.at : now) + MARGIN;
         if (refunded() < payment.state.captured) await search({ from: payment.createdAt - MARGIN, to });
       } else if (latest !== "the_payment" || payment.flaggedRefunded) {
-        await search({ from: Math.max(payment.createdAt, now - RECENT) - MARGIN, to: now + MARGIN });
+        // A young payment may be about to be booked, and a refund that is known can hide an earlier one.
+        const from = now - payment.createdAt < YOUNG ? payment.createdAt : now - RECENT;
+        await search({ from: from - MARGIN, to: now + MARGIN });
       }
     }
     return [...found.values()].sort((a, b) => a.at - b.at || Number(BigInt(a.id) - BigInt(b.id)));
