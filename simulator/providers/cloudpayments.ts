@@ -9,7 +9,8 @@ const fieldsOf = (body: string): Record<string, unknown> => parse(body, null, St
 
 export const cloudpayments: Profile = {
   subject: cloudpaymentsSubject,
-  lacks: STRIPE_ALONE,
+  // Abandoning takes a day after the last try, and its blackout lasts two hours. The conformance suite has it.
+  lacks: [...STRIPE_ALONE, "refund abandoned"],
   prepare({ account, history, random }) {
     const { settings } = account as FakeCloudPayments;
     settings.bodyFormat = random.pick(["form", "json"] as const);
