@@ -1,6 +1,7 @@
 import { getLogger } from "@logtape/logtape";
 import { groupBy, scoped } from "../base/collections.js";
 import type { Explain } from "../base/errors.js";
+import { nextTurn } from "../base/host.js";
 import { createMutex } from "../base/mutex.js";
 import { SECOND } from "../base/time.js";
 import type { Database } from "../store/database.js";
@@ -179,7 +180,7 @@ export class Worker {
     const { host } = this.database;
     while (!this.stopped && host.now() < deadline) {
       // The runs of one commit end together, and one look serves them all.
-      if (this.running.size > 0) await new Promise<void>((resolve) => host.soon(resolve));
+      if (this.running.size > 0) await nextTurn(host);
       if (this.stopped) break;
       const wakes = this.wakes;
       const nextAt = await this.oneAtATime(() => this.startDue()).catch((error: unknown) => {
