@@ -14,6 +14,8 @@ export class Clock {
   now = START;
   /** How many tasks have begun. It orders what happens within one millisecond. */
   step = 0;
+  /** How far a node's idea of the time may have been from `now` so far, by a wrong clock or a slow transaction. */
+  leeway = 0;
   /** Latest first. */
   private readonly timers: Timer[] = [];
 

@@ -104,7 +104,7 @@ export class Cluster {
     if (!alive) clock.after(random.between(SECOND, 20 * SECOND), () => void this.boot(name));
   }
 
-  private hostOf(process: Process): Host {
+  private hostOf(process: Process): Partial<Host> {
     const { world } = this;
     const { clock, random } = world;
     return {

@@ -8,6 +8,7 @@ import type { World } from "./world.js";
 // The shop's own code and servers, which fail now and then.
 
 export const SHOP_TABLE = "create table shop_credits (notice_id text not null)";
+type ShopTables = { shop_credits: { notice_id: string } };
 const CALLBACK_URL = "https://shop.invalid/callback";
 
 export function shopOptions(world: World, process: Process, judge: EffectsJudge): Partial<TillbookOptions> {
@@ -28,7 +29,7 @@ export function shopOptions(world: World, process: Process, judge: EffectsJudge)
         judge.handled.add(id);
       },
       "refund.succeeded": inTransaction(async ({ id }, tx) => {
-        await tx.query("insert into shop_credits values (?)", [id]);
+        await tx.kysely<ShopTables>().insertInto("shop_credits").values({ notice_id: id }).execute();
         mayFail(id);
       }),
     },

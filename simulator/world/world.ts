@@ -16,8 +16,8 @@ export class World {
   readonly random: Random;
   readonly plan: Plan;
   readonly account: FakeAccount;
-  /** The source's name. */
-  readonly source: string;
+  /** The source's name, which an operator may change. */
+  source: string;
   /** The currency of every order. */
   readonly currency: string;
   /** Faults strike only while this is set. */
@@ -25,7 +25,7 @@ export class World {
 
   constructor(
     readonly profile: Profile,
-    seed: number,
+    readonly seed: number,
   ) {
     const { subject } = profile;
     this.source = subject.name;
