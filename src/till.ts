@@ -28,7 +28,8 @@ import type { Timelines } from "./reports/timeline/timeline.js";
 
 /**
  * The library, less the HTTP API that is built on it. Bad arguments throw `InvalidRequest`.
- * A last argument `by` is the id of the key or user that acts. It is recorded, and for refunds its rights are checked.
+ * A last argument `by` is the id of the key or user that acts. It is recorded, and for refunds, keys and users its
+ * rights are checked.
  */
 export interface Till {
   /** Answers one webhook delivery. */

@@ -148,6 +148,8 @@ export interface Schema {
     last_sent_at: number | null;
     /** How often a call was cleared. Each may have reached the provider. */
     sends: number;
+    /** The `seq` of the last action before its last send, which tells whose rights were what, whatever the clocks said. */
+    sent_after_action: number | null;
   };
 
   tillbook_principals: {
@@ -182,6 +184,9 @@ export interface Schema {
     action: string;
     subject: string;
     order_id: string | null;
+    /** For `users.update`: what it replaced. The role is null where 0.2.0 made the change, and kept neither. */
+    former_role: string | null;
+    former_refund_limit: string | null;
   };
 
   tillbook_events: {
