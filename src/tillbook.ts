@@ -113,9 +113,14 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
 
   const worker = new Worker(database, options.background ?? true, explain);
   const outbox = new Outbox(worker, settings.routes);
-  const books = new Books(outbox, { installedAt, pointsRates: settings.pointsRates }, (tx, source, paymentId) => {
-    if (sources.get(source)?.read) markReread(tx, worker, source, paymentId);
-  });
+  const providers = new Map([...sources].flatMap(([name, { provider }]) => (provider ? [[name, provider]] : [])));
+  const books = new Books(
+    outbox,
+    { installedAt, pointsRates: settings.pointsRates, providers },
+    (tx, source, paymentId) => {
+      if (sources.get(source)?.read) markReread(tx, worker, source, paymentId);
+    },
+  );
   const orders = new Orders(database, books, shop);
   const metrics = new Metrics(database);
   const copyLine = async (line: Line): Promise<void> => options.journal?.(viewLine(line));

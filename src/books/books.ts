@@ -42,7 +42,7 @@ export type AskForRead = (tx: Tx, source: string, paymentId: string) => void;
 export class Books {
   constructor(
     private readonly outbox: Outbox,
-    private readonly rules: Pick<DecisionContext, "installedAt" | "pointsRates">,
+    private readonly rules: Pick<DecisionContext, "installedAt" | "pointsRates" | "providers">,
     private readonly askForRead: AskForRead,
   ) {}
 

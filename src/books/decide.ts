@@ -22,6 +22,8 @@ import { doubtsEndedBetween, turnsBetween } from "./turns.js";
 export interface DecisionContext extends MergeContext {
   installedAt: number;
   pointsRates: PointsRates;
+  /** By the source's name: its provider, where that gives no two accounts one payment id. */
+  providers?: ReadonlyMap<string, string>;
 }
 
 /** Each kind of fact, and how it changes a book or why it is refused. */

@@ -1,6 +1,6 @@
 import type { Difference } from "../cases/trouble.js";
 import type { Money } from "../money/money.js";
-import type { WholePayment } from "../providers/abilities.js";
+import { provenUntil, type WholePayment } from "../providers/abilities.js";
 import type { DisputeState, PaymentState, RefundState } from "../providers/facts.js";
 import { type Book, findPayment, replacing } from "./book.js";
 import {
@@ -12,7 +12,7 @@ import {
   mismatch,
 } from "./provider-facts.js";
 
-export interface ReadFact extends Pick<WholePayment, "payment" | "refunds" | "disputes" | "completeUntil"> {
+export interface ReadFact extends Pick<WholePayment, "payment" | "refunds" | "disputes" | "completeness"> {
   source: string;
   /** Nothing is known to have happened since the read began, so it should show every refund that the books have. */
   current: boolean;
@@ -24,7 +24,7 @@ export interface ReadFact extends Pick<WholePayment, "payment" | "refunds" | "di
  */
 export function mergeRead(
   before: Book,
-  { source, payment, refunds, disputes, current, completeUntil = Number.POSITIVE_INFINITY }: ReadFact,
+  { source, payment, refunds, disputes, current, completeness }: ReadFact,
   context: MergeContext,
 ): { ok: true; book: Book; difference?: Difference } | Mismatch {
   const merged = mergePayment(before, source, payment);
@@ -54,7 +54,7 @@ export function mergeRead(
       paymentId === payment.id &&
       providerId !== null &&
       !listed.has(providerId) &&
-      at < completeUntil,
+      at < provenUntil(completeness),
   );
   if (lost && current) take(mismatch("a refund", lost.providerId, null));
   return { ok: true, book, difference };

@@ -38,12 +38,30 @@ export interface WholePayment {
   payment: PaymentState;
   refunds: RefundState[];
   disputes: DisputeState[];
-  /** Where the provider shows refunds late: this read proves the absence only of those sent before this time. */
-  completeUntil?: number;
-  /** Unanswered refunds that the read can neither find nor rule out. They are not sent again, or abandoned. */
-  undecided?: readonly string[];
-  /** The payment shows money given back that cannot be found yet. No new refund is sent, and none is abandoned. */
-  incomplete?: boolean;
+  /** Left out, it is `complete`. */
+  completeness?: Completeness;
+}
+
+/** How much a read proves about the refunds that it does not list. */
+export type Completeness =
+  /** There are no others. */
+  | { kind: "complete" }
+  /** The provider shows refunds late, so only those sent before `until` are sure to be listed. */
+  | { kind: "lagging"; until: number }
+  /** Likewise, and a listed refund may be one of these unanswered ones, which are neither sent again nor abandoned. */
+  | { kind: "ambiguous"; until: number; requestIds: readonly string[] }
+  /** Money has gone back that cannot be found yet. The order does not ship, and no new refund is sent. */
+  | { kind: "partial" };
+
+/** The time before which a refund that the read lacks was certainly not made. */
+export function provenUntil(completeness: Completeness = { kind: "complete" }): number {
+  if (completeness.kind === "complete") return Number.POSITIVE_INFINITY;
+  return completeness.kind === "partial" ? 0 : completeness.until;
+}
+
+/** Whether a refund that the read lists without a tag may be this request's. */
+export function mayBeListed(completeness: Completeness | undefined, requestId: string): boolean {
+  return completeness?.kind === "ambiguous" && completeness.requestIds.includes(requestId);
 }
 
 /** What tillbook knows when it asks for a read. It serves providers that cannot list a payment's refunds. */
@@ -69,7 +87,7 @@ export type Reading =
   /** The reference names something that leads to a payment. A payment is only ever read under its own id. */
   | { kind: "alias"; paymentId: string; lead?: string }
   /** The customer has agreed, and no money moves until `capture`, which is called only if the order takes it. */
-  | { kind: "approved"; orderId: string; money: Money }
+  | { kind: "approved"; orderId: string; money: Money; pageId?: string }
   | { kind: "foreign" }
   | { kind: "missing" };
 
@@ -138,6 +156,8 @@ export interface Receipts {
 }
 
 export interface CheckoutRequest extends Money {
+  /** tillbook's id of the page. Mark the page with it, and report it as `pageId` on what is paid there. */
+  pageId: string;
   orderId: string;
   description: string | null;
   /** Whether the order takes its amount from the checkout, which may then offer coupons. */
@@ -145,6 +165,30 @@ export interface CheckoutRequest extends Money {
   successUrl: string;
   cancelUrl: string;
   receipt?: Receipt;
+}
+
+export interface MadePage {
+  kind: "made";
+  url: string;
+  /** The provider's id of the page, which `pages` is given. */
+  id?: string;
+  /** When it stops taking money by itself. A page is given again only if this or `pages.check` says that it is open. */
+  expiresAt?: number;
+}
+
+export type PageState =
+  | { kind: "open" }
+  /** The buyer has paid or approved there. `read` takes the reference. */
+  | { kind: "used"; reference: string }
+  /** It can take no money: it has expired, was withdrawn, or is unknown to the provider. */
+  | { kind: "closed" };
+
+/** What can be done with a page after it was made. */
+export interface Pages {
+  /** Changes nothing. */
+  check?(id: string): Promise<PageState>;
+  /** Ends a page that has not been used. A repeat is harmless. */
+  withdraw?(id: string): Promise<Exclude<PageState, { kind: "open" }>>;
 }
 
 /** The provider has said no, and certainly did nothing on this call. */
@@ -190,7 +234,8 @@ export interface Abilities {
   capture?(reference: string): Promise<{ kind: "made"; paymentId: string } | Declined>;
   readonly receipts?: Receipts;
   readonly lists?: readonly SweepList[];
-  checkout?(request: CheckoutRequest): Promise<{ kind: "made"; url: string } | Declined>;
+  checkout?(request: CheckoutRequest): Promise<MadePage | Declined>;
+  readonly pages?: Pages;
   readonly refunds?: Refunder;
   /** Looks at the account's set-up, and changes nothing. `webhookPath` is how the webhook's URL should end. */
   checkup?(webhookPath: string): Promise<Checkup>;

@@ -24,6 +24,18 @@ export interface PaymentState {
   fee: Money | null;
   /** The total of the completed checkout that made this payment, where that has been read. */
   checkoutTotal: number | null;
+  /** That checkout's sum before discounts, tax and shipping. Left out, it is the total. */
+  checkoutSubtotal?: number;
+  /** When that checkout was made. */
+  checkoutAt?: number;
+  /** tillbook's id of the page at which it was made, from the page's mark. */
+  pageId?: string;
+  /** It is `pending` because the buyer has something left to do, such as 3-D Secure, and may never do it. */
+  awaitsBuyer?: boolean;
+  /** The provider's fraud review is open. Only a read can say that it has closed. */
+  underReview?: boolean;
+  /** The issuer has reported it as fraud, for this reason. Once booked, it stays. */
+  fraudWarning?: string;
   /** Left out where there is none, or the provider does not say. */
   receipt?: ReceiptStatus;
   /** When the money was taken; before that, when the payment began. */

@@ -14,7 +14,7 @@ export * from "./decimals.js";
 export type * from "./facts.js";
 export * from "./markers.js";
 export type * from "./provider.js";
-export { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "./provider.js";
+export { ORDER_KEY, PAGE_KEY, REFUND_KEY, SHOP_KEY } from "./provider.js";
 export * from "./receipt-lines.js";
 export * from "./rest.js";
 export { readSecrets } from "./secrets.js";

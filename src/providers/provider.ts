@@ -10,6 +10,8 @@ export interface SourceContext {
   mode: Mode;
   /** This shop's marker in provider metadata. */
   shop: string;
+  /** Markers that it had before it was renamed. Known only once the database is open, so look at each use. */
+  formerShops?: ReadonlySet<string>;
   host: Host;
 }
 
@@ -36,10 +38,11 @@ export type Meaning =
    * Only says that the payment should be read. `orderId` is left out if such an object never names an order.
    * Null means that this one could and does not, which makes it foreign unless the books know the payment.
    * A `lead` is kept, and given to every later read of the payment.
+   * An `adverse` one tells of a refund, a dispute or a review, so the order does not ship until that read is in.
    */
-  | { kind: "hint"; reference: string; orderId?: string | null; lead?: string }
+  | { kind: "hint"; reference: string; orderId?: string | null; lead?: string; adverse?: boolean }
   /** The provider asks whether it may take this money for the order. It books nothing, and `answer` words the reply. */
-  | { kind: "question"; orderId: string; money: Money }
+  | { kind: "question"; orderId: string; money: Money; pageId?: string }
   /** It is about money, but cannot be understood. */
   | { kind: "unreadable"; problem: string };
 
@@ -64,8 +67,15 @@ export interface ProviderAnswer {
 export interface Source extends Abilities {
   /** Kept out of logs, errors and cases. */
   readonly secrets: readonly string[];
-  /** The option that tells this account from the provider's others. Two sources with the same value stop the start. */
-  readonly account?: { option: string; value: string };
+  /** The provider's name, if no two of its accounts use one payment id. Such an id is then booked under one source only. */
+  readonly provider?: string;
+  /**
+   * The option that tells this account from the provider's others. Two sources with the same value stop the start.
+   * A `stable` value names the account for good, and is no credential that may be replaced.
+   */
+  readonly account?: { option: string; value: string; stable?: boolean };
+  /** An option that was not given, and whose default is new. Older books with this source's payments do not start. */
+  readonly upgradeQuestion?: { option: string; problem: string };
   /** For a provider that tells the kind of event only by its path: `/webhooks/{source}/{kind}`. Nobody signs it. */
   readonly kinds?: readonly string[];
   /**
@@ -93,4 +103,5 @@ export interface Source extends Abilities {
 
 export const SHOP_KEY = "tillbook_shop";
 export const ORDER_KEY = "tillbook_order";
+export const PAGE_KEY = "tillbook_page";
 export const REFUND_KEY = "tillbook_refund";

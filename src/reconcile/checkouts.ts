@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Explain, InvalidRequest, type Refusal, refuse } from "../base/errors.js";
+import { newId } from "../base/host.js";
 import { checked, idSchema, textSchema } from "../base/input.js";
 import { noSuchOrder } from "../books/order-facts.js";
 import type { OrderResult, Orders } from "../books/orders.js";
@@ -59,7 +60,15 @@ export class Checkouts {
       );
     }
     const { currency, description } = order;
-    const request = { orderId, amount: owed, currency, description, adjustable, ...page };
+    const request = {
+      pageId: newId(this.database.host, "page"),
+      orderId,
+      amount: owed,
+      currency,
+      description,
+      adjustable,
+      ...page,
+    };
     const { receipts } = source;
     const { receipt } = page;
     const fault = receipts && receipt && faultInReceipt(receipts, receipt, request);

@@ -52,7 +52,7 @@ export interface Failure {
   fault: "provider" | "payment" | "answer";
 }
 
-interface Compared extends Pick<WholePayment, "completeUntil" | "incomplete" | "undecided"> {
+interface Compared extends Pick<WholePayment, "completeness"> {
   kind: "booked" | "mismatch";
   /** Of all the refunds of ours that the provider listed, where it listed them. */
   requestIds?: string[];
@@ -204,13 +204,13 @@ class Landing {
 
   private book(whole: WholePayment, current: boolean): ReadOutcome {
     const { tx, source, open } = this;
-    const { orderId, payment, completeUntil, undecided, incomplete } = whole;
+    const { orderId, payment, completeness } = whole;
     const owner = this.payments.get(scoped(source, payment.id));
     const obstacle = this.obstacle(whole);
     const { difference, eventful } = obstacle ? { difference: obstacle, eventful: false } : this.apply(whole, current);
     const orderSeq = owner?.orderSeq ?? open.find(orderId)?.seq;
     const requestIds = obstacle ? undefined : whole.refunds.flatMap(({ requestId }) => requestId ?? []);
-    const compared = { requestIds, completeUntil, undecided, incomplete, orderSeq, eventful };
+    const compared = { requestIds, completeness, orderSeq, eventful };
     if (difference) {
       open.raiseMismatch(orderSeq ?? NO_ORDER, source, payment.id, difference);
       return { kind: "mismatch", ...compared };
@@ -232,7 +232,7 @@ class Landing {
   }
 
   private apply(
-    { orderId, rivalOrderId, payment, refunds, disputes, completeUntil }: WholePayment,
+    { orderId, rivalOrderId, payment, refunds, disputes, completeness }: WholePayment,
     current: boolean,
   ): { difference: Difference | undefined; eventful: boolean } {
     const result = this.open.apply(orderId, {
@@ -241,7 +241,7 @@ class Landing {
       payment,
       refunds,
       disputes,
-      completeUntil,
+      completeness,
       current,
     });
     const rival = rivalOrderId ? { field: "the checkout's order", stored: orderId, seen: rivalOrderId } : undefined;

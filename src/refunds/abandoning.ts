@@ -1,5 +1,5 @@
 import { type Refusal, refuse } from "../base/errors.js";
-import type { Refunder } from "../providers/abilities.js";
+import { mayBeListed, provenUntil, type Refunder } from "../providers/abilities.js";
 import type { ReadOutcome } from "../reconcile/landing.js";
 
 // When a refund whose outcome stayed unknown is certain not to have been made.
@@ -19,9 +19,10 @@ export function doubtAfter(
   outdated: boolean,
 ): Refusal<"refund_conflict"> | undefined {
   const doubt = (reason: string) => refuse("refund_conflict", `${reason} Try again later.`);
-  const { requestIds, undecided, incomplete, completeUntil = Infinity } = read && "eventful" in read ? read : {};
-  if (incomplete) return doubt("The payment shows a refund that the provider does not list yet.");
-  if (completeUntil <= lastSentAt) return doubt("The provider's records do not reach the time of the last try yet.");
-  const absent = requestIds?.includes(id) === false && !undecided?.includes(id);
+  const { requestIds, completeness } = read && "eventful" in read ? read : {};
+  if (completeness?.kind === "partial") return doubt("The payment shows a refund that the provider does not list yet.");
+  if (provenUntil(completeness) <= lastSentAt)
+    return doubt("The provider's records do not reach the time of the last try yet.");
+  const absent = requestIds?.includes(id) === false && !mayBeListed(completeness, id);
   return absent && !outdated ? undefined : doubt("A fresh read did not prove that the provider lacks it.");
 }

@@ -16,7 +16,7 @@ import {
   settleJobs,
 } from "../outbox/jobs.js";
 import type { Queue, RunOutcome } from "../outbox/worker.js";
-import type { Refunder, RefundRequest } from "../providers/abilities.js";
+import { mayBeListed, type Refunder, type RefundRequest } from "../providers/abilities.js";
 import type { ReadOutcome } from "../reconcile/landing.js";
 import { hasUnreadNews, markReread } from "../reconcile/marks.js";
 import type { Parts } from "../reconcile/parts.js";
@@ -106,9 +106,9 @@ export class RefundSender implements Queue {
       // An event came during the read. It may tell of the very refund or chargeback that should stop this one.
       if (mayReadAgain) return "stale";
       unread = "the payment keeps changing";
-    } else if (read.undecided?.includes(refund.id)) {
+    } else if (mayBeListed(read.completeness, refund.id)) {
       unread = "the provider shows a refund that may be this one";
-    } else if (read.incomplete && refund.status !== "unknown") {
+    } else if (read.completeness?.kind === "partial" && refund.status !== "unknown") {
       // It may be the very refund that is wanted. A resend goes ahead, since its key cannot make a second one.
       unread = "the payment shows a refund that the provider does not list yet";
     }

@@ -32,6 +32,23 @@ export interface Schema {
     /** The rate that held when it was paid. */
     points_rate: string | null;
     created_at: number | null;
+    repriced_at: number | null;
+    /** JSON: the provider's last refusal to capture for it. */
+    capture_failure: string | null;
+  };
+  tillbook_pages: {
+    order_seq: number;
+    id: string;
+    source: string;
+    provider_id: string | null;
+    /** Null once it is no longer open. */
+    url: string | null;
+    fingerprint: string;
+    amount: number;
+    state: string;
+    outdated: Flag;
+    expires_at: number | null;
+    at: number;
   };
   tillbook_payments: {
     order_seq: number;
@@ -44,6 +61,15 @@ export interface Schema {
     held: number;
     captured: number;
     checkout_total: number | null;
+    /** Null beside a total that schema 4 stored. */
+    checkout_subtotal: number | null;
+    checkout_outdated: Generated<Flag>;
+    awaits_buyer: Generated<Flag>;
+    under_review: Generated<Flag>;
+    unlisted_returns: Generated<Flag>;
+    fraud_warning: string | null;
+    /** JSON: how the provider contradicts the books. */
+    mismatch: string | null;
     receipt: string | null;
     fee: number | null;
     fee_currency: string | null;
@@ -64,6 +90,7 @@ export interface Schema {
     fee: number | null;
     fee_currency: string | null;
     replaced: Flag;
+    replaces: string | null;
     at: number;
     failed_at: number | null;
     receipt: string | null;
@@ -239,6 +266,8 @@ export interface Schema {
     lease: string | null;
     /** How often the job was asked for. A rise during a run means that it must run again. */
     marks: number;
+    /** Of a re-read: the last mark, counted as `marks` is, that told of a refund, a dispute or a review. */
+    adverse_mark: number | null;
     attempts: number;
     failing_since: number | null;
     error: string | null;

@@ -192,7 +192,10 @@ describe("an API with only captures and refunds", () => {
     const { fake, source } = open();
     fake.faults.edit((token) => ({ ...token, expires_in: undefined }), { path: "/v1/oauth2/token" });
     fake.faults.nonsense({ ...extras, status, body });
-    expect(await source.read?.(fake.pay(PURCHASE), context)).toMatchObject({ orderId: "A-1", completeUntil: 0 });
+    expect(await source.read?.(fake.pay(PURCHASE), context)).toMatchObject({
+      orderId: "A-1",
+      completeness: { kind: "lagging", until: 0 },
+    });
   });
 
   test.each([403, 502])("is not assumed from a proxy's %i", async (status) => {

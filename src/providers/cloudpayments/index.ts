@@ -31,7 +31,7 @@ export interface CloudPaymentsOptions {
 const DEFAULT_READS_PER_SECOND = 20;
 
 export function cloudpayments(options: CloudPaymentsOptions): Provider {
-  return ({ mode, shop, host }) => {
+  return ({ mode, shop, formerShops, host }) => {
     const publicId = readPublicId(options.publicId);
     const secrets = readSecrets("apiSecret", options.apiSecret);
     const [apiSecret = ""] = secrets;
@@ -39,10 +39,11 @@ export function cloudpayments(options: CloudPaymentsOptions): Provider {
     const readsPerSecond = readRate(options.readsPerSecond ?? DEFAULT_READS_PER_SECOND);
     const api = new CloudPaymentsApi(host, { baseUrl, publicId, apiSecret, mode, readsPerSecond });
     const search = new RefundSearch(api);
-    const markers = readMarkers(shop, options.orderKey);
+    const markers = readMarkers(shop, options.orderKey, formerShops);
     return {
       secrets,
-      account: { option: "publicId", value: publicId },
+      provider: "cloudpayments",
+      account: { option: "publicId", value: publicId, stable: true },
       kinds: KINDS,
       acknowledgement: ACKNOWLEDGEMENT,
       answer: answerCheck,

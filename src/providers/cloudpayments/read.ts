@@ -1,5 +1,5 @@
 import { MINUTE } from "../../base/time.js";
-import { NOTHING_KNOWN, type ReadContext, type Reading } from "../abilities.js";
+import { type Completeness, NOTHING_KNOWN, type ReadContext, type Reading } from "../abilities.js";
 import type { PaymentState, RefundState } from "../facts.js";
 import type { Markers } from "../markers.js";
 import type { CloudPaymentsApi } from "./api.js";
@@ -35,6 +35,10 @@ export async function readPayment(
   const mayBeDisputed = taken && (refunding || late || disputed);
   const withReceipt = <State extends PaymentState | RefundState>(state: State): State =>
     leads.includes(receiptLead(state.id)) ? { ...state, receipt: "succeeded" } : state;
+  const until = api.theirTime() - SLOWEST_REFUND;
+  const requestIds = search.undecided(refunds, known.unanswered);
+  const listed: Completeness =
+    requestIds.length > 0 ? { kind: "ambiguous", until, requestIds } : { kind: "lagging", until };
   return {
     kind: "payment",
     orderId: claim.orderId,
@@ -42,8 +46,6 @@ export async function readPayment(
     payment: withReceipt(payment.state),
     refunds: refunds.map(withReceipt),
     disputes: mayBeDisputed ? await readChargebacks(api, payment, disputed) : [],
-    completeUntil: api.theirTime() - SLOWEST_REFUND,
-    incomplete: payment.flaggedRefunded && refunds.length === 0,
-    undecided: search.undecided(refunds, known.unanswered),
+    completeness: payment.flaggedRefunded && refunds.length === 0 ? { kind: "partial" } : listed,
   };
 }

@@ -48,6 +48,7 @@ export function paypal(options: PayPalOptions): Provider {
     const api = new PayPalApi(host, { baseUrl: url.href.replace(/\/$/, ""), basic, readsPerSecond });
     return {
       secrets: [clientSecret, basic.slice("Basic ".length)],
+      provider: "paypal",
       account: { option: "clientId", value: clientId },
       verify: signatureChecker(webhookId, new Certificates(host, mode, url.origin), new RecentEvents(host, api)),
       parse(body) {

@@ -1,4 +1,4 @@
-import { NOTHING_KNOWN, type ReadContext, type Reading, Unreadable } from "../abilities.js";
+import { type Completeness, NOTHING_KNOWN, type ReadContext, type Reading, Unreadable } from "../abilities.js";
 import type { Markers } from "../markers.js";
 import { isNotOffered } from "../rest.js";
 import { CAPTURES_PATH, DISPUTES_PATH, ORDERS_PATH, type PayPalApi, REFUNDS_PATH } from "./api.js";
@@ -94,15 +94,16 @@ async function readCapture(api: PayPalApi, markers: Markers, capture: Capture, c
   await returns.gather(unit);
   // After the refunds, so that a reversal among them finds its dispute.
   const disputes = await readDisputes(api, capture.id, idsIn(context.leads, "dispute"));
-  const completeUntil = await returns.searchUnanswered();
+  const until = await returns.searchUnanswered();
   let shares = attribute(returns.all(), disputes, context);
   if (returns.fallShort(shares.disputedApart)) {
     await returns.searchAll();
     shares = attribute(returns.all(), disputes, context);
   }
-  const incomplete = returns.fallShort(shares.disputedApart);
+  const listed: Completeness = until === undefined ? { kind: "complete" } : { kind: "lagging", until };
+  const completeness: Completeness = returns.fallShort(shares.disputedApart) ? { kind: "partial" } : listed;
   const { refunds, disputes: states } = shares;
-  return { ...whole, refunds, disputes: states, incomplete, completeUntil: incomplete ? 0 : completeUntil };
+  return { ...whole, refunds, disputes: states, completeness };
 }
 
 async function unitOf(api: PayPalApi, capture: Capture, { leads }: ReadContext): Promise<Unit | undefined> {

@@ -31,15 +31,16 @@ export interface StripeOptions {
 const DEFAULT_READS_PER_SECOND: Record<Mode, number> = { live: 50, test: 15 };
 
 export function stripe(options: StripeOptions): Provider {
-  return ({ mode, shop, host }) => {
+  return ({ mode, shop, formerShops, host }) => {
     const webhookSecrets = readSecrets("webhookSecret", options.webhookSecret);
     const secretKey = readSecretKey(options.secretKey, mode);
     const { href } = readServiceUrl("apiUrl", options.apiUrl ?? "https://api.stripe.com");
     const readsPerSecond = readRate(options.readsPerSecond ?? DEFAULT_READS_PER_SECOND[mode]);
     const api = new StripeApi(host, href.replace(/\/(v1\/?)?$/, ""), secretKey, readsPerSecond);
-    const markers = readMarkers(shop, options.orderKey);
+    const markers = readMarkers(shop, options.orderKey, formerShops);
     return {
       secrets: [...webhookSecrets, secretKey],
+      provider: "stripe",
       account: { option: "secretKey", value: secretKey },
       verify: ({ header, body }, now) => checkStripeSignature(webhookSecrets, header("stripe-signature"), body, now),
       parse(body, now) {

@@ -34,18 +34,19 @@ const DEFAULT_READS_PER_SECOND = 20;
 
 export function yookassa(options: YookassaOptions): Provider {
   return (context) => {
-    const { mode, shop, host } = context;
+    const { mode, shop, formerShops, host } = context;
     const shopId = readShopId(options.shopId);
     const secretKey = readSecretKey(options.secretKey, mode);
     const { href } = readServiceUrl("apiUrl", options.apiUrl ?? "https://api.yookassa.ru/v3");
     const baseUrl = href.replace(/\/(v3\/?)?$/, "").concat("/v3");
     const readsPerSecond = readRate(options.readsPerSecond ?? DEFAULT_READS_PER_SECOND);
     const api = new YookassaApi(host, { baseUrl, shopId, secretKey, readsPerSecond });
-    const markers = readMarkers(shop, options.orderKey);
+    const markers = readMarkers(shop, options.orderKey, formerShops);
     const allowed = readAllowedIps(options.allowedIps);
     return {
       secrets: [secretKey],
-      account: { option: "shopId", value: shopId },
+      provider: "yookassa",
+      account: { option: "shopId", value: shopId, stable: true },
       usualSenders: allowed ?? PUBLISHED_SENDERS,
       verify: senderFilter(allowed),
       parse: parseNotification,

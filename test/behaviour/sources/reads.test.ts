@@ -49,13 +49,13 @@ describe("a read's context", () => {
 describe("a provider that shows refunds late", () => {
   it("lets a refund be abandoned only once its records reach the last try", async () => {
     const { shop, ru, whole } = await openPaid();
-    whole.completeUntil = shop.now() - 1;
+    whole.completeness = { kind: "lagging", until: shop.now() - 1 };
     ru.dropsRefunds = true;
     const { id } = await refund(shop, { amount: 200 });
     await shop.advance(2 * HOUR);
     const abandon = () => shop.api("POST", `/v1/refunds/${id}/abandon`);
     expect(await abandon()).toMatchObject({ status: 409, body: { detail: expect.stringContaining("do not reach") } });
-    whole.completeUntil = shop.now() - HOUR;
+    whole.completeness = { kind: "lagging", until: shop.now() - HOUR };
     expect(await abandon()).toMatchObject({ status: 200, body: { status: "canceled" } });
   });
 
@@ -74,10 +74,10 @@ describe("a provider that shows refunds late", () => {
   it("contradicts the books only with a refund that it should show by now", async () => {
     const { shop, whole } = await openPaid();
     await refund(shop, { amount: 200 });
-    Object.assign(whole, { refunds: [], completeUntil: shop.now() - HOUR });
+    Object.assign(whole, { refunds: [], completeness: { kind: "lagging", until: shop.now() - HOUR } });
     await shop.deliver("ru", eventOf(hint("p1")));
     expect(await shop.openCaseKinds()).toEqual([]);
-    whole.completeUntil = shop.now() + 1;
+    whole.completeness = { kind: "lagging", until: shop.now() + 1 };
     await shop.deliver("ru", eventOf(hint("p1")));
     expect(await shop.openCaseKinds()).toEqual(["provider_mismatch"]);
   });

@@ -1,0 +1,20 @@
+import type { Migration } from "../migration.js";
+
+export const shipping: Migration["statements"] = ({ types: { integer, text }, clustered }) => [
+  `create table tillbook_pages (
+    order_seq ${integer} not null, id ${text} not null, source ${text} not null, provider_id ${text}, url ${text},
+    fingerprint ${text} not null, amount ${integer} not null, state ${text} not null, outdated ${integer} not null,
+    expires_at ${integer}, at ${integer} not null, primary key (order_seq, id)) ${clustered}`,
+
+  `alter table tillbook_orders add column repriced_at ${integer}`,
+  `alter table tillbook_orders add column capture_failure ${text}`,
+  `alter table tillbook_refunds add column replaces ${text}`,
+  `alter table tillbook_jobs add column adverse_mark ${integer}`,
+
+  ...["checkout_outdated", "awaits_buyer", "under_review", "unlisted_returns"].map(
+    (flag) => `alter table tillbook_payments add column ${flag} ${integer} not null default 0`,
+  ),
+  `alter table tillbook_payments add column checkout_subtotal ${integer}`,
+  `alter table tillbook_payments add column fraud_warning ${text}`,
+  `alter table tillbook_payments add column mismatch ${text}`,
+];
