@@ -27,6 +27,11 @@ export interface Subject<Options extends object = object> {
   pageSize?: number;
   /** No webhook tells of a chargeback, so it takes a sweep. */
   chargebacksOnlyListed?: boolean;
+  /**
+   * How an outdated page is kept from taking money: the provider ends it, the shop refuses its money when it is asked
+   * for it, or it cannot be. Default `ended`.
+   */
+  outdatedPages?: "ended" | "refused" | "payable";
   /** The smallest refund, and the smallest remainder other than none. */
   smallestRefund: number;
   /** A new account with nothing in it. */
@@ -58,9 +63,22 @@ export interface PaymentTruth {
   refunds: { id: string; requestId: string | null; amount: number; status: RefundOutcome }[];
   /** Taken by chargebacks, open or lost. */
   disputed: number;
+  /** Its fraud review is open. */
+  underReview?: boolean;
   /** The simulator needs these two, in the books' words. `fee` is what the dispute has cost so far. */
   status?: PaymentStatus;
   disputes?: { id: string; status: DisputeState["status"]; amount: number; fee: number | null }[];
+}
+
+/** The provider's own record of one payment page. */
+export interface PageTruth extends Money {
+  url: string;
+  /** Null for one without this project's markers. */
+  orderId: string | null;
+  /** Whether the provider would let a buyer through it now. A Check or a capture may still be refused. */
+  payable: boolean;
+  /** The payment that was made there and not declined. Null at PayPal until the approved order is captured. */
+  paymentId: string | null;
 }
 
 /** One account at a fake provider. An optional member is left out where the provider has no such thing. */
@@ -81,8 +99,24 @@ export interface FakeAccount<Options extends object = object> {
   /** A customer pays, and its webhooks wait in the queue. Answers with the id under which the books will hold it. */
   pay(purchase: Purchase): string;
   finishPayment(paymentId: string, outcome: "succeeded" | "declined"): void;
-  /** A customer goes through the page that `checkout` made. */
-  payAt(url: string): Promise<void>;
+  /**
+   * A customer goes through the page that `checkout` made. False if it turned them away: it has expired, was withdrawn
+   * or paid, or the shop refused its Check. At PayPal true means approved, and the money moves only on capture.
+   */
+  payAt(url: string): Promise<boolean> | Promise<void>;
+  /** Every page, oldest first. */
+  pages?(): PageTruth[];
+  /** Staff change the order that a payment names. No webhook need tell of it. */
+  relabel?(paymentId: string, orderId: string): void;
+  /** A fraud review opens on a payment that has succeeded or is held. */
+  openReview?(paymentId: string): void;
+  /** `refunded` gives back all that is left of the payment. */
+  closeReview?(paymentId: string, outcome: "approved" | "refunded"): void;
+  /**
+   * While hidden, a read of a payment shows no more of its refunds than the payment's own record does, such as a status
+   * or a total. A refund can still be read by its id, and webhooks come as usual.
+   */
+  hideRefunds?(hidden: boolean): void;
   /** Staff refund in the provider's dashboard. */
   refund(paymentId: string, amount: number): string;
   /** How refunds begin from now on. At first, `succeeded`. */
