@@ -55,11 +55,12 @@ export class DeliveriesJudge {
     const stored = new Set(rows.events.map(({ id }) => id));
     const fresh = rows.events.filter(({ id, seq }) => old.get(id) !== seq && !this.replayed.has(id));
     for (const { id, seq } of fresh) {
-      const [{ body = "" } = {}] = await select<{ body?: string }>(
+      const [row] = await select<{ body: Uint8Array | null }>(
         connection,
-        "select cast(body as text) as body from tillbook_events where seq = ?",
+        "select body from tillbook_events where seq = ?",
         seq,
       );
+      const body = Buffer.from(row?.body ?? []).toString();
       if (!this.sent.has(body)) history.fail(1, `event ${id} is stored, and nothing proves that the provider sent it`);
       if (old.has(id) || this.ids.has(body)) history.fail(3, `event ${id} was taken in a second time`);
       this.ids.set(body, id);

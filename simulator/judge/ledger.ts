@@ -2,9 +2,10 @@ import type { World } from "../world/world.js";
 import { isCharged, type Rows } from "./rows.js";
 
 /** Invariant 9, after every commit. */
-export function checkLedger({ history, source }: World, before: Rows, rows: Rows): void {
-  const provider = `provider:${source}`;
-  const kept = rows.transfers.slice(0, before.transfers.length);
+export function checkLedger({ history }: World, before: Rows, rows: Rows): void {
+  const provider = ({ source }: { source: string }): string => `provider:${source}`;
+  const earlier = new Set(before.transfers.map(({ seq }) => seq));
+  const kept = rows.transfers.filter(({ seq }) => earlier.has(seq));
   if (rows.transfers !== before.transfers && JSON.stringify(kept) !== JSON.stringify(before.transfers)) {
     history.fail(9, "a transfer was changed or removed");
   }
@@ -17,12 +18,12 @@ export function checkLedger({ history, source }: World, before: Rows, rows: Rows
     }
   };
   const succeeded = rows.refunds.filter(({ status }) => status === "succeeded");
-  for (const row of rows.payments) move(row.order_seq, provider, "sales", row.captured, row.currency);
-  for (const row of succeeded) move(row.order_seq, "refunds", provider, row.amount, row.currency);
+  for (const row of rows.payments) move(row.order_seq, provider(row), "sales", row.captured, row.currency);
+  for (const row of succeeded) move(row.order_seq, "refunds", provider(row), row.amount, row.currency);
   for (const row of rows.disputes.filter(isCharged))
-    move(row.order_seq, "disputes", provider, row.amount, row.currency);
+    move(row.order_seq, "disputes", provider(row), row.amount, row.currency);
   for (const row of [...rows.payments, ...succeeded, ...rows.disputes]) {
-    move(row.order_seq, "fees", provider, row.fee ?? 0, row.fee_currency);
+    move(row.order_seq, "fees", provider(row), row.fee ?? 0, row.fee_currency);
   }
   for (const row of rows.transfers) move(row.order_seq, row.debit, row.credit, -row.amount, row.currency);
   for (const [key, gap] of gaps) if (gap !== 0) history.fail(9, `the ledger's ${key} is off by ${-gap}`);

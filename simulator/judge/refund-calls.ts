@@ -106,7 +106,7 @@ export class RefundCallsJudge {
     const { paymentId } = wish;
     const refund = rows.refunds.find((row) => row.id === id);
     if (refund?.status !== "unknown") return `the commit before the call left it ${refund?.status}`;
-    if (at >= storedAt + this.world.plan.refundExpiry) return "it had expired";
+    if (at >= storedAt + this.world.plan.refundExpiry + this.world.clock.leeway) return "it had expired";
 
     const approverId = rows.refund_requests.find(({ refund_id }) => refund_id === id)?.approved_by;
     const approver = [...wish.approvers].find((member) => member.id === approverId && member !== wish.requester);

@@ -19,8 +19,8 @@ export function checkReservations(history: History, truth: Truth, rows: Rows): v
 
 /** Traces the steps of a refund that the provider has no part in. */
 export function noteRefundSteps(history: History, before: Rows, rows: Rows, node: string): void {
-  for (const [index, { id, status, code, provider_id }] of rows.refunds.entries()) {
-    if (provider_id !== null || before.refunds[index]?.status === status) continue;
+  for (const { id, status, code, provider_id } of rows.refunds) {
+    if (provider_id !== null || before.refunds.find((old) => old.id === id)?.status === status) continue;
     history.note(node, `books ${id}: ${status}${code ? `, ${code}` : ""}`);
     const outcome = HAPPENINGS.outcomes.find((name) => name === `refund ${status}: ${code}`);
     if (outcome) history.count(outcome);

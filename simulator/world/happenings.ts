@@ -60,6 +60,16 @@ export const HAPPENINGS = {
     "stall",
     "blackout",
   ],
+  clocks: ["clock ran fast", "clock stepped back", "clock corrected"],
+  operators: [
+    "restart with another shop",
+    "restart with a renamed source",
+    "restart with a second key",
+    "restart without the callback",
+    "start refused",
+    "source renamed on purpose",
+  ],
+  postgres: ["transactions overlapped", "lock waited for", "transaction run again", "transaction cut off"],
   shop: ["handler ran", "handler failed", "handler overran", "channel took a post", "channel failed"],
   outcomes: [
     "order.paid",

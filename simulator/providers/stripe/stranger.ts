@@ -19,6 +19,8 @@ const KINDS: [Kind, ...Kind[]] = [
 export async function sendFalseEvent({ world, webhooks, judge }: Stage): Promise<void> {
   const { clock, history, random } = world;
   const [authenticity, happening] = random.pick(KINDS);
+  // To a node whose clock is slow, it is not old.
+  if (authenticity === "old signature" && clock.leeway > 0) return;
   const shared = { livemode: authenticity === "other mode", created: Math.floor(clock.now / SECOND) };
   const object = {
     ...shared,
