@@ -1,5 +1,5 @@
 import { createApi } from "./api/app.js";
-import { systemHost } from "./base/host.js";
+import { completeHost } from "./base/host.js";
 import type { TillbookOptions } from "./options.js";
 import type { Till } from "./till.js";
 import { openTill } from "./tillbook.js";
@@ -81,10 +81,11 @@ export interface Tillbook extends Till {
 
 /** Checks the options, migrates the store and starts the background work. Bad options throw `SettingsError`. */
 export async function createTillbook(options: TillbookOptions): Promise<Tillbook> {
-  const opened = await openTill(options);
+  const host = completeHost(options.host);
+  const opened = await openTill({ ...options, host });
   return {
     ...opened.till,
     basePath: opened.settings.basePath,
-    fetch: createApi(opened, options.host?.now ?? systemHost.now),
+    fetch: createApi(opened, host.now),
   };
 }

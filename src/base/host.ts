@@ -16,8 +16,10 @@ export interface Fetched {
 
 /** Everything the core takes from the world, so that a test or a simulator can supply its own. */
 export interface Host {
-  /** Milliseconds since 1970. */
+  /** Milliseconds since 1970. It steps when somebody sets the clock, so it only dates what is stored or sent. */
   now(): number;
+  /** Milliseconds from any start, which never step. Every wait and deadline that is kept in memory counts these. */
+  monotonic(): number;
   /** A random UUID. */
   uuid(): string;
   fetch(url: string, init: FetchInit): Promise<Fetched>;
@@ -29,6 +31,7 @@ export interface Host {
 
 export const systemHost: Host = {
   now: () => Date.now(),
+  monotonic: () => performance.now(),
   uuid: () => crypto.randomUUID(),
   fetch: (url, init) => fetch(url, init),
   after(ms, task, idle = false) {
@@ -38,6 +41,24 @@ export const systemHost: Host = {
   },
   soon: (task) => void setImmediate(task),
 };
+
+/** Fills in what a program left out. One that brings its own `now` moves time itself, and waits must move with it. */
+export function completeHost(given: Partial<Host> = {}): Host {
+  const host = { ...systemHost, ...given };
+  return given.now && !given.monotonic ? { ...host, monotonic: forwardOnly(() => host.now()) } : host;
+}
+
+/** A monotonic clock for where there is only a wall clock: it follows that one, and leaves out its steps back. */
+export function forwardOnly(now: () => number): () => number {
+  let last: number | undefined;
+  let elapsed = 0;
+  return () => {
+    const time = now();
+    elapsed += Math.max(0, time - (last ?? time));
+    last = time;
+    return elapsed;
+  };
+}
 
 export function sleep(host: Host, ms: number): Promise<void> {
   return new Promise((resolve) => host.after(ms, resolve));

@@ -5,7 +5,7 @@ import { SECOND } from "../base/time.js";
 export class Pace {
   private readonly interval: number;
 
-  private nextAt = 0;
+  private nextAt = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly host: Host,
@@ -15,7 +15,7 @@ export class Pace {
   }
 
   async turn(): Promise<void> {
-    const now = this.host.now();
+    const now = this.host.monotonic();
     const at = Math.max(this.nextAt, now);
     this.nextAt = at + this.interval;
     // A timer lasts a millisecond at least.
@@ -24,6 +24,6 @@ export class Pace {
 
   /** For when the other side has asked for less. */
   pause(ms: number): void {
-    this.nextAt = Math.max(this.nextAt, this.host.now() + ms);
+    this.nextAt = Math.max(this.nextAt, this.host.monotonic() + ms);
   }
 }

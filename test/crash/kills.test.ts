@@ -84,7 +84,7 @@ async function survive(
   // The rest is done here, on a clock that is past those leases.
   ahead = MINUTE;
   const stripe = { webhookSecret: STRIPE_SECRET, apiUrl: api.url, readsPerSecond: 10_000 };
-  const options = tillOptions({ apiKey: API_KEY, sweepEvery: "7d", sources: { stripe } }, now);
+  const options = tillOptions({ apiKey: API_KEY, sweepEvery: "7d", sources: { stripe } }, { now });
   const till = await createTillbook({ ...options, store: openStore(database) });
   onTestFinished(() => till.close());
   send = (path, init) => till.fetch(new Request(`http://127.0.0.1${path}`, init));

@@ -1,5 +1,5 @@
 import type { Handlers } from "../../src/index.js";
-import type { ShopSettings } from "./settings.js";
+import type { ClockOffset, ShopSettings } from "./settings.js";
 
 /** A place where a till can run. Everything is asynchronous, because the till may be in another process. */
 export interface Backend {
@@ -9,7 +9,7 @@ export interface Backend {
 
 export interface TestDatabase {
   /** Rejects with the till's own message when it refuses to start. */
-  start(settings: ShopSettings, on: Handlers, clockOffset: number): Promise<RunningTill>;
+  start(settings: ShopSettings, on: Handlers, clockOffset: ClockOffset): Promise<RunningTill>;
   /** Runs one statement behind the till's back. Placeholders are `?` on every backend. */
   sql<Row>(text: string, parameters: readonly unknown[]): Promise<Row[]>;
   destroy(): Promise<void>;
@@ -17,8 +17,7 @@ export interface TestDatabase {
 
 export interface RunningTill {
   fetch(path: string, init: RequestInit): Promise<Response>;
-  /** The till's clock is real time plus this many milliseconds. */
-  setClockOffset(ms: number): Promise<void>;
+  setClockOffset(offset: ClockOffset): Promise<void>;
   runJobs(): Promise<{ nextAt: number | null }>;
   stop(): Promise<void>;
 }

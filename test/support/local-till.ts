@@ -1,12 +1,15 @@
 import { createTillbook, type Store } from "../../src/index.js";
 import type { TestDatabase } from "./backend.js";
-import { tillOptions } from "./settings.js";
+import { offsetClocks, tillOptions } from "./settings.js";
 
 /** Starts tills in the test's own process, each on a new store from `openStore`. */
 export function localTills(openStore: () => Store): TestDatabase["start"] {
   return async (settings, on, clockOffset) => {
     let offset = clockOffset;
-    const options = tillOptions(settings, () => Date.now() + offset);
+    const options = tillOptions(
+      settings,
+      offsetClocks(() => offset),
+    );
     const till = await createTillbook({ ...options, store: openStore(), on });
     return {
       fetch(path, init) {
@@ -14,8 +17,8 @@ export function localTills(openStore: () => Store): TestDatabase["start"] {
         // As on Workers, so that a test names its sender in one way.
         return till.fetch(request, request.headers.get("cf-connecting-ip"));
       },
-      async setClockOffset(ms) {
-        offset = ms;
+      async setClockOffset(changed) {
+        offset = changed;
       },
       runJobs: () => till.runJobs(),
       stop: () => till.close(),

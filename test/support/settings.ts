@@ -1,4 +1,4 @@
-import type { Mode, TillbookOptions } from "../../src/index.js";
+import type { Host, Mode, TillbookOptions } from "../../src/index.js";
 import { type SignedOptions, signed } from "../../src/providers/signed/index.js";
 import { type StripeOptions, stripe } from "../../src/providers/stripe/index.js";
 import { puppet } from "../providers/puppet.js";
@@ -42,8 +42,18 @@ export interface ShopSettings extends Pick<TillbookOptions, PlainOption> {
   accounts?: Record<string, { provider: string; options: object }>;
 }
 
+/** How many milliseconds each of a till's two clocks is ahead of the real one. */
+export interface ClockOffset {
+  wall: number;
+  monotonic: number;
+}
+
+export function offsetClocks(offset: () => ClockOffset): Pick<Host, "now" | "monotonic"> {
+  return { now: () => Date.now() + offset().wall, monotonic: () => performance.now() + offset().monotonic };
+}
+
 /** Everything that `createTillbook` needs, but for the store and the handlers. */
-export function tillOptions(settings: ShopSettings = {}, now = Date.now): Omit<TillbookOptions, "store"> {
+export function tillOptions(settings: ShopSettings = {}, clocks: Partial<Host> = {}): Omit<TillbookOptions, "store"> {
   const { mode = "test", sources: given = {}, accounts = {}, ...rest } = settings;
   const sources: TillbookOptions["sources"] = {};
   if (given.signed !== null) sources.signed = signed({ webhookSecret: SIGNED_SECRET, ...given.signed });
@@ -63,7 +73,7 @@ export function tillOptions(settings: ShopSettings = {}, now = Date.now): Omit<T
     ...rest,
     mode,
     sources,
-    host: { now, fetch: fetchLoopback },
+    host: { ...clocks, fetch: fetchLoopback },
   };
 }
 

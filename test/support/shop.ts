@@ -15,7 +15,7 @@ import { callApi, listAll, must, type Reply, type Rig } from "../../src/sandbox/
 import type { RunningTill, TestDatabase } from "./backend.js";
 import { type Fields, ORDER } from "./events.js";
 import { postgresBackend } from "./postgres-backend.js";
-import { API_KEY, type ShopSettings } from "./settings.js";
+import { API_KEY, type ClockOffset, type ShopSettings } from "./settings.js";
 import { type HeaderMap, plainHeaders, stripeHeaders } from "./signers.js";
 import { sqliteBackend } from "./sqlite-backend.js";
 import { workerdBackend } from "./workerd/backend.js";
@@ -44,7 +44,7 @@ export async function openShop(options: ShopOptions = {}): Promise<Shop> {
 /** A till as seen from outside: through HTTP, with a few controls that every backend can offer. */
 export class Shop implements Rig {
   private running: RunningTill | undefined;
-  private clockOffset = 0;
+  private clockOffset: ClockOffset = { wall: 0, monotonic: 0 };
 
   constructor(
     private readonly database: TestDatabase,
@@ -138,14 +138,20 @@ export class Shop implements Rig {
     return listAll(this, path, filters);
   }
 
-  /** The till's clock: real time, plus what `advance` has added. */
+  /** The true time, which providers keep: real time, plus what `advance` has added. `stepClock` leaves it alone. */
   now(): number {
-    return Date.now() + this.clockOffset;
+    return Date.now() + this.clockOffset.monotonic;
   }
 
-  /** Moves the clock, and runs nothing. */
+  /** Lets time pass, and runs nothing. */
   async advance(ms: number): Promise<void> {
-    this.clockOffset += ms;
+    this.clockOffset = { wall: this.clockOffset.wall + ms, monotonic: this.clockOffset.monotonic + ms };
+    await this.till.setClockOffset(this.clockOffset);
+  }
+
+  /** Sets the till's wall clock forward or back, while no time passes. */
+  async stepClock(ms: number): Promise<void> {
+    this.clockOffset = { ...this.clockOffset, wall: this.clockOffset.wall + ms };
     await this.till.setClockOffset(this.clockOffset);
   }
 

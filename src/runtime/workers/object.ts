@@ -1,6 +1,6 @@
 import { getLogger } from "@logtape/logtape";
 import { messageOf, SettingsError } from "../../base/errors.js";
-import { systemHost } from "../../base/host.js";
+import { completeHost, systemHost } from "../../base/host.js";
 import { createTillbook, type Tillbook } from "../../index.js";
 import type { TillbookOptions } from "../../options.js";
 import { durable } from "../../store/durable.js";
@@ -77,8 +77,8 @@ export class TillbookObject<Bindings extends object = object> {
     logToConsole();
     const background = (dueAt: number): void => this.#alarm.expect(this.#realTime(dueAt));
     const options = this.configure({ ...readBindings(this.env), store: this.#store, background });
-    const { after, soon } = this.#timers;
-    const host = { ...systemHost, after, soon, ...options.host };
+    const { monotonic, after, soon } = this.#timers;
+    const host = completeHost({ after, soon, ...(options.host?.now ? {} : { monotonic }), ...options.host });
     this.#driven = options.background === background;
     this.#now = host.now;
     const till = await createTillbook({ ...options, ...rationed(this.#allowance, host, options) });

@@ -1,4 +1,4 @@
-import type { Host } from "../../base/host.js";
+import { forwardOnly, type Host } from "../../base/host.js";
 import type { Store } from "../../store/store.js";
 
 interface Timer {
@@ -11,12 +11,15 @@ interface Timer {
  * set outside the open transaction. That would hold back those inside too, such as a handler's time limit, until the
  * object is reset 30 seconds later. So each transaction takes the one timer over.
  */
-export class Timers implements Pick<Host, "after" | "soon"> {
+export class Timers implements Pick<Host, "monotonic" | "after" | "soon"> {
   private readonly waiting = new Set<Timer>();
   private next: { at: number; handle: ReturnType<typeof setTimeout> } | undefined;
 
+  /** workerd's `performance.now()` is `Date.now()` by another name. Both stand still between two inputs. */
+  readonly monotonic = forwardOnly(() => Date.now());
+
   readonly after = (ms: number, task: () => void): (() => void) => {
-    const timer = { at: Date.now() + ms, task };
+    const timer = { at: this.monotonic() + ms, task };
     this.waiting.add(timer);
     this.wakeBy(timer.at);
     return () => {
@@ -35,7 +38,7 @@ export class Timers implements Pick<Host, "after" | "soon"> {
       write: (work) =>
         store.write((connection) => {
           // Runs what is due as well, or a stream of transactions could put it off for ever.
-          this.fire(Date.now());
+          this.fire(this.monotonic());
           return work(connection);
         }),
     };
@@ -52,7 +55,10 @@ export class Timers implements Pick<Host, "after" | "soon"> {
   private wakeBy(at: number): void {
     if (this.next && this.next.at <= at) return;
     this.clear();
-    this.next = { at, handle: setTimeout(() => this.fire(Math.max(at, Date.now())), Math.max(0, at - Date.now())) };
+    this.next = {
+      at,
+      handle: setTimeout(() => this.fire(Math.max(at, this.monotonic())), Math.max(0, at - this.monotonic())),
+    };
   }
 
   private clear(): void {

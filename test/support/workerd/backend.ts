@@ -27,7 +27,7 @@ export const workerdBackend: Backend = {
           });
         return {
           fetch: (path, init) => object.fetch(path, init),
-          setClockOffset: (ms) => object.command({ name: "setClockOffset", ms }),
+          setClockOffset: (offset) => object.command({ name: "setClockOffset", offset }),
           runJobs: () => object.command({ name: "runJobs" }),
           stop: () => object.command<void>({ name: "stop" }).finally(handlers.close),
         };

@@ -1,5 +1,5 @@
 import type { Notice } from "../../../src/index.js";
-import type { ShopSettings } from "../settings.js";
+import type { ClockOffset, ShopSettings } from "../settings.js";
 
 // What the test process and the test Worker say to each other.
 
@@ -22,8 +22,8 @@ export interface Query extends Statement {
 }
 
 export type Command =
-  | { name: "start"; settings: ShopSettings; clockOffset: number; stubs: HandlerStubs; handlersUrl: string }
-  | { name: "setClockOffset"; ms: number }
+  | { name: "start"; settings: ShopSettings; clockOffset: ClockOffset; stubs: HandlerStubs; handlersUrl: string }
+  | { name: "setClockOffset"; offset: ClockOffset }
   | { name: "sql"; statement: Statement }
   | { name: "lateQuery"; run: string; query: Query }
   | { name: "runJobs" | "stop" | "destroy" };

@@ -8,7 +8,7 @@ import {
   TillbookObject,
   worker,
 } from "../../../src/runtime/workers/index.js";
-import { API_KEY, SHOP, SIGNED_SECRET, tillOptions } from "../settings.js";
+import { API_KEY, type ClockOffset, offsetClocks, SHOP, SIGNED_SECRET, tillOptions } from "../settings.js";
 import { MINUTE } from "../time.js";
 import { RemoteHandlers } from "./handler-stubs.js";
 import { lingering } from "./lingering.js";
@@ -40,7 +40,7 @@ export default {
 
 /** One start of the till, with a test's settings, clock and handlers. */
 class TestTill extends TillbookObject {
-  clockOffset: number;
+  clockOffset: ClockOffset;
   readonly handlers: RemoteHandlers;
   private options: TillbookOptions | undefined;
 
@@ -66,7 +66,10 @@ class TestTill extends TillbookObject {
   }
 
   protected override configure({ store, background: byAlarm }: TillbookOptions): TillbookOptions {
-    const options = tillOptions(this.start.settings, () => Date.now() + this.clockOffset);
+    const options = tillOptions(
+      this.start.settings,
+      offsetClocks(() => this.clockOffset),
+    );
     const background = options.background === false ? false : byAlarm;
     this.options = { ...options, store, on: this.handlers.on, background };
     return this.options;
@@ -110,7 +113,7 @@ export class TestObject {
         });
         return null;
       case "setClockOffset":
-        this.started.clockOffset = command.ms;
+        this.started.clockOffset = command.offset;
         return null;
       case "runJobs":
         return (await this.started.till()).runJobs();
