@@ -86,6 +86,6 @@ export async function createTillbook(options: TillbookOptions): Promise<Tillbook
   return {
     ...opened.till,
     basePath: opened.settings.basePath,
-    fetch: createApi(opened, host.now),
+    fetch: createApi(opened, host),
   };
 }

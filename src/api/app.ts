@@ -1,5 +1,6 @@
 import { type Context, Hono } from "hono";
 import { groupBy } from "../base/collections.js";
+import type { Host } from "../base/host.js";
 import type { ServeConsole } from "../console/app.js";
 import type { OpenTill } from "../tillbook.js";
 import { createGate, type Gate } from "./auth.js";
@@ -13,10 +14,10 @@ type Env = { Bindings: { peer: unknown } };
 
 export function createApi(
   opened: OpenTill,
-  now: () => number,
+  host: Pick<Host, "now" | "monotonic">,
 ): (request: Request, peer?: unknown) => Promise<Response> {
   const { basePath } = opened.settings;
-  const admit = createGate(opened, now);
+  const admit = createGate(opened, host.monotonic);
   const app = new Hono<Env>();
   for (const [path, routes] of groupBy(withOpenApi(ROUTES, basePath), (route) => route.path)) {
     app.all(basePath + path.replace(PATH_PARAMETER, ":$1"), (context) => {
@@ -32,7 +33,7 @@ export function createApi(
   // Loaded on first use: a receiver that nobody looks at starts sooner, and stays smaller.
   let pages: Promise<ServeConsole> | undefined;
   app.all(`${basePath}/console/*`, async ({ req, env }) => {
-    pages ??= import("../console/app.js").then(({ createConsole }) => createConsole(opened, now));
+    pages ??= import("../console/app.js").then(({ createConsole }) => createConsole(opened, host.now));
     return (await pages)(req.raw, env.peer);
   });
   app.notFound(() =>

@@ -28,7 +28,7 @@ export class KeyGuard {
   constructor(
     private readonly authenticate: (key: string) => Promise<Principal | null>,
     private readonly liveKeyHashes: () => Promise<string[]>,
-    private readonly now: () => number,
+    private readonly monotonic: () => number,
     settingsKey: string | undefined,
   ) {
     this.settingsHash = settingsKey && hashKey(settingsKey);
@@ -42,7 +42,7 @@ export class KeyGuard {
     const watch = this.watch(sender);
     // One at a time, or a burst would all be looked up before its first failure was counted.
     return watch.inTurn(async () => {
-      const now = this.now();
+      const now = this.monotonic();
       if (now >= watch.until) watch.failures = 0;
       if (watch.failures >= MAX_FAILED_KEYS) {
         await this.refresh();
@@ -63,12 +63,11 @@ export class KeyGuard {
   /** Learns the keys that this process has not met, or wrong keys from a shared address would keep them out for good. */
   private refresh(): Promise<void> {
     return this.inRefreshTurn(async () => {
-      // A clock that was set back must not put the next read off.
-      if (Math.abs(this.now() - this.refreshedAt) < REFRESH_EVERY) return;
+      if (this.monotonic() - this.refreshedAt < REFRESH_EVERY) return;
       try {
         for (const hash of await this.liveKeyHashes()) this.seenValid.add(hash);
       } finally {
-        this.refreshedAt = this.now();
+        this.refreshedAt = this.monotonic();
       }
     });
   }

@@ -1,3 +1,5 @@
+import type { CallKind, CallLimit } from "../http/call-limit.js";
+
 /** As much of `RequestInit` as tillbook passes. */
 export interface FetchInit {
   method: string;
@@ -27,6 +29,8 @@ export interface Host {
   after(ms: number, task: () => void, idle?: boolean): () => void;
   /** Runs `task` as soon as the input that is already waiting has been read. */
   soon(task: () => void): void;
+  /** Only for a runtime that limits how many outbound calls may be under way. */
+  callLimit?: CallLimit;
 }
 
 export const systemHost: Host = {
@@ -85,6 +89,26 @@ export function withTimeLimit<T>(
     });
     task(controller.signal).then(resolve, reject).finally(callOff);
   });
+}
+
+/** `withTimeLimit` for an outbound call. Where calls must queue, its time begins when its turn comes. */
+export function withCallSlot<T>(
+  host: Pick<Host, "after" | "callLimit">,
+  kind: CallKind,
+  ms: number,
+  message: string,
+  call: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const { callLimit } = host;
+  if (!callLimit) return withTimeLimit(host, ms, message, call);
+  if (kind !== "write") return callLimit.run(kind, () => withTimeLimit(host, ms, message, call));
+  // A refund must not leave long after its last check. So a write goes first, and its wait counts.
+  return withTimeLimit(host, ms, message, (signal) =>
+    callLimit.run(kind, () => {
+      signal.throwIfAborted();
+      return call(signal);
+    }),
+  );
 }
 
 /** Time first, so that an index on the ids grows at its end; then 80 random bits, unique across shops and restores. */

@@ -46,13 +46,13 @@ export class HandlerWait {
     const { host } = this.database;
     const lane = laneOf(HANDLER_CHANNEL, orderSeq);
     if (!this.worker.serves(lane.queue)) return "elsewhere";
-    const deadline = host.now() + this.timeLimit;
+    const deadline = host.monotonic() + this.timeLimit;
     for (;;) {
       const outcome = await this.worker.runOne(lane, "early");
       const state = await this.states.submit(noticeId);
       if (isSettled(state)) return "handled";
       if (outcome === "failed" || state === "failed") return "failed";
-      if (host.now() >= deadline) return "busy";
+      if (host.monotonic() >= deadline) return "busy";
       // Another process is running it.
       if (outcome === null) await sleep(host, POLL_MS);
     }

@@ -42,14 +42,14 @@ function postingChannel(
   const via = target.fetch ? { ...host, fetch: target.fetch } : host;
   return {
     name,
-    concurrency: 64,
+    concurrency: host.callLimit?.notices ?? 64,
     secrets: [secret, secret.slice("whsec_".length)],
     attempt: ([notice]) => ({
       async send() {
         const payload = bodyOf(notice);
         const body = JSON.stringify(payload);
         const headers = { "content-type": "application/json", ...standardHeaders(key, payload.id, host.now(), body) };
-        const { status } = await callOut(via, href, { method: "POST", headers, body });
+        const { status } = await callOut(via, href, { method: "POST", headers, body, kind: "notice" });
         const isUp = status < 500 && status !== 408 && status !== 429;
         if (status >= 300) throw new (isUp ? Rejected : Error)(`the shop answered ${status}`);
       },

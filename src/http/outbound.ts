@@ -1,7 +1,8 @@
 import { messageOf } from "../base/errors.js";
-import { type Host, withTimeLimit } from "../base/host.js";
+import { type Host, withCallSlot } from "../base/host.js";
 import { SECOND } from "../base/time.js";
 import { decodeText, parseJson, readLimited } from "./body.js";
+import type { CallKind } from "./call-limit.js";
 
 const TIME_LIMIT_MS = 10 * SECOND;
 const MAX_ANSWER_BYTES = 8 * 1024 * 1024;
@@ -17,6 +18,8 @@ export interface OutboundRequest {
   body?: string;
   /** For the whole exchange, the answer's body included. Default 10 seconds. */
   timeLimitMs?: number;
+  /** Its place among the calls that wait, on a runtime that limits them. Default `read`. */
+  kind?: CallKind;
 }
 
 export interface OutboundAnswer {
@@ -30,13 +33,13 @@ export interface OutboundAnswer {
 
 /** Every outbound call goes through here. Errors name only the host, since a path can hold a secret. */
 export async function callOut(
-  host: Pick<Host, "fetch" | "after">,
+  host: Pick<Host, "fetch" | "after" | "callLimit">,
   url: string,
-  { timeLimitMs = TIME_LIMIT_MS, ...request }: OutboundRequest,
+  { timeLimitMs = TIME_LIMIT_MS, kind = "read", ...request }: OutboundRequest,
 ): Promise<OutboundAnswer> {
   const peer = new URL(url).host;
   try {
-    return await withTimeLimit(host, timeLimitMs, `no answer within ${timeLimitMs} ms`, async (signal) => {
+    return await withCallSlot(host, kind, timeLimitMs, `no answer within ${timeLimitMs} ms`, async (signal) => {
       // Not "error", which Workers lacks. Following a redirect would send the credentials on.
       const response = await host.fetch(url, { ...request, redirect: "manual", signal });
       const { status, headers } = response;

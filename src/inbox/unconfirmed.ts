@@ -68,7 +68,7 @@ export class UnconfirmedRoom implements Queue {
     entering.bytes += bytes;
     const place = entering.deliveries;
     try {
-      if (Math.abs(database.host.now() - this.countedAt) >= RECOUNT_EVERY) this.counting ??= this.count();
+      if (database.host.monotonic() - this.countedAt >= RECOUNT_EVERY) this.counting ??= this.count();
       await this.counting;
       if (this.jobs + Math.min(place, entering.deliveries) > MAX_UNCONFIRMED[senders]) return false;
       // Without background work a delivery runs what is due, and a crowd of them must not each wait for a read.
@@ -132,7 +132,7 @@ export class UnconfirmedRoom implements Queue {
           .executeTakeFirstOrThrow(),
       );
       this.jobs = count + this.entered - before;
-      this.countedAt = database.host.now();
+      this.countedAt = database.host.monotonic();
     } finally {
       this.counting = undefined;
     }

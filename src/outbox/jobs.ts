@@ -27,7 +27,7 @@ export interface Lease extends JobRef {
 export type Next =
   | { kind: "done"; rerunAt?: number }
   | { kind: "again"; at: number; state?: string }
-  | { kind: "retry"; error: string; at?: number };
+  | { kind: "retry"; error: string; at?: number; state?: string };
 
 /** Another worker has taken the job over, so this run's result must not be written. */
 export class LeaseLost extends Error {
@@ -186,7 +186,14 @@ export async function settleJobs(tx: Tx, runs: readonly { lease: Lease; next: Ne
       // PostgreSQL refuses a fraction of a millisecond, which SQLite would store.
       const run_at = Math.ceil(next.at ?? tx.now + backoff(attempts));
       const failing_since = lease.failingSince ?? tx.now;
-      tx.write(releasing, { ...released, run_at, attempts, failing_since, error: next.error });
+      tx.write(releasing, {
+        ...released,
+        run_at,
+        attempts,
+        failing_since,
+        error: next.error,
+        state: next.state ?? state,
+      });
     } else if (next.kind === "again") {
       tx.write(releasing, { ...released, run_at: marked ? tx.now : next.at, state: next.state ?? state });
     } else if (marked) {

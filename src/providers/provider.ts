@@ -83,6 +83,11 @@ export interface Source extends Abilities {
    * A source that ever answers `unsigned` must have it, even if empty, and `read`.
    */
   readonly usualSenders?: readonly AddressRange[];
+  /**
+   * The provider's own time; null until it has told it. It dates checkpoints and a refund's tries, which are then
+   * right even if this machine's clock is not. A `RestClient` has one.
+   */
+  readonly clock?: { now(): number | null };
   /** Sent with every 200 in place of the verdict, but for a question's. */
   readonly acknowledgement?: ProviderAnswer;
   /**

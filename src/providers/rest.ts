@@ -4,6 +4,7 @@ import type { Host } from "../base/host.js";
 import { SECOND } from "../base/time.js";
 import { callOut, type OutboundAnswer, type OutboundRequest, Unreachable } from "../http/outbound.js";
 import { Pace } from "../http/pace.js";
+import { RemoteClock } from "../http/remote-clock.js";
 
 const WRITE_TIME_LIMIT_MS = 30 * SECOND;
 
@@ -75,12 +76,14 @@ export interface RestOptions<Detail> {
 export class RestClient<Detail> {
   /** How far our clock is ahead, by the Date header of the latest answer that had one. */
   clockAhead: number | null = null;
+  readonly clock: RemoteClock;
   private readonly paces: Record<Exclude<Purpose, "write">, Pace>;
 
   constructor(
     private readonly host: Host,
     private readonly options: RestOptions<Detail>,
   ) {
+    this.clock = new RemoteClock(host);
     this.paces = { read: new Pace(host, options.readsPerSecond), unconfirmed: new Pace(host, options.readsPerSecond) };
   }
 
@@ -103,9 +106,14 @@ export class RestClient<Detail> {
   async exchange({ path, purpose, ...request }: RestCall): Promise<OutboundAnswer> {
     if (purpose === "write") request.timeLimitMs ??= WRITE_TIME_LIMIT_MS;
     else await this.paces[purpose].turn();
-    const answer = await callOut(this.host, this.options.baseUrl + path, request);
+    const kind = purpose === "write" ? purpose : "read";
+    const askedAt = this.host.monotonic();
+    const answer = await callOut(this.host, this.options.baseUrl + path, { ...request, kind });
     const date = Date.parse(answer.headers.get("date") ?? "");
-    if (!Number.isNaN(date)) this.clockAhead = this.host.now() - date;
+    if (!Number.isNaN(date)) {
+      this.clockAhead = this.host.now() - date;
+      this.clock.heard(date, askedAt);
+    }
     if (answer.status === 429) {
       this.paces.unconfirmed.pause(SECOND);
       if (purpose !== "unconfirmed") this.paces.read.pause(SECOND);

@@ -6,6 +6,7 @@ import { Unreachable } from "../http/outbound.js";
 import { LEASE_MS, type Lease } from "../outbox/jobs.js";
 import type { Queue, RunOutcome } from "../outbox/worker.js";
 import { type ReadContext, Unreadable } from "../providers/abilities.js";
+import type { Source } from "../providers/provider.js";
 import { GroupCommit } from "../store/group-commit.js";
 import { claimCapture } from "./captures.js";
 import { type Failure, type FinishedRead, landReads, type Reader, type ReadOutcome } from "./landing.js";
@@ -41,6 +42,7 @@ export class Rereads implements Queue {
   constructor(
     private readonly parts: Parts,
     private readonly reader: Reader,
+    private readonly clock?: Source["clock"],
   ) {
     this.name = rereadQueue(reader.name);
     this.contexts = new GroupCommit(parts.database, (tx, keys) => readContexts(tx, reader.name, keys), "read");
@@ -50,6 +52,11 @@ export class Rereads implements Queue {
   /** Unconfirmed reads wait on their slow pace, and take no place from the others. */
   get concurrency(): number {
     return READS_AT_ONCE + this.unconfirmedRuns;
+  }
+
+  /** The time by the provider's clock, as the latest call showed it; ours, where none did. */
+  providerNow(): number {
+    return this.clock?.now() ?? this.parts.database.host.now();
   }
 
   async run(lease: Lease): Promise<RunOutcome> {
@@ -110,10 +117,10 @@ export class Rereads implements Queue {
 
   private async readOne(asker: Asker): Promise<ReadOutcome> {
     const { database, outbox } = this.parts;
-    const deadline = database.host.now() + PATIENCE;
+    const deadline = database.host.monotonic() + PATIENCE;
     this.askers.add(asker);
     try {
-      while (!asker.outcome && database.host.now() < deadline) {
+      while (!asker.outcome && database.host.monotonic() < deadline) {
         const ran = await outbox.worker.runOne(rereadOf(this.reader.name, asker.reference), "always");
         // Another process is reading it, or the result could not be written.
         if (!asker.outcome && ran !== "succeeded") await sleep(database.host, ran ? SECOND : POLL_MS);

@@ -13,7 +13,7 @@ const BATCH_BYTES = 60 * 1024;
 export async function sendOrders(flags: ConfigFlag, orders: ImportedOrder[], dryRun: boolean): Promise<ImportReport> {
   const total = emptyImportReport();
   let done = 0;
-  let toldAt = Date.now();
+  let toldAt = performance.now();
   for (const batch of batchesOf(orders)) {
     const call = { method: "POST" as const, path: ["order-imports"], body: { orders: batch, dryRun } };
     const report = await callApi<ImportReport>(flags, call).catch((error: unknown) => {
@@ -27,9 +27,9 @@ export async function sendOrders(flags: ConfigFlag, orders: ImportedOrder[], dry
     for (const list of ["markedFulfilled", "alreadyNoticed", "stillFulfilled"] as const)
       total[list].push(...report[list]);
     done += batch.length;
-    if (done < orders.length && Date.now() - toldAt < SECOND) continue;
+    if (done < orders.length && performance.now() - toldAt < SECOND) continue;
     print([`${dryRun ? "Checked" : "Imported"} ${done} of ${orders.length}`], process.stderr);
-    toldAt = Date.now();
+    toldAt = performance.now();
   }
   return total;
 }

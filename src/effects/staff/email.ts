@@ -1,5 +1,5 @@
 import { SettingsError } from "../../base/errors.js";
-import { type Host, withTimeLimit } from "../../base/host.js";
+import { type Host, withCallSlot } from "../../base/host.js";
 import { SECOND } from "../../base/time.js";
 import type { Carrier } from "./carrier.js";
 
@@ -48,7 +48,7 @@ export function emailCarrier({ mailer, emailFrom, emailTo }: EmailOptions, host:
     name: "email",
     secrets: mailer.secrets ?? [],
     deliver: (message) =>
-      withTimeLimit(host, TIME_LIMIT, `the mail was not taken within ${TIME_LIMIT} ms`, async (signal) =>
+      withCallSlot(host, "notice", TIME_LIMIT, `the mail was not taken within ${TIME_LIMIT} ms`, async (signal) =>
         mailer.send({ ...envelope, ...message }, signal),
       ),
   };

@@ -51,6 +51,7 @@ export function telegramCarrier(options: TelegramOptions, host: Host): Carrier |
         method: "POST",
         headers: { "content-type": "application/json" },
         body,
+        kind: "notice",
       });
       const answer = answerSchema.safeParse(json()).data;
       if (answer?.ok && status < 300) return;

@@ -74,12 +74,13 @@ async function send(database: Database, definitions: Definition[], readers: Tabl
   // A client that has stopped reading by now never gets to hold anything.
   await pipe.drained(0);
   await database.read(async (tx) => {
+    const deadline = host.monotonic() + HOLD_LIMIT;
     if (JSON.stringify(await readDefinitions(tx)) !== JSON.stringify(definitions)) {
       throw new Error("the schema changed during the backup");
     }
     for (const reader of readers) {
       for (let done = false; !done; ) {
-        const left = tx.now + HOLD_LIMIT - host.now();
+        const left = deadline - host.monotonic();
         if (left <= 0) throw new Error(`the database cannot be held for more than ${HOLD_LIMIT / SECOND} s`);
         await withTimeLimit(host, Math.min(STALL_LIMIT, left), "the client reads too slowly", () => pipe.drained());
         done = await sendPage(tx, reader);

@@ -1,6 +1,7 @@
 import { getLogger } from "@logtape/logtape";
 import { messageOf, SettingsError } from "../../base/errors.js";
 import { completeHost, systemHost } from "../../base/host.js";
+import { CallLimit } from "../../http/call-limit.js";
 import { createTillbook, type Tillbook } from "../../index.js";
 import type { TillbookOptions } from "../../options.js";
 import { durable } from "../../store/durable.js";
@@ -15,6 +16,9 @@ import type { ObjectState } from "./platform.js";
 import { Timers } from "./timers.js";
 
 const log = getLogger(["tillbook", "workers"]);
+
+/** Cloudflare lets this many calls wait for their headers, and holds the next back while its time limit runs. */
+const OPEN_CONNECTIONS = 6;
 
 /** One shop's books, in a SQLite-backed Durable Object. Subclass it and override `configure` to add handlers. */
 export class TillbookObject<Bindings extends object = object> {
@@ -78,7 +82,8 @@ export class TillbookObject<Bindings extends object = object> {
     const background = (dueAt: number): void => this.#alarm.expect(this.#realTime(dueAt));
     const options = this.configure({ ...readBindings(this.env), store: this.#store, background });
     const { monotonic, after, soon } = this.#timers;
-    const host = completeHost({ after, soon, ...(options.host?.now ? {} : { monotonic }), ...options.host });
+    const callLimit = new CallLimit(OPEN_CONNECTIONS);
+    const host = completeHost({ after, soon, callLimit, ...(options.host?.now ? {} : { monotonic }), ...options.host });
     this.#driven = options.background === background;
     this.#now = host.now;
     const till = await createTillbook({ ...options, ...rationed(this.#allowance, host, options) });

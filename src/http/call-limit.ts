@@ -1,0 +1,45 @@
+/** In the order in which waiting calls are let through. A `notice` goes to the shop or its staff. */
+const KINDS = ["write", "read", "notice"] as const;
+export type CallKind = (typeof KINDS)[number];
+
+/** What notices leave free, so that a slow shop holds up no booking, and a handler can call the provider. */
+const KEPT_FOR_PROVIDERS = 2;
+
+/** For a runtime that lets only so many calls wait for an answer. The others wait here, where they can be told apart. */
+export class CallLimit {
+  /** How many notices can be on their way at once. */
+  readonly notices: number;
+  private readonly waiting: Record<CallKind, (() => void)[]> = { write: [], read: [], notice: [] };
+  private readonly underWay: Record<CallKind, number> = { write: 0, read: 0, notice: 0 };
+
+  constructor(private readonly most: number) {
+    this.notices = most - KEPT_FOR_PROVIDERS;
+  }
+
+  async run<T>(kind: CallKind, call: () => Promise<T>): Promise<T> {
+    await new Promise<void>((resolve) => {
+      this.waiting[kind].push(resolve);
+      this.admit();
+    });
+    try {
+      return await call();
+    } finally {
+      this.underWay[kind] -= 1;
+      this.admit();
+    }
+  }
+
+  private admit(): void {
+    for (const kind of KINDS) {
+      while (this.waiting[kind].length > 0 && this.hasRoomFor(kind)) {
+        this.underWay[kind] += 1;
+        this.waiting[kind].shift()?.();
+      }
+    }
+  }
+
+  private hasRoomFor(kind: CallKind): boolean {
+    const { write, read, notice } = this.underWay;
+    return write + read + notice < this.most && (kind !== "notice" || notice < this.notices);
+  }
+}
