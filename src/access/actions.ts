@@ -5,6 +5,7 @@ import { rfc3339 } from "../base/time.js";
 import { inserting } from "../store/bulk.js";
 import type { Database } from "../store/database.js";
 import { pageOf } from "../store/paging.js";
+import type { Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
 
 export const actionSchema = z.object({
@@ -31,6 +32,21 @@ export function recordAction(
   orderId: string | null = null,
 ): void {
   tx.write(adding, { at: tx.now, actor, action, subject, order_id: orderId });
+}
+
+const addingChange = inserting("tillbook_actions", [
+  "at",
+  "actor",
+  "action",
+  "subject",
+  "former_role",
+  "former_refund_limit",
+]);
+
+/** Keeps the rights that a change replaces, so that the audit can judge earlier refunds by them. */
+export function recordRightsChange(tx: Tx, actor: string, former: Row<"tillbook_principals">): void {
+  const replaced = { former_role: former.role, former_refund_limit: former.refund_limit };
+  tx.write(addingChange, { at: tx.now, actor, action: "users.update", subject: former.id, ...replaced });
 }
 
 /** Newest first. */

@@ -10,9 +10,10 @@ import { pageOf } from "../store/paging.js";
 import type { Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
 import { recordAction } from "./actions.js";
+import { holdAdmin, type NotAllowed, objectionToGrant, objectionToTakeover } from "./granting.js";
 import { type Passwords, passwordSchema } from "./passwords.js";
 import { FROM_SETTINGS, hashKey, newSecret, toPrincipal } from "./principals.js";
-import { LIBRARY, ROLES } from "./rights.js";
+import { LIBRARY, type Principal, ROLES } from "./rights.js";
 
 export const newKeySchema = z.strictObject({
   name: idSchema,
@@ -49,8 +50,8 @@ export const memberSchema = z.object({
 });
 export type Member = z.infer<typeof memberSchema>;
 
-export type CreateMemberResult = { ok: true; member: Member; key: string } | Refusal<"email_taken">;
-export type RevokeResult = { ok: true; member: Member } | Refusal<"not_found">;
+export type CreateMemberResult = { ok: true; member: Member; key: string } | Refusal<"email_taken"> | NotAllowed;
+export type RevokeResult = { ok: true; member: Member } | Refusal<"not_found"> | NotAllowed;
 
 /** As long as the other ids. */
 const TICKET_ID_LENGTH = 29;
@@ -89,6 +90,14 @@ export class Directory<Input extends NewKey> {
     const key = `tbk_${newSecret(this.database.host)}`;
     const password_hash = password === undefined ? null : await this.passwords.hash(password);
     return this.database.transact(async (tx) => {
+      const actor = await holdAdmin(tx, by);
+      if (!actor.ok) return actor;
+      const predecessor = email === null ? undefined : await this.lastWith(tx, email);
+      const objection =
+        objectionToGrant(actor.admin, { role, refundLimit: refundLimit ?? null }) ??
+        // Revoking a user and adding them again would put their name and address in other hands.
+        (predecessor?.revoked ? objectionToTakeover(actor.admin, predecessor) : undefined);
+      if (objection) return objection;
       const row = await tx.db
         .insertInto("tillbook_principals")
         .values({
@@ -125,11 +134,16 @@ export class Directory<Input extends NewKey> {
     return toPage(rows, query.limit, viewMember);
   }
 
-  /** From this commit on the key opens nothing, and no refund that rests on it is sent. */
+  /**
+   * From this commit on the key opens nothing, and no refund that rests on it is sent. Any admin may revoke anybody:
+   * it gains them nothing, and a leaked key must not have to wait for the owner.
+   */
   async revoke(id: string, by: string = LIBRARY.id): Promise<RevokeResult> {
     const missing = refuse("not_found", `There is none of this id among the ${this.of}.`);
     if (!isId(id)) return missing;
     return this.database.transact(async (tx) => {
+      const actor = await holdAdmin(tx, by);
+      if (!actor.ok) return actor;
       const row = await this.members(tx).where("id", "=", id).forUpdate().executeTakeFirst();
       if (!row) return missing;
       if (row.revoked_at === null) {
@@ -138,6 +152,13 @@ export class Directory<Input extends NewKey> {
       }
       return { ok: true, member: viewMember({ ...row, revoked_at: row.revoked_at ?? tx.now }) };
     });
+  }
+
+  /** Waits for a revocation that is under way. */
+  private async lastWith(tx: Tx, email: string): Promise<Principal | undefined> {
+    const withEmail = this.members(tx).where("email", "=", email);
+    const row = await withEmail.orderBy("seq", "desc").limit(1).forShare().executeTakeFirst();
+    return row && toPrincipal(row);
   }
 
   private members(tx: Tx) {

@@ -29,6 +29,8 @@ export interface Principal {
   revoked: boolean;
 }
 
+export type Rights = Pick<Principal, "role" | "refundLimit">;
+
 /** The shop's own code, calling the library. It has the database, so it has every right. */
 export const LIBRARY: Principal = { id: "library", name: "library", role: "admin", refundLimit: null, revoked: false };
 
@@ -41,7 +43,10 @@ export function may(principal: Principal | undefined, right: Right): principal i
   return rolesWith(right).includes(principal.role);
 }
 
-export function refundLimitIn({ role, refundLimit }: Principal, currency: string): number {
-  if (refundLimit) return refundLimit[currency] ?? 0;
-  return role === "support" ? 0 : Number.POSITIVE_INFINITY;
+export function isUnlimited({ role, refundLimit }: Rights): boolean {
+  return refundLimit === null && (role === "finance" || role === "admin");
+}
+
+export function refundLimitIn(rights: Rights, currency: string): number {
+  return isUnlimited(rights) ? Number.POSITIVE_INFINITY : (rights.refundLimit?.[currency] ?? 0);
 }

@@ -5,9 +5,11 @@ import { checked, isId } from "../base/input.js";
 import type { Database } from "../store/database.js";
 import type { Row, Schema } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
-import { recordAction } from "./actions.js";
+import { recordAction, recordRightsChange } from "./actions.js";
 import { Directory, type Member, type NewUser, newKeySchema, storedLimit, viewMember } from "./directory.js";
+import { holdAdmin, type NotAllowed, objectionToGrant, objectionToTakeover } from "./granting.js";
 import { type Passwords, passwordSchema } from "./passwords.js";
+import { toPrincipal } from "./principals.js";
 import { LIBRARY } from "./rights.js";
 import { endSignInsOf } from "./sign-ins.js";
 
@@ -45,12 +47,14 @@ export class Users extends Directory<NewUser> {
     id: string,
     input: UserChange,
     by: string = LIBRARY.id,
-  ): Promise<{ ok: true; member: Member } | Refusal<"not_found">> {
+  ): Promise<{ ok: true; member: Member } | Refusal<"not_found"> | NotAllowed> {
     const { role, refundLimit, password } = checked(userChangeSchema, input);
     const missing = refuse("not_found", "There is no user of this id, or they have been revoked.");
     if (!isId(id)) return missing;
     const hash = password === undefined ? null : await this.passwords.hash(password);
     return this.database.transact(async (tx) => {
+      const actor = await holdAdmin(tx, by);
+      if (!actor.ok) return actor;
       const row = await liveUsers(tx).where("id", "=", id).forUpdate().executeTakeFirst();
       if (!row) return missing;
       if (hash && row.email === null)
@@ -59,9 +63,13 @@ export class Users extends Directory<NewUser> {
         role: role ?? row.role,
         refund_limit: refundLimit === undefined ? row.refund_limit : storedLimit(refundLimit),
       };
+      const objection =
+        objectionToTakeover(actor.admin, toPrincipal(row)) ??
+        objectionToGrant(actor.admin, toPrincipal({ ...row, ...rights }));
+      if (objection) return objection;
       if (rights.role !== row.role || rights.refund_limit !== row.refund_limit) {
         await tx.db.updateTable("tillbook_principals").set(rights).where("id", "=", id).execute();
-        recordAction(tx, by, "users.update", id);
+        recordRightsChange(tx, by, row);
       }
       if (hash) await setPassword(tx, id, hash, by);
       return { ok: true, member: viewMember({ ...row, ...rights, password_hash: hash ?? row.password_hash }) };

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import stableJson from "safe-stable-stringify";
 import * as z from "zod";
 import { recordAction } from "../access/actions.js";
+import { isIssuedBy } from "../access/history.js";
 import { holdPrincipal } from "../access/principals.js";
 import { LIBRARY, may, type Principal, type Right, refundLimitIn } from "../access/rights.js";
 import { InvalidRequest, invariant, type Refusal, refuse } from "../base/errors.js";
@@ -57,6 +58,10 @@ export interface RefundSource {
 
 export const noSuchRefund = (): Refusal<"not_found"> => refuse("not_found", "There is no such refund.");
 const lacksRight = (): Refusal<"forbidden"> => refuse("forbidden", "This key or user may not do that.");
+const issuedByRequester = (): Refusal<"forbidden"> & { ground: "issued_by_requester" } => ({
+  ...refuse("forbidden", "Its requester made this key or user, or set its password. Somebody else must approve it."),
+  ground: "issued_by_requester",
+});
 const conflict = (detail: string): Refusal<"refund_conflict"> => refuse("refund_conflict", detail);
 
 const requestWithKey = prepared((db, key: string) =>
@@ -114,7 +119,7 @@ export class RefundDesk {
   }
 
   async approve(id: string, by: string = LIBRARY.id): Promise<RefundResult> {
-    const result = await this.act("approve", "refund", id, by, async (held, approver) => {
+    const result = await this.act("approve", "refund", id, by, async (held, approver, tx) => {
       const { book, refund, request } = held;
       if (request?.requested_by === by)
         return refuse("forbidden", "Somebody other than its requester must approve it.");
@@ -125,6 +130,7 @@ export class RefundDesk {
       if (exposureOf(book, refund) > refundLimitIn(approver, refund.currency)) {
         return refuse("forbidden", "The order's refunds would pass the approver's own limit.");
       }
+      if (request && (await isIssuedBy(tx, by, request.requested_by))) return issuedByRequester();
       await Promise.all([held.note({ approved_by: by }), held.move("queued")]);
       return "changed";
     });

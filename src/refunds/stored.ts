@@ -35,6 +35,8 @@ const countSend = prepared((db, id: string, now: number) =>
   db
     .updateTable("tillbook_refund_requests")
     .set({ first_sent_at: sql`coalesce(first_sent_at, ${now})`, last_sent_at: now, sends: sql`sends + 1` })
+    // Its requester and approver are held, so every later change of theirs gets a higher `seq`.
+    .set("sent_after_action", db.selectFrom("tillbook_actions").select("seq").orderBy("seq", "desc").limit(1))
     .where("refund_id", "=", id),
 );
 

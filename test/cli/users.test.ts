@@ -28,6 +28,18 @@ test.concurrent("a made password is shown once, and a piped one replaces it with
   expect([await opens(made), await opens(chosen)]).toEqual([false, true]);
 });
 
+test.concurrent("an admin with a limit can neither grant more nor take over a user who has more", async (context) => {
+  const space = workspace(context);
+  const { url } = await space.serve();
+  const run = (line: string, more = {}) => space.run(line.split(" "), { ...SETTINGS, TILLBOOK_URL: url, ...more });
+  const anna = JSON.parse((await run(`users create Anna --role finance --email ${email} --json`)).stdout);
+  const { key } = JSON.parse((await run("keys create Boris --role admin --limit USD=50 --json")).stdout);
+  for (const line of ["keys create second --role admin", `users password ${anna.id}`]) {
+    const refused = await run(line, { TILLBOOK_API_KEY: key });
+    expect(refused).toMatchObject({ status: 1, stdout: "", stderr: expect.stringContaining("refund limit") });
+  }
+});
+
 test.concurrent("a user of Cloudflare Access has no password until one is made", async (context) => {
   const { run, opens } = await serve(workspace(context));
   expect((await run(`${CREATE} --no-password --password-stdin`)).status).toBe(2);

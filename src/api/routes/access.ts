@@ -30,7 +30,7 @@ function directoryRoutes(
       body,
       result: memberWithKey,
       statuses: { 201: "Created" },
-      refusals: of === "users" ? ["email_taken"] : [],
+      refusals: of === "users" ? ["forbidden", "email_taken"] : ["forbidden"],
       async call({ till, body: input, caller }) {
         const result = await till[of].create(input, caller.id);
         return result.ok ? reply({ ...result.member, key: result.key }, 201) : result;
@@ -53,7 +53,7 @@ function directoryRoutes(
       summary: `Revoke a ${noun} at once; a repeat changes nothing`,
       access: "admin",
       result: member,
-      refusals: ["not_found"],
+      refusals: ["forbidden", "not_found"],
       async call({ till, params, caller }) {
         const result = await till[of].revoke(params.id, caller.id);
         return result.ok ? reply(result.member) : result;
@@ -73,7 +73,7 @@ export const accessRoutes: Route[] = [
     access: "admin",
     body: model("UserChange", userChangeSchema),
     result: member,
-    refusals: ["not_found"],
+    refusals: ["forbidden", "not_found"],
     async call({ till, params, body, caller }) {
       const result = await till.users.update(params.id, body, caller.id);
       return result.ok ? reply(result.member) : result;

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { text } from "node:stream/consumers";
 import type { Member } from "../../access/directory.js";
-import { may, refundLimitIn } from "../../access/rights.js";
+import { isUnlimited, may } from "../../access/rights.js";
 import { formatMoney } from "../../money/money.js";
 import { type ApiFlags, callApi, columns, type PageFlags, printList } from "../api.js";
 import { loadEnv } from "../environment.js";
@@ -93,6 +93,5 @@ function limitOf(member: Member): string | null {
   const limits = Object.entries(member.refundLimit ?? {}).map(([currency, amount]) =>
     formatMoney({ amount, currency }),
   );
-  // With no currency listed, the limit is the same in all of them.
-  return limits.join(", ") || (refundLimitIn(principal, "") === 0 ? "0" : "unlimited");
+  return limits.join(", ") || (isUnlimited(member) ? "unlimited" : "0");
 }

@@ -1,5 +1,3 @@
-import { toPrincipal } from "../../access/principals.js";
-import { LIBRARY, type Principal } from "../../access/rights.js";
 import { groupBy } from "../../base/collections.js";
 import type { Book } from "../../books/book.js";
 import { type StoredBook, toBooks } from "../../books/rows.js";
@@ -7,6 +5,8 @@ import { findJobs } from "../../outbox/jobs.js";
 import { refundQueue } from "../../refunds/stored.js";
 import { NO_ORDER, type Row } from "../../store/schema.js";
 import type { Tx } from "../../store/tx.js";
+import { objectIn } from "./json.js";
+import { type AuditedRequest, withParties } from "./rights.js";
 import { type Path, type Span, within } from "./walk.js";
 
 /** By the rows' own `order_seq`, so that those whose order is gone are met too. */
@@ -22,14 +22,6 @@ export const BY_ORDER: Path<number> = {
     tillbook_cases: "order_seq",
   },
 };
-
-export interface AuditedRequest extends Row<"tillbook_refund_requests"> {
-  /** The key or user of that id, or null if there is none. */
-  requester: Principal | null;
-  approver: Principal | null;
-  requesterRevokedAt: number | null;
-  approverRevokedAt: number | null;
-}
 
 /** All that is stored under one `order_seq`. */
 export interface OrderRows {
@@ -71,12 +63,8 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
     db
       .selectFrom("tillbook_refunds as r")
       .innerJoin("tillbook_refund_requests as q", "q.refund_id", "r.id")
-      .leftJoin("tillbook_principals as asker", "asker.id", "q.requested_by")
-      .leftJoin("tillbook_principals as second", "second.id", "q.approved_by")
       .selectAll("q")
-      .select(["r.order_seq", "asker.role as requesterRole", "second.role as approverRole"])
-      .select(["asker.refund_limit as requesterLimit", "second.refund_limit as approverLimit"])
-      .select(["asker.revoked_at as requesterRevokedAt", "second.revoked_at as approverRevokedAt"])
+      .select("r.order_seq")
       .where(inPage)
       .execute(),
   ]);
@@ -102,13 +90,7 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
     transfers: byOrder(transfers),
     notices: byOrder(notices.map((notice) => ({ ...notice, data: objectIn(notice.data) }))),
     cases: byOrder(cases),
-    requests: byOrder(
-      requests.map((row) => ({
-        ...row,
-        requester: principalOf(row.requested_by, row.requesterRole, row.requesterLimit, row.requesterRevokedAt),
-        approver: principalOf(row.approved_by, row.approverRole, row.approverLimit, row.approverRevokedAt),
-      })),
-    ),
+    requests: byOrder(await withParties(tx, requests)),
   };
   const jobsOf = groupBy(jobs, ({ key }) => key);
   return [...seqs].map((seq) => ({
@@ -123,26 +105,4 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
     requests: of.requests(seq),
     jobs: of.refunds(seq).flatMap(({ id }) => jobsOf.get(id) ?? []),
   }));
-}
-
-function principalOf(
-  id: string | null,
-  role: string | null,
-  limit: string | null,
-  revoked_at: number | null,
-): Principal | null {
-  if (id === LIBRARY.id) return LIBRARY;
-  if (id === null || role === null) return null;
-  // A damaged limit allows nothing, and must not stop the audit.
-  const refund_limit = limit === null || objectIn(limit) ? limit : "{}";
-  return toPrincipal({ id, name: id, role, refund_limit, revoked_at });
-}
-
-function objectIn(json: string): Record<string, unknown> | null {
-  try {
-    const value: unknown = JSON.parse(json);
-    return typeof value === "object" ? (value as Record<string, unknown> | null) : null;
-  } catch {
-    return null;
-  }
 }

@@ -1,15 +1,11 @@
-import { may, refundLimitIn } from "../../access/rights.js";
 import { scoped } from "../../base/collections.js";
-import { MINUTE } from "../../base/time.js";
 import { type Book, belongsTo, findPayment, type Refund } from "../../books/book.js";
 import { isUnsent, obstacleTo } from "../../books/refund-facts.js";
 import { sumOf } from "../../money/money.js";
 import { jobOf } from "../../refunds/stored.js";
 import type { Breach } from "./breaches.js";
-import type { AuditedRequest, OrderRows } from "./order-rows.js";
-
-/** A revocation is dated before it waits for its lock, and perhaps by another node's clock. */
-const REVOCATION_SLACK = MINUTE;
+import type { OrderRows } from "./order-rows.js";
+import { type AuditedRequest, ofPeople } from "./rights.js";
 
 /** Reserved, and not yet seen at the provider. */
 const isUnderWay = (refund: Refund): boolean => isUnsent(refund) || refund.status === "unknown";
@@ -84,35 +80,7 @@ function* contradictions(
   if (findPayment(book, refund.source, refund.paymentId)?.currency !== refund.currency)
     yield `has no payment ${refund.paymentId} in ${refund.currency}`;
   yield* ofPeople(refund, request);
-  if (request.sends > 0) yield* ofRights(refund, request);
   yield* ofSends(refund, request, hasCase);
-}
-
-function* ofPeople({ status }: Refund, request: AuditedRequest): Generator<string> {
-  const { requested_by, requester, approved_by, approver } = request;
-  if (requester === null) yield `was requested by ${requested_by}, who does not exist`;
-  const revokedAt = Math.min(request.requesterRevokedAt ?? Infinity, request.approverRevokedAt ?? Infinity);
-  if ((request.last_sent_at ?? 0) > revokedAt + REVOCATION_SLACK)
-    yield "was sent after its requester or approver had been revoked";
-  if (approved_by === null) return;
-  if (approver === null) yield `was approved by ${approved_by}, who does not exist`;
-  if (approved_by === requested_by) yield "was approved by its own requester";
-  if (status === "awaiting_approval") yield "awaits approval, and has an approver";
-}
-
-/** Roles and limits never change, so they are what they were at the send. */
-function* ofRights(
-  { amount, currency }: Refund,
-  { requester, approver, approved_by }: AuditedRequest,
-): Generator<string> {
-  for (const [part, person] of Object.entries({ requester, approver })) {
-    // A revocation counts only from its time, which `ofPeople` checks.
-    if (person && !may({ ...person, revoked: false }, "refund"))
-      yield `was sent, though its ${part} ${person.id} has the role ${person.role}, which may not refund`;
-  }
-  const decider = approved_by === null ? requester : approver;
-  if (decider && amount > refundLimitIn(decider, currency))
-    yield `was sent for ${amount}, which is past the limit of ${decider.id}`;
 }
 
 function* ofSends(refund: Refund, request: AuditedRequest, hasCase: boolean): Generator<string> {

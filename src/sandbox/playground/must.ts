@@ -1,8 +1,10 @@
 import type { Refusal } from "../../base/errors.js";
 
 /** For steps of the sandbox's own script, which nothing should refuse. */
-export async function must<Done extends { ok: true }>(step: Promise<Done | Refusal<string>>): Promise<Done> {
-  const result = await step;
+export async function must<Result extends { ok: true } | Refusal<string>>(
+  step: Promise<Result>,
+): Promise<Extract<Result, { ok: true }>> {
+  const result: { ok: true } | Refusal<string> = await step;
   if (!result.ok) throw new Error(`The sandbox's script was refused: ${result.detail}`);
-  return result;
+  return result as Extract<Result, { ok: true }>;
 }

@@ -62,7 +62,12 @@ export class Client {
     const fields = { name: `${role} ${randomUUID()}`, role, refundLimit };
     const answer = await this.call<{ id: string; key: string }>("POST", "/v1/keys", fields);
     expect(answer).toMatchObject({ status: 201 });
-    return new Client(this.send, answer.body.key, answer.body.id);
+    return this.as(answer.body);
+  }
+
+  /** Another key, at the same node. */
+  as({ id, key }: { id: string; key: string }): Client {
+    return new Client(this.send, key, id);
   }
 
   async revoke({ id }: Client): Promise<void> {

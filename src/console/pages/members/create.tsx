@@ -7,7 +7,7 @@ import { Field, Form, Select } from "../../ui/fields.js";
 import { Banner, Card, Heading } from "../../ui/parts.js";
 import { path, type Query, type Visit } from "../../visit.js";
 import { type Kind, listOf } from "./kinds.js";
-import { type Errors, RightsFields, readRights } from "./rights-form.js";
+import { type Errors, RightsFields, readRights, whyNotAllowed } from "./rights-form.js";
 import { newPassword, secretView } from "./secrets.js";
 
 export function createLabel({ t }: Visit, kind: Kind): string {
@@ -93,6 +93,8 @@ async function create(visit: Visit, kind: Kind, form: Query, by: string): Promis
     );
     return formView(visit, kind, { ...form, ticket: undefined }, { form: used }, 409);
   }
+  if (!result.ok && result.code === "forbidden")
+    return formView(visit, kind, form, whyNotAllowed(visit, result.ground), 403);
   if (!result.ok) {
     const taken = t("Another user has this address.", "Этот адрес уже занят другим пользователем.");
     return formView(visit, kind, form, { email: taken }, 409);

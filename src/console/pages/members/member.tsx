@@ -1,4 +1,5 @@
 import type { Member } from "../../../access/directory.js";
+import { objectionToTakeover } from "../../../access/granting.js";
 import { type ConsolePage, get, post, redirect, type View } from "../../page.js";
 import { Form } from "../../ui/fields.js";
 import { Banner, Card, Done, Facts, Heading } from "../../ui/parts.js";
@@ -7,7 +8,7 @@ import { path, type Query, useVisit, type Visit } from "../../visit.js";
 import { problem } from "../problems.js";
 import { type Kind, listOf } from "./kinds.js";
 import { Standing } from "./list.js";
-import { type Errors, LimitsField, RightsFields, readRights, typedRights } from "./rights-form.js";
+import { type Errors, LimitsField, RightsFields, readRights, typedRights, whyNotAllowed } from "./rights-form.js";
 import { rightsFacts } from "./roles.js";
 import { markOf, newPassword, secretView } from "./secrets.js";
 import { endedMessage, SignIns, signInsOf } from "./sign-ins.js";
@@ -30,6 +31,7 @@ export async function memberView(visit: Visit, kind: Kind, member: Member, refus
   const { id, revokedAt } = member;
   const isSelf = id === signedIn?.user.id;
   const isLiveUser = kind === "users" && !revokedAt;
+  const outranks = isLiveUser && signedIn && objectionToTakeover(signedIn.user, member);
   const { typed = typedRights(visit, member), errors = {} } = refused ?? {};
   const body = (
     <>
@@ -73,11 +75,12 @@ export async function memberView(visit: Visit, kind: Kind, member: Member, refus
               </p>
             )}
           </Card>
-          {isLiveUser && !isSelf && member.email && (
+          {isLiveUser && !outranks && !isSelf && member.email && (
             <NewPassword id={id} mark={await markOf(visit, "users.password")} />
           )}
         </div>
-        {isLiveUser && (
+        {outranks && !errors.form && <p class="muted">{whyNotAllowed(visit, outranks.ground).form}</p>}
+        {isLiveUser && !outranks && (
           <Card title={t("Rights", "Права")}>
             <Form action={path`/users/${id}`} hidden={isSelf ? { role: member.role } : {}}>
               {isSelf && !errors.form && <p class="muted">{notYourself(visit)}</p>}
@@ -133,6 +136,12 @@ export const userChangePages: ConsolePage[] = [
     if (id === by && rights.role !== member.role)
       return memberView(visit, "users", member, { status: 409, typed: form, errors: { form: notYourself(visit) } });
     const result = await visit.till.users.update(id, rights, by);
+    if (!result.ok && result.code === "forbidden")
+      return memberView(visit, "users", member, {
+        status: 403,
+        typed: form,
+        errors: whyNotAllowed(visit, result.ground),
+      });
     return result.ok ? redirect(visit, path`/users/${id}`, { done: "saved" }) : problem(visit, result.code);
   }),
 
@@ -149,6 +158,8 @@ export const userChangePages: ConsolePage[] = [
     }
     const password = newPassword();
     const result = await visit.till.users.update(id, { password }, by);
+    if (!result.ok && result.code === "forbidden")
+      return memberView(visit, "users", member, { status: 403, errors: whyNotAllowed(visit, result.ground) });
     return result.ok ? secretView(visit, "users", result.member, password) : problem(visit, result.code);
   }),
 ];

@@ -1,5 +1,5 @@
-import type { Member } from "../../../access/directory.js";
-import { ROLES } from "../../../access/rights.js";
+import type { NotAllowed } from "../../../access/granting.js";
+import { type Rights, ROLES } from "../../../access/rights.js";
 import { currencySchema } from "../../../money/schemas.js";
 import { type DecimalMark, readTypedAmount, type TypedAmountProblem } from "../../../money/typed.js";
 import { TextArea } from "../../ui/fields.js";
@@ -7,8 +7,6 @@ import { type Vocabulary, word } from "../../ui/states.js";
 import { amountText } from "../../ui/values.js";
 import { type Query, useVisit, type Visit } from "../../visit.js";
 import { RoleField } from "./roles.js";
-
-type Rights = Pick<Member, "role" | "refundLimit">;
 
 /** What is wrong with a form, by field. */
 export type Errors = Query;
@@ -26,6 +24,22 @@ const LIMIT_PROBLEMS: Vocabulary<TypedAmountProblem | "currency" | "twice"> = {
   too_large: ["the amount is too large.", "сумма слишком велика."],
   ambiguous: ["leave out the mark between thousands.", "уберите разделитель тысяч."],
 };
+
+const GROUNDS: Vocabulary<NotAllowed["ground"]> = {
+  not_admin: ["You are no longer an administrator.", "Вы больше не администратор."],
+  grants_more: [
+    "You cannot grant a limit above your own, in any currency. Finance and admin have no limit if this is blank.",
+    "Нельзя выдать лимит выше вашего ни в одной валюте. Если поле пусто, у финансов и администратора лимита нет.",
+  ],
+  user_has_more: [
+    "This user's limit is above yours. Only an administrator whose limit is at least as high can change or replace them.",
+    "Лимит этого пользователя выше вашего. Изменить или заменить его может только администратор с не меньшим лимитом.",
+  ],
+};
+
+export function whyNotAllowed(visit: Visit, ground: NotAllowed["ground"]): Errors {
+  return { [ground === "grants_more" ? "limits" : "form"]: word(visit, GROUNDS, ground) };
+}
 
 /** The form keeps the mark that its amounts were written with, in case the language changes before it is sent. */
 function decimalMarkOf({ t }: Visit, { point }: Query): DecimalMark {

@@ -1,5 +1,5 @@
 import type { Child } from "hono/jsx";
-import { type Principal, ROLES, type Role, refundLimitIn, rolesWith } from "../../../access/rights.js";
+import { isUnlimited, type Principal, ROLES, type Role, rolesWith } from "../../../access/rights.js";
 import { State, type Vocabulary, word } from "../../ui/states.js";
 import { moneyText } from "../../ui/values.js";
 import { useVisit, type Visit } from "../../visit.js";
@@ -56,7 +56,7 @@ export function limitText({ t, lang }: Visit, { role, refundLimit }: Pick<Princi
   if (!rolesWith("refund").includes(role)) return t("Cannot refund", "Возвраты недоступны");
   const amounts = Object.entries(refundLimit ?? {}).map(([currency, amount]) => moneyText(lang, { amount, currency }));
   if (amounts.length > 0) return amounts.join("; ");
-  return refundLimitIn({ id: "", name: "", revoked: false, role, refundLimit }, "") > 0
+  return isUnlimited({ role, refundLimit })
     ? t("No limit", "Без лимита")
     : t("Every refund needs approval", "Любой возврат — с согласованием");
 }

@@ -140,8 +140,15 @@ function Doubt({ refund, abandonableAt }: { refund: RefundView; abandonableAt: s
   );
 }
 
-function whyRefused(visit: Visit, refund: RefundView, { action, code }: Refused): string {
+function whyRefused(visit: Visit, refund: RefundView, refused: Refused): string {
   const { t } = visit;
+  const { action, code } = refused;
+  if ("ground" in refused && refused.ground === "issued_by_requester") {
+    return t(
+      "Whoever asked for it also added you or set your password, so somebody else must approve it.",
+      "Автор заявки добавил вас или задал ваш пароль, поэтому согласовать её должен другой сотрудник.",
+    );
+  }
   if (code === "forbidden") {
     return isOwn(visit, refund)
       ? t("You cannot approve your own request.", "Свою заявку согласовать нельзя.")
