@@ -83,10 +83,15 @@ export class Api {
       case "/payments/get":
         return success(this.#model(found(transactions.find(required(params, "TransactionId")))));
       case "/v2/payments/find":
-        return success(this.#model(found(transactions.latestOf(required(params, "InvoiceId")))));
+        return success(this.#model(found(transactions.latestOf(required(params, "InvoiceId"), settings.listsRefunds))));
       case "/v2/payments/list": {
         const { from, to, skip } = pageOf(params);
-        return success(transactions.list(from, to, skip, PAGE_SIZE).map((one) => this.#model(one)));
+        return success(
+          transactions
+            .list(from, to, settings.listsRefunds)
+            .slice(skip, skip + PAGE_SIZE)
+            .map((one) => this.#model(one)),
+        );
       }
       case "/chargebacks/list": {
         const { from, to, skip } = pageOf(params);
@@ -98,6 +103,8 @@ export class Api {
         return this.#refund(params);
       case "/orders/create":
         return this.#createInvoice(params);
+      case "/orders/cancel":
+        return this.#cancelInvoice(params);
     }
     const kind = /^\/site\/notifications\/(check|pay|fail|confirm|refund|cancel)\/get$/.exec(path)?.[1];
     if (!kind) return usualError(404);
@@ -125,8 +132,18 @@ export class Api {
     const Id = this.#terminal.newId("order");
     const Url = `https://orders.cloudpayments.invalid/d/${Id}`;
     const invoiceId = optional(params, "InvoiceId");
-    this.#terminal.invoices.set(Url, { amount, currency, invoiceId, data: dataOf(params) });
+    const invoice = { amount, currency, invoiceId, data: dataOf(params) };
+    this.#terminal.pages.set(Id, { url: Url, invoice, cancelled: false, payment: null });
     return success({ Id, Amount: params.Amount, Currency: currency, Description, Url, Status: "Created" });
+  }
+
+  /** The docs show only a success. Refusing a repeat is the reading that is harder on a client. */
+  #cancelInvoice(params: Params): Response {
+    const page = this.#terminal.pages.get(required(params, "Id"));
+    if (!page) throw new Refused("Not found");
+    if (page.cancelled || page.payment) throw new Refused("Invalid order status");
+    page.cancelled = true;
+    return envelope({ Success: true, Message: null });
   }
 
   #model(transaction: Transaction): object {

@@ -3,14 +3,14 @@ import { type Money, sumOf, toDecimal } from "../../money/money.js";
 import type { Receipt } from "../../providers/abilities.js";
 import type { CloudPaymentsOptions } from "../../providers/cloudpayments/index.js";
 import { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "../../providers/provider.js";
-import type { FakeAccount, PaymentTruth, Purchase, RefundOutcome } from "../conformance/subject.js";
+import type { FakeAccount, PageTruth, PaymentTruth, Purchase, RefundOutcome } from "../conformance/subject.js";
 import type { Call } from "../fake/faults.js";
 import { FakeServer } from "../fake/server.js";
 import type { WebhookQueue } from "../fake/webhook-queue.js";
 import type { World } from "../fake/world.js";
 import { Api, usualError } from "./api.js";
 import { type Notification, notificationOf, requestOf } from "./notifications.js";
-import { type Invoice, type Settings, Terminal } from "./terminal.js";
+import { type Invoice, type InvoicePage, type Settings, Terminal } from "./terminal.js";
 import { type Draft, refundedOf, type Transaction, Transactions } from "./transactions.js";
 
 const STATUSES = {
@@ -56,6 +56,12 @@ export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPa
     return id;
   }
 
+  hold(purchase: Purchase): string {
+    const id = this.pay({ ...purchase, outcome: "pending" });
+    this.finishPayment(id, "held");
+    return id;
+  }
+
   /** A customer submits the widget with whatever the page gave it. The payment waits for `finishPayment`. */
   begin(invoice: Invoice): string {
     return this.#terminal.transactions.begin({ ...invoice, test: this.#terminal.test, original: null }).id;
@@ -78,12 +84,30 @@ export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPa
   }
 
   /** Asks Check first, if the webhooks have a receiver. Anything but code 0 declines the payment. */
-  async payAt(url: string): Promise<void> {
-    const invoice = this.#terminal.invoices.get(url);
-    if (!invoice) throw new Error(`The fake CloudPayments has no invoice at ${url}.`);
-    const id = this.begin(invoice);
-    const allowed = await this.#asks(id).catch(() => false);
+  async payAt(url: string): Promise<boolean> {
+    const page = this.#terminal.pages.get(url.slice(url.lastIndexOf("/") + 1));
+    if (!page) throw new Error(`The fake CloudPayments has no invoice at ${url}.`);
+    if (!isPayable(page)) return false;
+    const id = this.begin(page.invoice);
+    const allowed = (await this.#asks(id).catch(() => false)) && isPayable(page);
+    if (allowed) page.payment = this.#transaction(id);
     this.finishPayment(id, allowed ? "succeeded" : "declined");
+    return allowed;
+  }
+
+  pages(): PageTruth[] {
+    return Array.from(this.#terminal.pages.values(), (page) => ({
+      url: page.url,
+      orderId: markerOf(page.invoice, ORDER_KEY),
+      amount: page.invoice.amount,
+      currency: page.invoice.currency,
+      payable: isPayable(page),
+      paymentId: page.payment?.id ?? null,
+    }));
+  }
+
+  hideRefunds(hidden: boolean): void {
+    this.settings.listsRefunds = !hidden;
   }
 
   refund(paymentId: string, amount: number): string {
@@ -195,6 +219,10 @@ export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPa
   }
 }
 
-function markerOf({ data }: Transaction, key: string): string | null {
+function isPayable({ cancelled, payment }: InvoicePage): boolean {
+  return !cancelled && !payment;
+}
+
+function markerOf({ data }: Pick<Transaction, "data">, key: string): string | null {
   return (JSON.parse(data ?? "{}") as Record<string, string>)[key] ?? null;
 }

@@ -13,6 +13,7 @@ export const cloudpaymentsSubject = {
   // A refund is listed only once it has ended.
   listLag: DAY,
   chargebacksOnlyListed: true,
+  pendingAwaitsBuyer: true,
   smallestRefund: 1,
   open: (world, mode) => new FakeCloudPayments(world, mode),
 } satisfies Subject<CloudPaymentsOptions>;

@@ -22,11 +22,21 @@ export interface Settings {
   refundOutcome: RefundOutcome;
   /** Whether a refund keeps the `JsonData` that it was sent with. The docs show no refund's record. */
   echoesRefundData: boolean;
+  /** Whether the list and the search by `InvoiceId` have refunds. The docs do not say how soon they do. */
+  listsRefunds: boolean;
   /** Where a kind's settings differ from sound ones. Only the API's account of them changes. */
   notifications: Partial<Record<Kind, Partial<NotificationSetting>>>;
 }
 
 export type Invoice = Money & Pick<Transaction, "invoiceId" | "data">;
+
+/** An invoice that `/orders/create` made. It can be paid once, and never expires. */
+export interface InvoicePage {
+  url: string;
+  invoice: Invoice;
+  cancelled: boolean;
+  payment: Transaction | null;
+}
 
 /** The API's `Success: false`. Nothing was done. */
 export class Refused extends Error {}
@@ -39,10 +49,12 @@ export class Terminal {
     bodyFormat: "form",
     refundOutcome: "succeeded",
     echoesRefundData: true,
+    listsRefunds: true,
     notifications: {},
   };
   readonly transactions: Transactions;
-  readonly invoices = new Map<string, Invoice>();
+  /** By the invoice's `Id`. */
+  readonly pages = new Map<string, InvoicePage>();
   readonly claims: Claim[] = [];
   readonly webhooks: WebhookQueue<Notification>;
   readonly newId: (prefix: string) => string;

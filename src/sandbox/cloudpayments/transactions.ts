@@ -41,7 +41,7 @@ export function refundedOf({ refunds }: Transaction): number {
 export class Transactions {
   readonly all: Transaction[] = [];
   readonly #byId = new Map<string, Transaction>();
-  readonly #latestByInvoice = new Map<string, Transaction>();
+  readonly #byInvoice = new Map<string, Transaction[]>();
   /** The list knows no status for what has only begun. */
   readonly #listed: Transaction[] = [];
   readonly #world: World;
@@ -67,7 +67,8 @@ export class Transactions {
     };
     this.all.push(transaction);
     this.#byId.set(transaction.id, transaction);
-    if (draft.invoiceId !== null) this.#latestByInvoice.set(draft.invoiceId, transaction);
+    const { invoiceId } = draft;
+    if (invoiceId !== null) this.#byInvoice.set(invoiceId, [...(this.#byInvoice.get(invoiceId) ?? []), transaction]);
     draft.original?.refunds.push(transaction);
     return transaction;
   }
@@ -90,14 +91,14 @@ export class Transactions {
     return transaction;
   }
 
-  latestOf(invoiceId: string): Transaction | undefined {
-    return this.#latestByInvoice.get(invoiceId);
+  latestOf(invoiceId: string, withRefunds: boolean): Transaction | undefined {
+    return this.#byInvoice.get(invoiceId)?.findLast(({ original }) => withRefunds || !original);
   }
 
   /** Both ends of the period count. */
-  list(from: number, to: number, skip: number, limit: number): Transaction[] {
-    const start = this.#firstAfter(from - 1) + skip;
-    return this.#listed.slice(start, Math.min(start + limit, this.#firstAfter(to)));
+  list(from: number, to: number, withRefunds: boolean): Transaction[] {
+    const period = this.#listed.slice(this.#firstAfter(from - 1), this.#firstAfter(to));
+    return withRefunds ? period : period.filter(({ original }) => !original);
   }
 
   #firstAfter(time: number): number {

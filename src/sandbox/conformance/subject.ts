@@ -32,6 +32,8 @@ export interface Subject<Options extends object = object> {
    * for it, or it cannot be. Default `ended`.
    */
   outdatedPages?: "ended" | "refused" | "payable";
+  /** A `pending` purchase waits for the buyer, as in 3-D Secure, and not for a bank. */
+  pendingAwaitsBuyer?: boolean;
   /** The smallest refund, and the smallest remainder other than none. */
   smallestRefund: number;
   /** A new account with nothing in it. */
@@ -99,6 +101,8 @@ export interface FakeAccount<Options extends object = object> {
   /** A customer pays, and its webhooks wait in the queue. Answers with the id under which the books will hold it. */
   pay(purchase: Purchase): string;
   finishPayment(paymentId: string, outcome: "succeeded" | "declined"): void;
+  /** A customer pays the first half of a two-stage payment. Answers with its id. */
+  hold?(purchase: Purchase): string;
   /**
    * A customer goes through the page that `checkout` made. False if it turned them away: it has expired, was withdrawn
    * or paid, or the shop refused its Check. At PayPal true means approved, and the money moves only on capture.
@@ -113,8 +117,8 @@ export interface FakeAccount<Options extends object = object> {
   /** `refunded` gives back all that is left of the payment. */
   closeReview?(paymentId: string, outcome: "approved" | "refunded"): void;
   /**
-   * While hidden, a read of a payment shows no more of its refunds than the payment's own record does, such as a status
-   * or a total. A refund can still be read by its id, and webhooks come as usual.
+   * While hidden, the usual way to a payment's refunds shows none, though the payment's own status or total may tell of
+   * them. A refund can still be read by its id, and webhooks come as usual.
    */
   hideRefunds?(hidden: boolean): void;
   /** Staff refund in the provider's dashboard. */

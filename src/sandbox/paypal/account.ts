@@ -2,11 +2,13 @@ import { HOUR, rfc3339 } from "../../base/time.js";
 import type { Money } from "../../money/money.js";
 import { idMaker, type World } from "../fake/world.js";
 import { shareOf } from "./amounts.js";
-import { PayPalRefusal } from "./errors.js";
+import { existing, PayPalRefusal } from "./errors.js";
 import type { Capture, Dispute, Order, PayPalEvent, Refund, Transaction } from "./records.js";
 import { captureView, disputeView, givenBack, orderView, refundView } from "./views.js";
 
 export const REPORT_LAG = 3 * HOUR;
+/** To send the buyer to an order's page, and as long again from then on to capture it. */
+const ORDER_LASTS = 3 * HOUR;
 const FEE_THOUSANDTHS = 34;
 
 const REFUND_EVENTS = {
@@ -17,8 +19,8 @@ const REFUND_EVENTS = {
 
 /** How the account behaves. A test may change any of it at any time. */
 export interface PayPalSettings {
-  /** How a capture through the API ends. `INSTRUMENT_DECLINED` makes none. */
-  captureOutcome: Capture["status"] | "INSTRUMENT_DECLINED";
+  /** How a capture through the API ends. A refusal makes none. */
+  captureOutcome: Capture["status"] | "INSTRUMENT_DECLINED" | "DUPLICATE_INVOICE_ID";
   refundOutcome: Refund["status"];
   /** Whether a refund gives its share of the fee back, as it did before 2019. */
   returnsFees: boolean;
@@ -30,7 +32,7 @@ export interface PayPalSettings {
   webhook: { url: string; eventTypes: string[] };
 }
 
-export type OrderFields = Money & Partial<Pick<Order, "customId" | "invoiceId" | "intent">>;
+export type OrderFields = Money & Partial<Pick<Order, "customId" | "invoiceId" | "referenceId" | "hasPage" | "intent">>;
 
 /** One merchant's records, and all that can happen to them. */
 export class PayPalAccount {
@@ -65,14 +67,26 @@ export class PayPalAccount {
   }
 
   createOrder(fields: OrderFields): Order {
-    const id = this.newId();
-    const order: Order = { intent: "CAPTURE", ...fields, id, status: "PAYER_ACTION_REQUIRED", at: this.world.now() };
+    const [id, at] = [this.newId(), this.world.now()];
+    const begun = { id, status: "PAYER_ACTION_REQUIRED", at, lapsesAt: at + ORDER_LASTS } as const;
+    const order: Order = { intent: "CAPTURE", ...fields, ...begun };
     this.orders.set(id, order);
     return order;
   }
 
+  hasLapsed({ capture, lapsesAt }: Order): boolean {
+    return !capture && this.world.now() >= lapsesAt;
+  }
+
+  /** As far as the Orders API still has it. */
+  order(id: string): Order {
+    const order = this.orders.get(id);
+    return existing(order && this.hasLapsed(order) ? undefined : order);
+  }
+
   approve(order: Order): void {
     if (order.status === "COMPLETED") throw new PayPalRefusal(422, "ORDER_ALREADY_CAPTURED");
+    if (order.status !== "APPROVED") order.lapsesAt = this.world.now() + ORDER_LASTS;
     order.status = "APPROVED";
     this.#emit("CHECKOUT.ORDER.APPROVED", "checkout-order", orderView(order));
   }

@@ -67,7 +67,7 @@ export class PayPalApi {
       case "POST /v2/payments/captures/*/refund":
         return this.#writes.refund(exchange, id);
       case "GET /v2/checkout/orders/*": {
-        const order = existing(account.orders.get(id));
+        const order = account.order(id);
         return order.capture && !keepsOrders
           ? errorAnswer(404, "INVALID_RESOURCE_ID")
           : Response.json(orderView(order));

@@ -1,6 +1,6 @@
 import type { Mode } from "../../base/input.js";
 import type { PayPalOptions } from "../../providers/paypal/index.js";
-import type { FakeAccount, PaymentTruth, Purchase, RefundOutcome } from "../conformance/subject.js";
+import type { FakeAccount, PageTruth, PaymentTruth, Purchase, RefundOutcome } from "../conformance/subject.js";
 import type { Call } from "../fake/faults.js";
 import { FakeServer } from "../fake/server.js";
 import { WebhookQueue } from "../fake/webhook-queue.js";
@@ -10,7 +10,7 @@ import { type Credentials, PayPalApi } from "./api.js";
 import { errorAnswer, existing } from "./errors.js";
 import type { Capture, PayPalEvent } from "./records.js";
 import { COMMON_NAMES, signatureHeaders } from "./signer.js";
-import { customIdFor, truthOf } from "./truth.js";
+import { customIdFor, pageOf, truthOf } from "./truth.js";
 import { captureView, NOWHERE } from "./views.js";
 
 const CERTIFICATE = "CERT-360caa42-fca2a594-fa4e0000";
@@ -63,8 +63,20 @@ export class FakePayPal extends FakeServer implements FakeAccount<PayPalOptions>
   }
 
   /** The customer only approves. No money moves until the order is captured. */
-  async payAt(url: string): Promise<void> {
-    this.account.approve(existing(this.account.orders.get(new URL(url).searchParams.get("token") ?? "")));
+  async payAt(url: string): Promise<boolean> {
+    const order = existing(this.account.orders.get(new URL(url).searchParams.get("token") ?? ""));
+    const { payable } = pageOf(order, this.account.hasLapsed(order));
+    if (payable) this.account.approve(order);
+    return payable;
+  }
+
+  pages(): PageTruth[] {
+    const orders = [...this.account.orders.values()].filter(({ hasPage }) => hasPage);
+    return orders.map((order) => pageOf(order, this.account.hasLapsed(order)));
+  }
+
+  hideRefunds(hidden: boolean): void {
+    this.account.settings.keepsOrders = !hidden;
   }
 
   refund(paymentId: string, amount: number): string {

@@ -8,7 +8,12 @@ export interface Order extends Money {
   status: "PAYER_ACTION_REQUIRED" | "APPROVED" | "COMPLETED";
   customId?: string;
   invoiceId?: string;
+  referenceId?: string;
+  /** It was made through the API, with a page to send the buyer to. */
+  hasPage?: boolean;
   capture?: Capture;
+  /** When PayPal forgets it, unless it has been captured. */
+  lapsesAt: number;
   at: number;
 }
 

@@ -13,6 +13,7 @@ export const paypalSubject = {
   keyLifetime: REFUND_KEY_LIFETIME,
   listLag: REPORT_LAG,
   pageSize: LARGEST_REPORT_PAGE,
+  outdatedPages: "refused",
   smallestRefund: 1,
   open: (world, mode) => new FakePayPal(world, mode),
 } satisfies Subject<PayPalOptions>;

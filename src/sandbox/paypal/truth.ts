@@ -1,8 +1,8 @@
 import { sumOf } from "../../money/money.js";
 import type { DisputeState } from "../../providers/facts.js";
-import type { PaymentTruth } from "../conformance/subject.js";
-import type { Capture, Dispute } from "./records.js";
-import { CHARGEBACK_FEE } from "./views.js";
+import type { PageTruth, PaymentTruth } from "../conformance/subject.js";
+import type { Capture, Dispute, Order } from "./records.js";
+import { CHARGEBACK_FEE, NOWHERE, pagePath } from "./views.js";
 
 const OUTCOMES = { COMPLETED: "succeeded", PENDING: "pending", FAILED: "failed" } as const;
 const STATUSES = { COMPLETED: "succeeded", PENDING: "pending", DECLINED: "failed" } as const;
@@ -17,16 +17,31 @@ function disputeStatus({ stage, outcome }: Dispute): DisputeState["status"] {
   return outcome ? (outcome === "RESOLVED_SELLER_FAVOUR" ? "won" : "lost") : "open";
 }
 
+function markersOf({ customId = "" }: Order): Pick<PaymentTruth, "shop" | "orderId"> {
+  const [, shop, orderId = null] = /^tillbook:([^:]+):(.+)$/s.exec(customId) ?? [];
+  return { shop: shop === undefined ? null : decodeURIComponent(shop), orderId };
+}
+
+export function pageOf(order: Order, lapsed: boolean): PageTruth {
+  const { amount, currency, capture } = order;
+  return {
+    url: NOWHERE + pagePath(order),
+    orderId: markersOf(order).orderId,
+    amount,
+    currency,
+    payable: !capture && !lapsed,
+    paymentId: capture && capture.status !== "DECLINED" ? capture.id : null,
+  };
+}
+
 export function truthOf({ id, order, status, amount, currency, fee, refunds, disputes }: Capture): PaymentTruth {
-  const [, shop, orderId] = /^tillbook:([^:]+):(.+)$/s.exec(order.customId ?? "") ?? [];
   const chargebacks = disputes.filter(
     ({ stage, outcome }) => stage === "CHARGEBACK" && outcome !== "RESOLVED_SELLER_FAVOUR",
   );
   const bareReversals = refunds.filter((one) => one.reversal && !disputes.some(({ reversal }) => reversal === one));
   return {
     id,
-    shop: shop === undefined ? null : decodeURIComponent(shop),
-    orderId: orderId ?? null,
+    ...markersOf(order),
     currency,
     captured: status === "COMPLETED" ? amount : 0,
     held: 0,

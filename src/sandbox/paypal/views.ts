@@ -14,6 +14,8 @@ export const timeView = (at: number): string => `${rfc3339(at).slice(0, 19)}Z`;
 export const reportTimeView = (at: number): string => `${rfc3339(at).slice(0, 19)}+0000`;
 export const link = (rel: string, path: string): object => ({ href: NOWHERE + path, rel, method: "GET" });
 
+export const pagePath = ({ id }: Order): string => `/checkoutnow?token=${id}`;
+
 export function givenBack(capture: Capture): number {
   return sumOf(capture.refunds, ({ status, amount }) => (status === "FAILED" ? 0 : amount));
 }
@@ -65,7 +67,7 @@ export function refundView(refund: Refund): object {
 }
 
 export function orderView(order: Order): object {
-  const { id, capture, status } = order;
+  const { id, capture, status, referenceId = "default" } = order;
   const payments = capture && {
     captures: [captureView(capture)],
     refunds: capture.refunds.length > 0 ? capture.refunds.map(refundView) : undefined,
@@ -76,12 +78,12 @@ export function orderView(order: Order): object {
     intent: order.intent,
     status,
     purchase_units: [
-      { reference_id: "default", amount, custom_id: order.customId, invoice_id: order.invoiceId, payments },
+      { reference_id: referenceId, amount, custom_id: order.customId, invoice_id: order.invoiceId, payments },
     ],
     create_time: timeView(order.at),
     links: [
       link("self", `/v2/checkout/orders/${id}`),
-      ...(status === "PAYER_ACTION_REQUIRED" ? [link("payer-action", `/checkoutnow?token=${id}`)] : []),
+      ...(status === "PAYER_ACTION_REQUIRED" ? [link("payer-action", pagePath(order))] : []),
     ],
   };
 }

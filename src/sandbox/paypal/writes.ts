@@ -12,6 +12,7 @@ const ORDER_KEY_LIFETIME = 6 * HOUR;
 const amountSchema = z.object({ currency_code: z.string().length(3), value: z.string().regex(/^\d+(\.\d+)?$/) });
 const shortText = z.string().min(1).max(127).optional();
 const unitSchema = z.object({
+  reference_id: z.string().min(1).max(256).optional(),
   amount: amountSchema,
   description: shortText,
   custom_id: shortText,
@@ -37,20 +38,21 @@ export class Writes {
 
   createOrder(exchange: Exchange): Promise<Response> {
     return this.#once(exchange, ORDER_KEY_LIFETIME, orderSchema, ({ intent, purchase_units: [unit] }) => {
-      const references = { customId: unit.custom_id, invoiceId: unit.invoice_id };
-      const order = this.account.createOrder({ ...readAmount(unit.amount), ...references, intent });
+      const references = { customId: unit.custom_id, invoiceId: unit.invoice_id, referenceId: unit.reference_id };
+      const order = this.account.createOrder({ ...readAmount(unit.amount), ...references, intent, hasPage: true });
       return () => orderView(order);
     });
   }
 
   capture(exchange: Exchange, orderId: string): Promise<Response> {
     return this.#once(exchange, ORDER_KEY_LIFETIME, z.object({}), () => {
-      const order = existing(this.account.orders.get(orderId));
+      const order = this.account.order(orderId);
       const outcome = this.account.settings.captureOutcome;
       if (order.status === "COMPLETED") throw new PayPalRefusal(422, "ORDER_ALREADY_CAPTURED");
       if (order.status !== "APPROVED") throw new PayPalRefusal(422, "ORDER_NOT_APPROVED");
       if (order.intent !== "CAPTURE") throw new PayPalRefusal(422, "ACTION_DOES_NOT_MATCH_INTENT");
-      if (outcome === "INSTRUMENT_DECLINED") throw new PayPalRefusal(422, outcome);
+      if (outcome === "INSTRUMENT_DECLINED" || outcome === "DUPLICATE_INVOICE_ID")
+        throw new PayPalRefusal(422, outcome);
       this.account.capture(order, outcome);
       return () => orderView(order);
     });

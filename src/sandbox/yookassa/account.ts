@@ -17,13 +17,18 @@ export const SMALLEST_REFUND = 100;
 const HOLD_LASTS = 7 * DAY;
 const FEE_PER_THOUSAND = 35n;
 
-export type NewPayment = Pick<Payment, "amount" | "currency" | "capture" | "metadata" | "description" | "receipt">;
+export type NewPayment = Pick<
+  Payment,
+  "amount" | "currency" | "capture" | "hasPage" | "metadata" | "description" | "receipt"
+>;
 export type NewRefund = Pick<Refund, "amount" | "metadata" | "receipt">;
 
 /** One shop at YooKassa: its payments and refunds, their rules, and the notifications that they cause. */
 export class Account {
   /** How refunds begin. */
   refundStatus: Refund["status"] = "succeeded";
+  /** Whether a payment's list of refunds has those that succeeded. The docs do not say how soon it does. */
+  listsRefunds = true;
   readonly webhooks: WebhookQueue<Notification>;
   readonly payments = new Map<string, Payment>();
   readonly refunds = new Map<string, Refund>();

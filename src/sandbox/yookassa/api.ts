@@ -3,7 +3,7 @@ import type { Call } from "../fake/faults.js";
 import type { Exchange } from "../fake/wire.js";
 import type { Account } from "./account.js";
 import { Rejection } from "./errors.js";
-import { renderPayment, renderRefund, SHOP_ID } from "./objects.js";
+import { type Refund, renderPayment, renderRefund, SHOP_ID } from "./objects.js";
 import { accepted, listRequestSchema, paymentRequestSchema, rangeIn, refundRequestSchema } from "./requests.js";
 import { Timeline } from "./timeline.js";
 
@@ -68,7 +68,7 @@ export class Api {
     const account = this.#account;
     if (path === "/v3/payments") {
       const { amount, metadata = {}, confirmation: _, ...rest } = accepted(paymentRequestSchema, jsonOf(body));
-      return renderPayment(account.createPayment({ ...amount, metadata, ...rest }));
+      return renderPayment(account.createPayment({ ...amount, metadata, ...rest, hasPage: true }));
     }
     if (path !== "/v3/refunds") throw new Rejection(404, "No such method");
     const { payment_id: paymentId, amount: money, metadata, receipt } = accepted(refundRequestSchema, jsonOf(body));
@@ -99,7 +99,9 @@ export class Api {
       item.createdAt <= created.to;
     if (kind === "refunds") {
       const refunds = paymentId === undefined ? account.refundsByCreation : account.refundsByPayment.get(paymentId);
-      const { items, next } = (refunds ?? new Timeline<never>()).page(created, paging, fits);
+      const hidden = paymentId !== undefined && !account.listsRefunds;
+      const shown = (refund: Refund): boolean => fits(refund) && !(hidden && refund.status === "succeeded");
+      const { items, next } = (refunds ?? new Timeline<never>()).page(created, paging, shown);
       return { type: "list", items: items.map(renderRefund), next_cursor: next };
     }
     const captured = rangeIn(query, "captured_at");

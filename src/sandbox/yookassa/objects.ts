@@ -21,6 +21,8 @@ export interface Payment {
   createdAt: number;
   capturedAt?: number;
   expiresAt?: number;
+  /** The customer confirms it on a page. A payment by a saved method has none. */
+  hasPage?: boolean;
   /** Chosen by the customer. */
   method?: "bank_card";
   description?: string;
@@ -88,7 +90,10 @@ export function renderPayment(payment: Payment): { id: string } & Record<string,
     captured_at: timeOf(payment.capturedAt),
     created_at: timeOf(payment.createdAt),
     expires_at: status === "waiting_for_capture" ? timeOf(payment.expiresAt) : undefined,
-    confirmation: status === "pending" ? { type: "redirect", confirmation_url: CONFIRMATION_URL + id } : undefined,
+    confirmation:
+      status === "pending" && payment.hasPage
+        ? { type: "redirect", confirmation_url: CONFIRMATION_URL + id }
+        : undefined,
     test: payment.test,
     refunded_amount: succeeded ? amountOf(refundedOf(payment, "succeeded"), currency) : undefined,
     paid: succeeded || status === "waiting_for_capture",

@@ -1,7 +1,7 @@
 import type { Mode } from "../../base/input.js";
 import { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "../../providers/provider.js";
 import { type YookassaOptions, yookassa } from "../../providers/yookassa/index.js";
-import type { FakeAccount, PaymentTruth, Purchase, Subject } from "../conformance/subject.js";
+import type { FakeAccount, PageTruth, PaymentTruth, Purchase, Subject } from "../conformance/subject.js";
 import { FakeServer } from "../fake/server.js";
 import type { World } from "../fake/world.js";
 import { Account, SMALLEST_REFUND } from "./account.js";
@@ -21,6 +21,7 @@ export const yookassaSubject = {
   signed: false,
   keyLifetime: KEY_LIFETIME,
   listLag: 0,
+  outdatedPages: "payable",
   smallestRefund: SMALLEST_REFUND,
   open: openAccount,
 } satisfies Subject<YookassaOptions>;
@@ -41,7 +42,17 @@ function openAccount(world: World, mode: Mode): FakeYookassa {
     acknowledges: (status) => status === 200,
     pay: (purchase) => pay(shop, purchase).id,
     finishPayment: (paymentId, outcome) => finish(shop, paymentId, outcome),
-    payAt: async (url) => shop.confirm(url.slice(CONFIRMATION_URL.length)),
+    hold: (purchase) => pay(shop, { ...purchase, outcome: "succeeded" }, false).id,
+    async payAt(url) {
+      const payment = shop.payment(url.slice(CONFIRMATION_URL.length));
+      const { payable } = pageOf(payment);
+      if (payable) shop.confirm(payment.id);
+      return payable;
+    },
+    pages: () => [...shop.payments.values()].filter(({ hasPage }) => hasPage).map(pageOf),
+    hideRefunds(hidden) {
+      shop.listsRefunds = !hidden;
+    },
     refund: (paymentId, amount) => shop.createRefund(paymentId, { amount }).id,
     setRefundOutcome(outcome) {
       shop.refundStatus = spelled(outcome);
@@ -73,10 +84,10 @@ function openAccount(world: World, mode: Mode): FakeYookassa {
   };
 }
 
-function pay(account: Account, purchase: Purchase): Payment {
+function pay(account: Account, purchase: Purchase, capture = true): Payment {
   const { shop, orderId, amount, currency, outcome = "succeeded" } = purchase;
   const metadata = { [SHOP_KEY]: shop, [ORDER_KEY]: orderId };
-  const payment = account.createPayment({ amount, currency, capture: true, metadata });
+  const payment = account.createPayment({ amount, currency, capture, metadata });
   payment.method = "bank_card";
   if (purchase.otherMode) payment.test = !payment.test;
   if (outcome !== "pending") finish(account, payment.id, outcome);
@@ -92,6 +103,17 @@ function statusOf({ status, method, cancellation }: Payment): PaymentTruth["stat
   if (status === "pending") return method ? "pending" : "created";
   if (status === "canceled") return cancellation?.party === "payment_network" ? "failed" : "canceled";
   return status === "succeeded" ? status : "authorized";
+}
+
+function pageOf({ id, status, amount, currency, metadata }: Payment): PageTruth {
+  return {
+    url: CONFIRMATION_URL + id,
+    orderId: metadata[ORDER_KEY] ?? null,
+    amount,
+    currency,
+    payable: status === "pending",
+    paymentId: status === "pending" || status === "canceled" ? null : id,
+  };
 }
 
 function truthOf(payment: Payment): PaymentTruth {
