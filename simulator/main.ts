@@ -4,42 +4,52 @@ import { seedCommand } from "./run/arguments.js";
 import { withBundle } from "./run/bundle.js";
 import { type Batch, playSeeds } from "./run/pool.js";
 import type { Outcome } from "./run/protocol.js";
-import { describeCounts, describeViolation, neverHappened } from "./run/report.js";
+import { describeCounts, describeViolation, neverHappened, STORE_NAMES, type StoreName } from "./run/report.js";
+import { withPostgres } from "./run/server.js";
 
 /** In this many seeds even the rarest happening is all but certain. */
 const ENOUGH_FOR_EVERYTHING = 1000;
 
-const { provider: chosen, ...batch } = seedCommand("simulate")
+const {
+  provider: chosen,
+  store,
+  ...batch
+} = seedCommand("simulate")
   .addOption(new Option("--provider <name>", "whose fake").choices([...PROVIDER_NAMES, "all"]).default("all"))
+  .addOption(new Option("--store <name>", "the database that the nodes share").choices(STORE_NAMES).default("sqlite"))
   .option("--trace", "print every history")
   .parse()
-  .opts<Omit<Batch, "provider"> & { provider: ProviderName | "all" }>();
+  .opts<Omit<Batch, "provider"> & { provider: ProviderName | "all"; store: StoreName }>();
 const passed = new Map<ProviderName, Outcome[]>();
 const verdicts: string[] = [];
 
-await withBundle([], async (bundle) => {
+await withBundle([], (bundle) =>
+  store === "postgres" ? withPostgres(batch.processes, (url) => play(bundle, url)) : play(bundle),
+);
+if (passed.size > 0) console.log(`${describeCounts(passed, store)}\n`);
+console.log(verdicts.join("\n"));
+
+async function play(bundle: string, postgresUrl?: string): Promise<void> {
   for (const provider of chosen === "all" ? PROVIDER_NAMES : [chosen]) {
     const started = performance.now();
-    const outcomes = await playSeeds(bundle, { ...batch, provider });
+    const outcomes = await playSeeds(bundle, { ...batch, provider, postgresUrl });
     for (const { seed, trace } of outcomes) if (trace) console.log(`Seed ${seed} on ${provider}\n${trace}\n`);
     conclude(provider, outcomes, ((performance.now() - started) / 1000).toFixed(1));
   }
-});
-if (passed.size > 0) console.log(`${describeCounts(passed)}\n`);
-console.log(verdicts.join("\n"));
+}
 
 function conclude(provider: ProviderName, outcomes: Outcome[], seconds: string): void {
   const { seed, violation } = outcomes.at(-1) ?? {};
   if (violation) {
     verdicts.push(
       `Seed ${seed} failed on ${provider}. ${describeViolation(violation)}`,
-      `To see it again: npm run simulate -- --provider ${provider} --seed ${seed} --runs 1`,
+      `To see it again: npm run simulate -- --store ${store} --provider ${provider} --seed ${seed} --runs 1`,
     );
     process.exitCode = 1;
     return;
   }
   passed.set(provider, outcomes);
-  const missing = neverHappened(provider, outcomes);
+  const missing = neverHappened(provider, outcomes, store);
   if (missing.length > 0) verdicts.push(`Never happened on ${provider}: ${missing.join("; ")}.`);
   const hollow = missing.length > 0 && batch.runs >= ENOUGH_FOR_EVERYTHING;
   const verdict = hollow ? "failed, since they left something out," : "passed";

@@ -1,9 +1,10 @@
-import { sqlite } from "../src/store/sqlite.js";
 import { followRefund } from "./actors/banks.js";
 import { Judge } from "./judge/judge.js";
+import { SharedPostgres } from "./postgres/database.js";
 import type { Profile } from "./providers/profile.js";
 import { tellStory } from "./story.js";
 import { Cluster } from "./world/cluster.js";
+import { sharedSqlite } from "./world/database.js";
 import type { History } from "./world/history.js";
 import { ProviderCalls } from "./world/provider-calls.js";
 import { Webhooks } from "./world/webhooks.js";
@@ -12,14 +13,14 @@ import { World } from "./world/world.js";
 /** Many times what the longest sound history takes. */
 const MAX_STEPS = 100_000;
 
-/** Plays one seed's history, up to its end or its first violation. */
-export async function simulate(profile: Profile, seed: number): Promise<History> {
+/** Plays one seed's history, up to its end or its first violation. Without `postgresUrl`, on SQLite. */
+export async function simulate(profile: Profile, seed: number, postgresUrl?: string): Promise<History> {
   const world = new World(profile, seed);
   const { clock, history } = world;
-  const store = sqlite(":memory:");
+  const database = postgresUrl ? await SharedPostgres.create(world, postgresUrl) : sharedSqlite();
   const judge = new Judge(world);
   const calls = new ProviderCalls(world, judge, () => cluster.blackOut());
-  const cluster: Cluster = new Cluster(world, store, judge, (node, url, init) => calls.call(node, url, init));
+  const cluster: Cluster = new Cluster(world, database, judge, (node, url, init) => calls.call(node, url, init));
   const webhooks = new Webhooks(world, cluster, judge.deliveries);
 
   // In a real process, a rejection that nobody handles would be the end.
@@ -28,16 +29,17 @@ export async function simulate(profile: Profile, seed: number): Promise<History>
   process.on("unhandledRejection", onException);
   let ended = false;
   clock.after(0, () => {
-    void tellStory({ world, cluster, webhooks, judge }, store).then(() => {
+    void tellStory({ world, cluster, webhooks, judge }, database.store).then(() => {
       ended = true;
     });
   });
   while (!ended && !history.violation) {
     if (!(await clock.tick()) || clock.step > MAX_STEPS) history.fail("progress", "the history never comes to rest");
+    if (database.catchUp) await database.catchUp();
     for (const refund of judge.lookAtProvider()) void followRefund(world, refund);
     webhooks.collect();
   }
+  await database.close();
   process.off("unhandledRejection", onException);
-  await store.close();
   return history;
 }

@@ -7,11 +7,12 @@ export interface Batch {
   runs: number;
   processes: number;
   trace?: boolean;
+  postgresUrl?: string;
 }
 
 /** Plays seeds in child processes, and starts none after a failure. In seed order, up to the first that fails. */
 export async function playSeeds(bundle: string, batch: Batch): Promise<Outcome[]> {
-  const { provider, seed, runs, processes, trace = false } = batch;
+  const { provider, seed, runs, processes, trace = false, postgresUrl } = batch;
   const outcomes: Outcome[] = [];
   let next = 0;
   let end = runs;
@@ -21,7 +22,7 @@ export async function playSeeds(bundle: string, batch: Batch): Promise<Outcome[]
     try {
       while (next < end) {
         const index = next++;
-        const outcome = await ask(child, { provider, seed: seed + index, trace });
+        const outcome = await ask(child, { provider, seed: seed + index, trace, postgresUrl });
         outcomes[index] = outcome;
         if (outcome.violation) end = Math.min(end, index + 1);
       }

@@ -7,6 +7,8 @@ export interface Task {
   provider: ProviderName;
   seed: number;
   trace: boolean;
+  /** The server to play on. Without it, SQLite. */
+  postgresUrl?: string;
 }
 
 export interface Outcome {

@@ -7,11 +7,18 @@ function countOf(outcomes: Outcome[], happening: Happening): number {
   return outcomes.reduce((sum, { counts }) => sum + (counts[happening] ?? 0), 0);
 }
 
+export const STORE_NAMES = ["sqlite", "postgres"] as const;
+export type StoreName = (typeof STORE_NAMES)[number];
+
+function groupsOn(store: StoreName): [string, readonly Happening[]][] {
+  return Object.entries(HAPPENINGS).filter(([group]) => group !== "postgres" || store === "postgres");
+}
+
 /** A column for each provider. */
-export function describeCounts(played: ReadonlyMap<ProviderName, Outcome[]>): string {
+export function describeCounts(played: ReadonlyMap<ProviderName, Outcome[]>, store: StoreName): string {
   const row = (cell: (provider: ProviderName, outcomes: Outcome[]) => string | number, title: string): string =>
     `${[...played].map(([provider, outcomes]) => String(cell(provider, outcomes)).padStart(14)).join("")}  ${title}`;
-  const lines = Object.entries(HAPPENINGS).flatMap(([group, names]) => [
+  const lines = groupsOn(store).flatMap(([group, names]) => [
     group,
     ...names.map((name) =>
       row((provider, outcomes) => countOf(outcomes, name) || (PROFILES[provider].lacks.includes(name) ? "-" : 0), name),
@@ -20,9 +27,9 @@ export function describeCounts(played: ReadonlyMap<ProviderName, Outcome[]>): st
   return [row((provider) => provider, "").trimEnd(), ...lines].join("\n");
 }
 
-export function neverHappened(provider: ProviderName, outcomes: Outcome[]): Happening[] {
-  return Object.values(HAPPENINGS)
-    .flat()
+export function neverHappened(provider: ProviderName, outcomes: Outcome[], store: StoreName = "sqlite"): Happening[] {
+  return groupsOn(store)
+    .flatMap(([, names]) => names)
     .filter((happening) => countOf(outcomes, happening) === 0 && !PROFILES[provider].lacks.includes(happening));
 }
 

@@ -1,11 +1,11 @@
 import { StoreUnavailable } from "../../src/base/errors.js";
 import type { Host } from "../../src/base/host.js";
-import type { Store } from "../../src/store/store.js";
 import type { Till } from "../../src/till.js";
 import { openTill } from "../../src/tillbook.js";
 import type { Judge } from "../judge/judge.js";
 import { Alarm } from "./alarm.js";
 import { HOUR, SECOND } from "./clock.js";
+import type { SharedDatabase } from "./database.js";
 import { faultyStore } from "./faulty-store.js";
 import { Process } from "./process.js";
 import { shopOptions, shopServer } from "./shop.js";
@@ -32,7 +32,7 @@ export class Cluster {
 
   constructor(
     private readonly world: World,
-    private readonly store: Store,
+    private readonly database: SharedDatabase,
     private readonly judge: Judge,
     private readonly callProvider: CallProvider,
   ) {}
@@ -78,7 +78,7 @@ export class Cluster {
       const { till } = await openTill({
         mode: "test",
         shop: SHOP,
-        store: faultyStore(world, this.store, process, this.judge),
+        store: faultyStore(world, this.database.connect(process), process, this.judge),
         sources: {
           [world.source]: profile.subject.provider({ ...account.options(PROVIDER_ORIGIN), readsPerSecond: 1000 }),
         },

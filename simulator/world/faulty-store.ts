@@ -1,27 +1,31 @@
 import { StoreUnavailable } from "../../src/base/errors.js";
 import type { Connection, Store } from "../../src/store/store.js";
 import type { Judge } from "../judge/judge.js";
+import type { Link } from "./database.js";
 import type { Process } from "./process.js";
 import type { World } from "./world.js";
 
-const WRITTEN_TABLE = /^\s*(?:insert into|update|delete from)\s+"?(\w+)/;
+const WRITTEN_TABLE = /^\s*(?:insert into|update|delete from)\s+(?:"\w+"\.)?"?(\w+)/;
 
 /** One process's way to the shared database. It takes time, can fail, and shows the judge every commit. */
-export function faultyStore(world: World, shared: Store, process: Process, judge: Judge): Store {
+export function faultyStore(world: World, link: Link, process: Process, judge: Judge): Store {
   const { history, random } = world;
   const travel = (): Promise<void> => process.sleep(random.between(0, 4));
   return {
-    dialect: shared.dialect,
+    dialect: link.dialect,
+    concurrentBatches: link.concurrentBatches,
     async write(work) {
       await travel();
       const fault = world.strikes("storeFault") ? random.pick(["before", "after"]) : undefined;
       const written = new Set<string>();
-      const outcome = await shared
-        .write(async (connection) => {
-          const result = await work(watched(connection, written));
-          if (fault === "before") throw new StoreUnavailable("the commit failed");
-          return { result, commit: await judge.witness(connection, written, process.name) };
-        })
+      const outcome = await link
+        .write(
+          (connection) => work(watched(connection, written)),
+          async (connection, result) => {
+            if (fault === "before") throw new StoreUnavailable("the commit failed");
+            return { result, commit: await judge.witness(connection, written, process.name) };
+          },
+        )
         .catch((error: unknown) => ({ error }));
       if ("commit" in outcome) history.count("commit");
       if (fault) {
@@ -37,7 +41,7 @@ export function faultyStore(world: World, shared: Store, process: Process, judge
     },
     async read(work) {
       await travel();
-      if (!world.strikes("storeFault", 0.25)) return shared.read(work);
+      if (!world.strikes("storeFault", 0.25)) return link.read(work);
       history.tell(process.name, "read failed");
       throw new StoreUnavailable("the read failed");
     },
@@ -48,10 +52,10 @@ export function faultyStore(world: World, shared: Store, process: Process, judge
 
 function watched(connection: Connection, written: Set<string>): Connection {
   return {
-    query(sql, parameters) {
+    query(sql, parameters, recurring) {
       const table = WRITTEN_TABLE.exec(sql)?.[1];
       if (table) written.add(table);
-      return connection.query(sql, parameters);
+      return connection.query(sql, parameters, recurring);
     },
     write(batches) {
       for (const { table } of batches.keys()) written.add(table);

@@ -1,0 +1,115 @@
+import { StoreUnavailable } from "../../src/base/errors.js";
+import type { Connection, Store } from "../../src/store/store.js";
+import { SECOND } from "../world/clock.js";
+import type { Process } from "../world/process.js";
+import type { World } from "../world/world.js";
+import type { Lockstep, Party } from "./lockstep.js";
+
+/** After this long the server ends a transaction whose node has stalled or died, as the store asks it to. */
+const IDLE_LIMIT = 15 * SECOND;
+/** The longest round trip of a transaction in a storm, in milliseconds. The slow ones are met by others. */
+const ROUND_TRIPS = [1, 1, 10, 60] as const;
+
+/**
+ * One real transaction of a node. Each answer reaches the product in a later step of the clock, so other transactions
+ * run between its statements, and meet its locks.
+ */
+export class Transaction implements Party {
+  /** Whether the product's work has the turn. Before and after it, the store connects, commits or tries again. */
+  private working = false;
+  private statements = 0;
+  private blocked = false;
+  private readonly answers: (() => void)[] = [];
+  private readonly roundTrip: number;
+  private callOffIdleLimit: (() => void) | undefined;
+  private abort = (_error: Error): void => {};
+
+  constructor(
+    private readonly world: World,
+    private readonly lockstep: Lockstep,
+    private readonly process: Process,
+  ) {
+    this.roundTrip = world.stormy ? world.random.pick(ROUND_TRIPS) : 1;
+  }
+
+  get busy(): boolean {
+    return !this.working || this.statements > 0;
+  }
+
+  /** @param last runs in the same step as the commit, so that no other commit comes between the two */
+  async run<T, Last>(
+    begin: Store["write"],
+    work: (connection: Connection) => Promise<T>,
+    last: (connection: Connection, result: T) => Promise<Last>,
+  ): Promise<Last> {
+    const { lockstep, process, world } = this;
+    let tries = 0;
+    lockstep.parties.add(this);
+    try {
+      return await begin(async (connection) => {
+        if (++tries > 1) world.history.tell(process.name, "transaction run again");
+        const aborted = new Promise<never>((_, reject) => {
+          this.abort = reject;
+        });
+        this.setWorking(true);
+        const paced = this.turn().then(() => work(this.paced(connection)).finally(() => this.turn()));
+        return last(connection, await Promise.race([paced, aborted]).finally(() => this.setWorking(false)));
+      });
+    } finally {
+      lockstep.parties.delete(this);
+      this.changed();
+    }
+  }
+
+  resume(blocked: boolean): void {
+    const { clock, history, random } = this.world;
+    if (blocked && !this.blocked) history.tell(this.process.name, "lock waited for");
+    this.blocked = blocked;
+    if (blocked) return;
+    this.callOffIdleLimit ??= clock.after(IDLE_LIMIT, () => {
+      history.tell(this.process.name, "transaction cut off");
+      this.cutOff();
+    });
+    if (this.answers.length === 0) return;
+    const answers = this.answers.splice(0);
+    this.process.after(random.between(0, this.roundTrip), () => {
+      for (const answer of answers) answer();
+    });
+  }
+
+  /** Has the store roll it back. */
+  cutOff(): void {
+    this.abort(new StoreUnavailable("the server ended the transaction"));
+  }
+
+  private setWorking(working: boolean): void {
+    this.working = working;
+    this.changed();
+  }
+
+  private changed(): void {
+    this.callOffIdleLimit?.();
+    this.callOffIdleLimit = undefined;
+    this.lockstep.changed();
+  }
+
+  private turn(): Promise<void> {
+    return new Promise((resolve) => this.answers.push(resolve));
+  }
+
+  private paced(connection: Connection): Connection {
+    const answered = <T>(statement: Promise<T>): Promise<T> => {
+      this.statements += 1;
+      this.changed();
+      return statement.finally(() => {
+        this.statements -= 1;
+        this.changed();
+        return this.turn();
+      });
+    };
+    return {
+      query: (sql, parameters, recurring) => answered(connection.query(sql, parameters, recurring)),
+      write: (batches) => answered(connection.write(batches)),
+    };
+  }
+}

@@ -1,0 +1,36 @@
+import { sqlite } from "../../src/store/sqlite.js";
+import type { Connection, Store } from "../../src/store/store.js";
+import type { Process } from "./process.js";
+
+/** One process's way to the database. */
+export interface Link extends Pick<Store, "dialect" | "concurrentBatches" | "read"> {
+  /** @param witness the transaction's last act. It sees the rows as the commit will leave them, and takes no time. */
+  write<T, Seen>(
+    work: (connection: Connection) => Promise<T>,
+    witness: (connection: Connection, result: T) => Promise<Seen>,
+  ): Promise<Seen>;
+}
+
+/** The database of one history, which outlives its nodes. */
+export interface SharedDatabase {
+  /** For the story and the judge: it never fails, and takes no time. */
+  readonly store: Store;
+  connect(process: Process): Link;
+  /** Resolves once a real server has done all that it can before the clock moves on. */
+  catchUp?(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** SQLite in memory, where a transaction begins and ends within one step of the clock. */
+export function sharedSqlite(): SharedDatabase {
+  const store = sqlite(":memory:");
+  return {
+    store,
+    connect: () => ({
+      dialect: store.dialect,
+      read: (work) => store.read(work),
+      write: (work, witness) => store.write(async (connection) => witness(connection, await work(connection))),
+    }),
+    close: () => store.close(),
+  };
+}
