@@ -43,7 +43,7 @@ function conclude(provider: ProviderName, outcomes: Outcome[], seconds: string):
   if (violation) {
     verdicts.push(
       `Seed ${seed} failed on ${provider}. ${describeViolation(violation)}`,
-      `To see it again: npm run simulate -- --store ${store} --provider ${provider} --seed ${seed} --runs 1`,
+      `To ${store === "postgres" ? "try it again, perhaps with another history" : "see it again"}: npm run simulate -- --store ${store} --provider ${provider} --seed ${seed} --runs 1`,
     );
     process.exitCode = 1;
     return;
