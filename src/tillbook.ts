@@ -8,7 +8,7 @@ import type { Principal } from "./access/rights.js";
 import { SignIns } from "./access/sign-ins.js";
 import { Users } from "./access/users.js";
 import { type Explain, explainWithout, type Refusal, refuse, SettingsError } from "./base/errors.js";
-import { systemHost } from "./base/host.js";
+import { completeHost } from "./base/host.js";
 import { MAX_BODY_BYTES } from "./base/limits.js";
 import { SECOND } from "./base/time.js";
 import { Books } from "./books/books.js";
@@ -94,7 +94,7 @@ export async function openTill(options: TillbookOptions): Promise<OpenTill> {
 }
 
 async function wire(options: TillbookOptions): Promise<OpenTill> {
-  const host = { ...systemHost, ...options.host };
+  const host = completeHost(options.host);
   const settings = readOptions(options, host);
   const { mode, shop, sources, handlers, handlerTimeout, trustedProxies } = settings;
   const explain = explainFor(settings, options.store);

@@ -173,6 +173,9 @@ export interface Schema {
     expires_at: number;
     first_sent_at: number | null;
     last_sent_at: number | null;
+    /** The same two moments by the provider's clock, which is the one that its keys lapse by. */
+    provider_first_sent_at: number | null;
+    provider_last_sent_at: number | null;
     /** How often a call was cleared. Each may have reached the provider. */
     sends: number;
     /** The `seq` of the last action before its last send, which tells whose rights were what, whatever the clocks said. */
@@ -271,6 +274,10 @@ export interface Schema {
     attempts: number;
     failing_since: number | null;
     error: string | null;
+    /** When `run_at` was written. One in the future shows that the clock has been set back since. */
+    planned_at: number | null;
+    /** 1 for a job that lets the others of its queue go first; else 0. */
+    yields: Generated<number>;
     /** What a long job needs to resume. */
     state: string | null;
   };
