@@ -104,11 +104,13 @@ export class Cluster {
     if (!alive) clock.after(random.between(SECOND, 20 * SECOND), () => void this.boot(name));
   }
 
-  private hostOf(process: Process): Partial<Host> {
+  private hostOf(process: Process): Host {
     const { world } = this;
     const { clock, random } = world;
+    const born = clock.now;
     return {
       now: () => clock.now,
+      monotonic: () => clock.now - born,
       uuid: () => random.uuid(),
       after: (ms, task) => process.after(ms + random.between(0, TIMER_LAG), task),
       soon: (task) => void process.after(0, task),
