@@ -15,7 +15,12 @@ export class Alarm {
     private readonly runJobs: () => Promise<{ nextAt: number | null }>,
   ) {}
 
-  expect(at: number): void {
+  /** @param wallTime by the process's own clock. The wait is counted out, so a later step of that clock moves nothing. */
+  expect(wallTime: number): void {
+    this.ringAt(this.trueTime(wallTime));
+  }
+
+  ringAt(at: number): void {
     if (this.running) {
       this.asked = Math.min(this.asked, at);
     } else if (at < (this.set?.at ?? Number.POSITIVE_INFINITY)) {
@@ -30,9 +35,13 @@ export class Alarm {
     this.asked = Number.POSITIVE_INFINITY;
     const { nextAt } = await this.runJobs().catch((error: unknown) => {
       if (!(error instanceof StoreUnavailable)) throw error;
-      return { nextAt: this.clock.now + SECOND };
+      return { nextAt: this.process.wallTime + SECOND };
     });
     this.running = false;
-    this.expect(Math.min(nextAt ?? this.asked, this.asked));
+    this.ringAt(nextAt === null ? this.asked : Math.min(this.trueTime(nextAt), this.asked));
+  }
+
+  private trueTime(wallTime: number): number {
+    return wallTime - this.process.wallTime + this.clock.now;
   }
 }

@@ -1,4 +1,4 @@
-import { StoreUnavailable } from "../../src/base/errors.js";
+import { SettingsError, StoreUnavailable } from "../../src/base/errors.js";
 import type { Host } from "../../src/base/host.js";
 import type { Till } from "../../src/till.js";
 import { openTill } from "../../src/tillbook.js";
@@ -7,6 +7,7 @@ import { Alarm } from "./alarm.js";
 import { HOUR, SECOND } from "./clock.js";
 import type { SharedDatabase } from "./database.js";
 import { faultyStore } from "./faulty-store.js";
+import type { Machine, NodeSettings } from "./machine.js";
 import { Process } from "./process.js";
 import { shopOptions, shopServer } from "./shop.js";
 import { PROVIDER_ORIGIN, SHOP, type World } from "./world.js";
@@ -14,6 +15,8 @@ import { PROVIDER_ORIGIN, SHOP, type World } from "./world.js";
 /** Timers fire up to this late, as on a busy machine. It also thins out the product's 50 ms waiting loops. */
 const TIMER_LAG = 2 * SECOND;
 const CLIENT_PATIENCE = 30 * SECOND;
+/** Between SIGTERM and SIGKILL. */
+const STOP_PATIENCE = 10 * SECOND;
 
 interface Node {
   process: Process;
@@ -28,24 +31,37 @@ export type CallProvider = (process: Process, url: string, init: RequestInit) =>
 export class Cluster {
   /** When the blackout ends; 0 until it has begun. */
   darkUntil = 0;
-  private readonly nodes = new Map<string, Node>();
+  readonly machines: readonly Machine[];
+  private readonly nodes = new Map<Machine, Node>();
 
   constructor(
     private readonly world: World,
     private readonly database: SharedDatabase,
     private readonly judge: Judge,
     private readonly callProvider: CallProvider,
-  ) {}
+  ) {
+    const settings = {
+      shop: SHOP,
+      sources: { [world.source]: world.account.options(PROVIDER_ORIGIN) },
+      callback: true,
+    };
+    this.machines = Array.from({ length: world.plan.nodes }, (_, index) => ({
+      name: `node ${index + 1}`,
+      clockError: 0,
+      settings,
+    }));
+  }
 
   async start(): Promise<void> {
-    await Promise.all(Array.from({ length: this.world.plan.nodes }, (_, index) => this.boot(`node ${index + 1}`)));
+    await Promise.all(this.machines.map((machine) => this.boot(machine)));
   }
 
   /** Has any node that is up do something. Undefined when no answer comes, though it may have been done. */
-  ask<T>(request: (till: Till, node: string) => Promise<T>): Promise<T | undefined> {
+  ask<T>(request: (till: Till, node: string) => Promise<T>, among = this.machines): Promise<T | undefined> {
     const { clock, random } = this.world;
     const { till, process } =
-      random.pick([...this.nodes.values()].filter((one) => one.till && one.process.alive)) ?? {};
+      random.pick(among.map((machine) => this.nodes.get(machine)).filter((one) => one?.till && one.process.alive)) ??
+      {};
     if (!till || !process) return Promise.resolve(undefined);
     return new Promise((resolve, reject) => {
       const callOff = clock.after(CLIENT_PATIENCE, () => resolve(undefined));
@@ -66,42 +82,70 @@ export class Cluster {
     return true;
   }
 
-  private async boot(name: string): Promise<void> {
+  /** Has every node look for jobs, as its next poll would. */
+  poll(): void {
+    const { clock, random } = this.world;
+    for (const { alarm } of this.nodes.values()) alarm.ringAt(clock.now + random.between(0, SECOND));
+  }
+
+  /** Stops a node as SIGTERM does, and has it started with these settings. Answers with the refusal, if it is refused. */
+  restart(machine: Machine, settings: NodeSettings): Promise<SettingsError | undefined> {
+    machine.settings = settings;
+    const node = this.nodes.get(machine);
+    if (node?.process.alive) {
+      const { process, till } = node;
+      node.till = undefined;
+      this.world.clock.after(till ? STOP_PATIENCE : 0, () => process.exit());
+      process.after(0, () => void till?.close().then(() => process.exit()));
+    }
+    return new Promise((resolve) => {
+      machine.onStart = resolve;
+    });
+  }
+
+  private async boot(machine: Machine): Promise<void> {
     const { world } = this;
-    const { account, clock, plan, profile } = world;
+    const { clock, history, plan, profile } = world;
     if (clock.now < this.darkUntil) await clock.sleep(this.darkUntil - clock.now);
-    const process: Process = new Process(world, name, () => this.afterTrouble(process));
+    const { name, settings } = machine;
+    const process: Process = new Process(world, machine, () => this.afterTrouble(machine, process));
     const alarm = new Alarm(clock, process, async () => node.till?.runJobs() ?? { nextAt: null });
     const node: Node = { process, alarm };
-    this.nodes.set(name, node);
+    this.nodes.set(machine, node);
+    const sources = Object.entries(settings.sources).map(
+      ([source, options]) => [source, profile.subject.provider({ ...options, readsPerSecond: 1000 })] as const,
+    );
     try {
       const { till } = await openTill({
         mode: "test",
-        shop: SHOP,
+        shop: settings.shop,
         store: faultyStore(world, this.database.connect(process), process, this.judge),
-        sources: {
-          [world.source]: profile.subject.provider({ ...account.options(PROVIDER_ORIGIN), readsPerSecond: 1000 }),
-        },
+        sources: Object.fromEntries(sources),
         host: this.hostOf(process),
         background: (dueAt) => alarm.expect(dueAt),
         refundExpiry: plan.refundExpiry,
         sweepEvery: plan.sweepEvery,
         ...shopOptions(world, process, this.judge.effects),
+        ...(!settings.callback && { callbackUrl: undefined }),
       });
       node.till = till;
-      world.history.note(name, "is up");
-      alarm.expect(clock.now);
+      history.note(name, "is up");
+      alarm.ringAt(clock.now);
+      if (machine.settings === settings) machine.onStart?.();
     } catch (error) {
-      if (!(error instanceof StoreUnavailable)) throw error;
-      process.crash("while starting");
+      if (error instanceof StoreUnavailable) return process.crash("while starting");
+      // Until an operator has been at work, nothing may refuse a start.
+      if (!(error instanceof SettingsError) || !this.machines.some(({ onStart }) => onStart)) throw error;
+      history.tell(name, "start refused", error.message);
+      if (machine.settings === settings) machine.onStart?.(error);
+      process.exit();
     }
   }
 
-  private afterTrouble({ alive, name }: Process): void {
+  private afterTrouble(machine: Machine, { alive }: Process): void {
     const { clock, random } = this.world;
-    // What their next poll would find.
-    for (const { alarm } of this.nodes.values()) alarm.expect(clock.now + random.between(0, SECOND));
-    if (!alive) clock.after(random.between(SECOND, 20 * SECOND), () => void this.boot(name));
+    this.poll();
+    if (!alive) clock.after(random.between(SECOND, 20 * SECOND), () => void this.boot(machine));
   }
 
   private hostOf(process: Process): Host {
@@ -109,7 +153,7 @@ export class Cluster {
     const { clock, random } = world;
     const born = clock.now;
     return {
-      now: () => clock.now,
+      now: () => process.wallTime,
       monotonic: () => clock.now - born,
       uuid: () => random.uuid(),
       after: (ms, task) => process.after(ms + random.between(0, TIMER_LAG), task),

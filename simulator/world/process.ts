@@ -1,9 +1,11 @@
 import type { Commit } from "../judge/rows.js";
 import { SECOND } from "./clock.js";
+import type { Machine } from "./machine.js";
 import type { World } from "./world.js";
 
 /** One life of a node. All that it waits for goes through `after`, so that a crash ends it and a stall freezes it. */
 export class Process {
+  readonly name: string;
   alive = true;
   private frozenUntil = 0;
   private heard: { commit: Commit; step: number } | undefined;
@@ -11,9 +13,16 @@ export class Process {
   /** @param onTrouble told of whatever may leave this process's jobs to the others */
   constructor(
     private readonly world: World,
-    readonly name: string,
+    private readonly machine: Machine,
     readonly onTrouble: () => void,
-  ) {}
+  ) {
+    this.name = machine.name;
+  }
+
+  /** What its machine's wall clock shows. Timers count true time, whatever is done to that clock. */
+  get wallTime(): number {
+    return this.world.clock.now + this.machine.clockError;
+  }
 
   after(ms: number, task: () => void): () => void {
     const { clock } = this.world;
@@ -31,9 +40,13 @@ export class Process {
   }
 
   crash(when: string): void {
+    if (this.alive) this.world.history.tell(this.name, "crash", when);
+    this.exit();
+  }
+
+  exit(): void {
     if (!this.alive) return;
     this.alive = false;
-    this.world.history.tell(this.name, "crash", when);
     this.onTrouble();
   }
 

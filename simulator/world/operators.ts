@@ -1,0 +1,67 @@
+import { startSweep } from "../actors/staff.js";
+import type { Stage } from "../actors/stage.js";
+import { SECOND } from "./clock.js";
+import type { Machine, NodeSettings } from "./machine.js";
+import type { Random } from "./random.js";
+import { PROVIDER_ORIGIN } from "./world.js";
+
+type Operator = (stage: Stage, machine: Machine, random: Random) => Promise<void>;
+
+/** Restarts one node with changed settings, during the storm. Resolves once every node is up with settings that start. */
+export async function changeSettings(stage: Stage, random: Random): Promise<void> {
+  const { world, cluster } = stage;
+  const machine = random.pick(cluster.machines);
+  if (!machine) return;
+  const operator = world.plan.callback ? dropCallback : random.pick([changeShop, renameSource, addSecondKey]);
+  await world.clock.sleep(random.between(0, random.pick([2 * SECOND, 30 * SECOND])));
+  await operator(stage, machine, random);
+}
+
+const changeShop: Operator = async (stage, machine) => {
+  const shop = machine.settings.shop.toUpperCase();
+  stage.world.history.tell(machine.name, "restart with another shop", shop);
+  await tryOut(stage, machine, { shop });
+};
+
+const renameSource: Operator = async (stage, machine) => {
+  const { world } = stage;
+  const to = `${world.source}_eu`;
+  world.history.tell(machine.name, "restart with a renamed source", to);
+  if (await tryOut(stage, machine, { sources: { [to]: world.account.options(PROVIDER_ORIGIN) } })) world.source = to;
+};
+
+const addSecondKey: Operator = async (stage, machine) => {
+  const { account, history, source } = stage.world;
+  const name = `${source}_2`;
+  history.tell(machine.name, "restart with a second key", name);
+  await tryOut(stage, machine, { sources: { ...machine.settings.sources, [name]: account.options(PROVIDER_ORIGIN) } });
+};
+
+/** An oversight on one node, which is noticed a while later. */
+const dropCallback: Operator = async (stage, machine, random) => {
+  const { clock, history } = stage.world;
+  const { settings } = machine;
+  history.tell(machine.name, "restart without the callback");
+  if (!(await stage.cluster.restart(machine, { ...settings, callback: false })))
+    await clock.sleep(random.between(30 * SECOND, 90 * SECOND));
+  await mustStart(stage, machine, settings);
+};
+
+/** A change that is refused is taken back. One that starts is followed by a sweep, and goes to every node in turn. */
+async function tryOut(stage: Stage, machine: Machine, change: Partial<NodeSettings>): Promise<boolean> {
+  const { cluster } = stage;
+  const before = machine.settings;
+  const settings = { ...before, ...change };
+  if (await cluster.restart(machine, settings)) {
+    await mustStart(stage, machine, before);
+    return false;
+  }
+  await startSweep(stage);
+  for (const other of cluster.machines) if (other !== machine) await mustStart(stage, other, settings);
+  return true;
+}
+
+async function mustStart({ world, cluster }: Stage, machine: Machine, settings: NodeSettings): Promise<void> {
+  const refusal = await cluster.restart(machine, settings);
+  if (refusal) world.history.fail("progress", `${machine.name} is refused settings that have run: ${refusal.message}`);
+}
