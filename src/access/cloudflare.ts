@@ -72,7 +72,7 @@ export class AccessTokens {
   }
 
   private readonly keyFor: JWTVerifyGetKey = async (header, token) => {
-    if (this.known && this.host.now() < this.known.at + KEYS_LAST) {
+    if (this.known && this.host.monotonic() < this.known.at + KEYS_LAST) {
       try {
         return await this.known.keys(header, token);
       } catch {
@@ -80,8 +80,8 @@ export class AccessTokens {
       }
     }
     // Within the pause, the last outcome stands, so made-up key ids cause no more calls.
-    if (!this.lastFetch || this.host.now() >= this.lastFetch.at + BETWEEN_FETCHES) {
-      this.lastFetch = { keys: this.fetchKeys(), at: this.host.now() };
+    if (!this.lastFetch || this.host.monotonic() >= this.lastFetch.at + BETWEEN_FETCHES) {
+      this.lastFetch = { keys: this.fetchKeys(), at: this.host.monotonic() };
     }
     return (await this.lastFetch.keys)(header, token);
   };
@@ -92,7 +92,7 @@ export class AccessTokens {
       const url = `${this.application.issuer}/cdn-cgi/access/certs`;
       const answer = await callOut(this.host, url, { method: "GET", headers: { accept: "application/json" } });
       if (answer.status !== 200) throw new Error(`${url} answered ${answer.status}`);
-      this.known = { keys: createLocalJWKSet(answer.json() as JSONWebKeySet), at: this.host.now() };
+      this.known = { keys: createLocalJWKSet(answer.json() as JSONWebKeySet), at: this.host.monotonic() };
       return this.known.keys;
     } catch (error) {
       log.error("Cannot fetch the keys of Cloudflare Access: {error}", { error: messageOf(error) });

@@ -38,6 +38,15 @@ export class Attempt {
       ...[...this.own, this.account].map(({ subject }) => subject),
       ...(this.familiar ? [this.familiar] : []),
     ];
+    // A window that began under a fast clock must not outlast its length once the clock is right.
+    const latest = tx.now + SIGN_IN_WINDOW_MS;
+    for (const { subject } of [...this.own, this.account])
+      await tx.db
+        .updateTable(TABLE)
+        .set({ until: latest })
+        .where("subject", "=", subject)
+        .where("until", ">", latest)
+        .execute();
     const rows = await tx.db
       .selectFrom(TABLE)
       .selectAll()

@@ -1,5 +1,6 @@
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { assert, describe, expect, onTestFinished, test } from "vitest";
+import { completeHost } from "../../src/base/host.js";
 import type { TillbookOptions } from "../../src/index.js";
 import { sqlite } from "../../src/store/sqlite.js";
 import { openTill } from "../../src/tillbook.js";
@@ -15,7 +16,11 @@ const HOME = from("home");
 async function openDoor(options: Partial<TillbookOptions> = {}) {
   const clock = { now: Date.now() };
   const store = sqlite(databaseFile());
-  const host = { now: () => clock.now, fetch: () => Promise.reject(new Error("offline")), ...options.host };
+  const host = completeHost({
+    now: () => clock.now,
+    fetch: () => Promise.reject(new Error("offline")),
+    ...options.host,
+  });
   const { till, door } = await openTill({ ...tillOptions({}), ...options, store, host, background: false });
   onTestFinished(() => till.close());
   expect(await door.hasPasswords()).toBe(false);
