@@ -19,10 +19,12 @@ export { FakeStripe, type FakeStripeOptions } from "./stripe/fake-stripe.js";
 export type {
   Charge,
   Dispute,
+  FraudWarning,
   PaymentIntent,
   Ref,
   Refund,
   RefundStatus,
+  Review,
   Session,
   SnapshotEvent,
   StripeEvent,

@@ -78,13 +78,22 @@ export class StripeApi {
     request: (sdk: Stripe, page: Stripe.PaginationParams) => Promise<unknown>,
   ): Promise<z.output<Schema>[]> {
     const items: z.output<Schema>[] = [];
+    for await (const item of this.each(schema, request)) items.push(item);
+    return items.reverse();
+  }
+
+  /** The same list newest first, with no call for a page that is not reached. */
+  async *each<Schema extends z.ZodType>(
+    schema: Schema,
+    request: (sdk: Stripe, page: Stripe.PaginationParams) => Promise<unknown>,
+  ): AsyncGenerator<z.output<Schema>> {
     let cursor: string | null = null;
     for (let pages = 0; pages < MAX_PAGES_OF_ONE_PAYMENT; pages++) {
       const params: Stripe.PaginationParams = { limit: PAGE_SIZE, starting_after: cursor ?? undefined };
       const page: z.infer<typeof listSchema> = await this.call(listSchema, (sdk) => request(sdk, params));
-      items.push(...page.data.map((item) => understood(schema, item)));
+      for (const item of page.data) yield understood(schema, item);
       cursor = cursorAfter(page, cursor);
-      if (cursor === null) return items.reverse();
+      if (cursor === null) return;
     }
     throw new Unreadable("a list about one payment does not end");
   }

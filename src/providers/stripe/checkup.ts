@@ -19,9 +19,8 @@ export function checkup(api: StripeApi, mode: Mode, webhookPath: string): Promis
 async function checkKey(api: StripeApi, mode: Mode): Promise<Remark> {
   try {
     const { data } = await api.call(probeSchema, (sdk) => sdk.paymentIntents.list({ limit: 1 }));
-    if (data.every((intent) => modeOf(intent) === mode)) {
-      return { level: "ok", summary: `Stripe accepts the key, in ${mode} mode.` };
-    }
+    if (data.every((intent) => modeOf(intent) === mode))
+      return await checkReviews(api, `Stripe accepts the key, in ${mode} mode.`);
     return {
       level: "error",
       summary: `The key reads payments that are not ${mode} ones.`,
@@ -34,6 +33,21 @@ async function checkKey(api: StripeApi, mode: Mode): Promise<Remark> {
         ? "The key is wrong, expired or revoked. Set a current one from Stripe's Dashboard."
         : "Give the restricted key Read on PaymentIntents.";
     return { level: "error", summary: error.message, advice };
+  }
+}
+
+async function checkReviews(api: StripeApi, accepted: string): Promise<Remark> {
+  try {
+    await api.call(probeSchema, (sdk) => sdk.reviews.list({ limit: 1 }));
+    return { level: "ok", summary: accepted };
+  } catch (error) {
+    if (!api.rest.refused(error, 403)) throw error;
+    return {
+      level: "warning",
+      summary: `${accepted} It may not read Radar's reviews.`,
+      advice:
+        "Give the restricted key Read on Reviews. Until then tillbook learns from events that a review has closed.",
+    };
   }
 }
 

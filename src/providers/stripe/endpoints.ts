@@ -3,7 +3,7 @@ import type { Mode } from "../../base/input.js";
 import type { Remark } from "../abilities.js";
 import { ALL_EVENTS_SUBSCRIBED, quotableUrlSchema } from "../checkups.js";
 import type { StripeApi } from "./api.js";
-import { EVENT_TYPES } from "./lists.js";
+import { EVENT_TYPES, MONEY_EVENT_TYPES } from "./event-types.js";
 
 const endpointSchema = z.object({
   url: quotableUrlSchema,
@@ -45,13 +45,15 @@ export function judgeEndpoints(all: Endpoint[], mode: Mode, path: string): Recor
 }
 
 function judgeEvents(endpoints: Endpoint[]): Remark {
-  const gaps = endpoints.flatMap(({ url, enabled_events: events }) => {
-    const missing = events.includes("*") ? [] : EVENT_TYPES.filter((type) => !events.includes(type));
-    return missing.length > 0 ? `${url} does not get ${missing.join(", ")}.` : [];
+  const lacking = ({ enabled_events: events }: Endpoint, types: readonly string[]): string[] =>
+    events.includes("*") ? [] : types.filter((type) => !events.includes(type));
+  const gaps = endpoints.flatMap((endpoint) => {
+    const missing = lacking(endpoint, EVENT_TYPES);
+    return missing.length > 0 ? `${endpoint.url} does not get ${missing.join(", ")}.` : [];
   });
   if (gaps.length === 0) return ALL_EVENTS_SUBSCRIBED;
   return {
-    level: gaps.length === endpoints.length ? "error" : "warning",
+    level: endpoints.every((endpoint) => lacking(endpoint, MONEY_EVENT_TYPES).length > 0) ? "error" : "warning",
     summary: gaps.join(" "),
     advice: "Add these events to this shop's endpoint. Until then only the sweep finds such changes.",
   };

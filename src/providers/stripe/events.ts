@@ -6,12 +6,14 @@ import { type Markers, metadataSchema } from "../markers.js";
 import type { Meaning, ParsedEvent } from "../provider.js";
 import { claimOf } from "./claim.js";
 import { intentSchema, linkSchema } from "./objects.js";
+import { leadOf } from "./radar.js";
 import { type Family, familyOf, referenceTo } from "./references.js";
 import { modeOf, paymentOf } from "./states.js";
 
 /** An older snapshot may describe a payment that has been refunded since. */
 const FRESH_FOR = 5 * MINUTE;
 const FINAL_TYPES = new Set(["payment_intent.succeeded", "payment_intent.canceled"]);
+const ADVERSE_FAMILIES = new Set<Family>(["refund", "dispute", "review"]);
 
 const envelopeSchema = z.compile(
   z.object({
@@ -38,6 +40,7 @@ const subjectSchema = z.object({
   status: z.string().nullish(),
   payment_intent: linkSchema,
   charge: linkSchema,
+  review: linkSchema,
 });
 
 export function parseStripeEvent(json: unknown, markers: Markers, now: number): ParsedEvent | { problem: string } {
@@ -53,8 +56,13 @@ function meaningOf(event: Envelope, markers: Markers, now: number): Meaning {
   if (!family || event.type.endsWith("payment_intent.created")) return { kind: "ignored" };
   // A connected account's money is its own, and it can write any metadata.
   if (event.account) return { kind: "foreign" };
-  if (event.related_object) return { kind: "hint", reference: referenceTo(family, event.related_object.id) };
-  return finalSnapshot(event, markers, now) ?? hintFrom(family, event.data?.object, markers);
+  const meaning: Meaning = event.related_object
+    ? { kind: "hint", reference: referenceTo(family, event.related_object.id) }
+    : (finalSnapshot(event, markers, now) ?? hintFrom(family, event.data?.object, markers));
+  if (meaning.kind === "hint" && (ADVERSE_FAMILIES.has(family) || event.type.endsWith("charge.refunded"))) {
+    meaning.adverse = true;
+  }
+  return meaning;
 }
 
 function finalSnapshot({ type, created, livemode, data }: Envelope, markers: Markers, now: number): Meaning | null {
@@ -62,6 +70,8 @@ function finalSnapshot({ type, created, livemode, data }: Envelope, markers: Mar
     return null;
   const intent = hotIntentSchema.safeParse(data?.object).data;
   if (!intent || type !== `payment_intent.${intent.status}` || intent.livemode === !livemode) return null;
+  // Only a read can tell whether the review is still open.
+  if (intent.review) return null;
   const claim = claimOf(intent, markers);
   if (claim.kind !== "ours") return null;
   try {
@@ -81,10 +91,11 @@ function finalSnapshot({ type, created, livemode, data }: Envelope, markers: Mar
 export function hintFrom(family: Family, object: unknown, markers: Markers): Exclude<Meaning, { kind: "snapshot" }> {
   const { data: subject, error } = subjectSchema.safeParse(object);
   if (!subject) return { kind: "unreadable", problem: `data.object: ${describeIssues(error)}` };
-  if (family === "refund" || family === "dispute") {
+  if (family !== "payment_intent" && family !== "session" && family !== "charge") {
     // These carry no metadata of their payment, so only a read can tell whose they are.
     const indirect = subject.charge ? referenceTo("charge", subject.charge) : referenceTo(family, subject.id);
-    return { kind: "hint", reference: subject.payment_intent ?? indirect };
+    const lead = family === "review" || family === "warning" ? leadOf(family, object) : undefined;
+    return { kind: "hint", reference: subject.payment_intent ?? indirect, lead };
   }
   const claim = claimOf(subject, markers);
   if (claim.kind === "foreign") return { kind: "foreign" };
@@ -95,5 +106,6 @@ export function hintFrom(family: Family, object: unknown, markers: Markers): Exc
     kind: "hint",
     reference: subject.payment_intent ?? subject.id,
     orderId: claim.kind === "ours" ? claim.orderId : null,
+    adverse: subject.review ? true : undefined,
   };
 }

@@ -10,6 +10,7 @@ import { StripeApi } from "./api.js";
 import { checkup } from "./checkup.js";
 import { parseStripeEvent } from "./events.js";
 import { sweepLists } from "./lists.js";
+import { sessionPages } from "./pages.js";
 import { readPayment } from "./read.js";
 import { checkStripeSignature } from "./signature.js";
 import { createCheckout, refunder } from "./writes.js";
@@ -47,9 +48,11 @@ export function stripe(options: StripeOptions): Provider {
         const json = parseJson(body);
         return json === undefined ? { problem: NOT_JSON } : parseStripeEvent(json, markers, now);
       },
-      read: (reference) => readPayment(api, markers, reference),
-      lists: sweepLists(api, markers),
+      read: (reference, context) => readPayment(api, markers, reference, context?.leads ?? []),
+      clock: api.rest.clock,
+      lists: sweepLists(api, markers, host),
       checkout: (request) => createCheckout(api, shop, request),
+      pages: sessionPages(api),
       refunds: refunder(api, shop),
       checkup: (webhookPath) => checkup(api, mode, webhookPath),
     };

@@ -1,11 +1,13 @@
 import type Stripe from "stripe";
 import * as z from "zod";
+import type { Host } from "../../base/host.js";
 import { idSchema } from "../../base/input.js";
-import { HOUR, SECOND } from "../../base/time.js";
+import { DAY, HOUR, SECOND } from "../../base/time.js";
 import { type Sighting, type SweepList, understood } from "../abilities.js";
 import type { Markers } from "../markers.js";
 import { orUnclear } from "../sightings.js";
 import { cursorAfter, listSchema, PAGE_SIZE, type StripeApi } from "./api.js";
+import { SWEPT_EVENT_TYPES } from "./event-types.js";
 import { hintFrom } from "./events.js";
 import {
   attachedSchema,
@@ -17,30 +19,12 @@ import {
   secondsSchema,
 } from "./objects.js";
 import { type Family, familyOf } from "./references.js";
-import { disputeOf, feeOf, minorUnits, paymentOf, refundOf } from "./states.js";
+import { disputeOf, feeOf, intentOf, minorUnits, paymentOf, refundOf } from "./states.js";
 
-/** What the webhook endpoint must subscribe to, and what the sweep lists. Stripe filters by at most 20 types. */
-export const EVENT_TYPES = [
-  "payment_intent.succeeded",
-  "payment_intent.canceled",
-  "payment_intent.processing",
-  "payment_intent.requires_action",
-  "payment_intent.payment_failed",
-  "payment_intent.amount_capturable_updated",
-  "checkout.session.completed",
-  "checkout.session.async_payment_succeeded",
-  "checkout.session.async_payment_failed",
-  "refund.created",
-  "refund.updated",
-  "refund.failed",
-  "charge.refunded",
-  "charge.refund.updated",
-  "charge.dispute.created",
-  "charge.dispute.updated",
-  "charge.dispute.closed",
-  "charge.dispute.funds_withdrawn",
-  "charge.dispute.funds_reinstated",
-] as const;
+/** Stripe keeps events for 30 days. The last of them is left to the sweep's own duration. */
+const EVENTS_KEPT = 29 * DAY;
+/** How long after it was made a refund may still fail, or a dispute be decided anew. */
+const CHANGES_WITHIN = 180 * DAY;
 
 const eventSchema = z.object({
   id: idSchema,
@@ -52,22 +36,35 @@ const chargeFeeSchema = balanceTransactionSchema.extend({
   type: z.enum(["charge", "payment"]),
   source: attachedSchema,
 });
+const takenChargeSchema = z.object({
+  type: chargeFeeSchema.shape.type,
+  source: chargeSchema.extend({ status: z.literal("succeeded"), captured: z.literal(true) }),
+});
 
 type Params = Stripe.PaginationParams & { created: Stripe.RangeQueryParam };
 
-export function sweepLists(api: StripeApi, markers: Markers): SweepList[] {
+export function sweepLists(api: StripeApi, markers: Markers, host: Host): SweepList[] {
   const list = (
     name: string,
     request: (sdk: Stripe, params: Params) => Promise<unknown>,
     sight: (item: unknown) => Sighting[],
+    changesWithin = 0,
   ): SweepList => ({
     name,
     always: name === "events",
     async page({ from, to }, cursor) {
-      const created = { gte: Math.floor(from / SECOND), lte: to === null ? undefined : Math.floor(to / SECOND) };
+      // Where the window's first events are gone, only the objects themselves can show what changed then.
+      const start = host.now() - from > EVENTS_KEPT ? Math.max(0, from - changesWithin) : from;
+      const created = { gte: Math.floor(start / SECOND), lte: to === null ? undefined : Math.floor(to / SECOND) };
       const params = { created, limit: PAGE_SIZE, starting_after: cursor ?? undefined };
       const page = await api.call(listSchema, (sdk) => request(sdk, params));
-      return { sightings: page.data.flatMap(sight), next: cursorAfter(page, cursor) };
+      // What is older than the window may be older than the books, so it counts only for a payment that is in them.
+      const sightings = page.data.flatMap((item) =>
+        Number(item.created) < Math.floor(from / SECOND)
+          ? sight(item).map((sighting) => ({ ...sighting, orderId: null }))
+          : sight(item),
+      );
+      return { sightings, next: cursorAfter(page, cursor) };
     },
   });
   const objects = (family: Family) => (item: unknown) => sightObject(family, item, markers);
@@ -75,7 +72,7 @@ export function sweepLists(api: StripeApi, markers: Markers): SweepList[] {
   return [
     list(
       "events",
-      (sdk, params) => sdk.events.list({ ...params, types: [...EVENT_TYPES] }),
+      (sdk, params) => sdk.events.list({ ...params, types: [...SWEPT_EVENT_TYPES] }),
       (item) => sightEvent(item, markers),
     ),
     list("payment_intents", (sdk, params) => sdk.paymentIntents.list(params), objects("payment_intent")),
@@ -84,11 +81,15 @@ export function sweepLists(api: StripeApi, markers: Markers): SweepList[] {
       (sdk, params) => sdk.checkout.sessions.list({ ...params, status: "complete" }),
       objects("session"),
     ),
-    list("refunds", (sdk, params) => sdk.refunds.list(params), objects("refund")),
-    list("disputes", (sdk, params) => sdk.disputes.list(params), objects("dispute")),
+    list("refunds", (sdk, params) => sdk.refunds.list(params), objects("refund"), CHANGES_WITHIN),
+    list("disputes", (sdk, params) => sdk.disputes.list(params), objects("dispute"), CHANGES_WITHIN),
     // With asynchronous capture a fee can be an hour late.
     {
-      ...list("fees", (sdk, params) => sdk.balanceTransactions.list({ ...params, expand: ["data.source"] }), sightFee),
+      ...list(
+        "fees",
+        (sdk, params) => sdk.balanceTransactions.list({ ...params, expand: ["data.source"] }),
+        (item) => [...sightCharge(item, markers), ...sightFee(item)],
+      ),
       lag: 2 * HOUR,
     },
   ];
@@ -100,15 +101,17 @@ function sightEvent(item: unknown, markers: Markers): Sighting[] {
   if (!parsed) return [];
   const { id, type, created, data } = parsed;
   const family = familyOf(type);
-  const event = { id, at: created * SECOND };
-  return family ? sightObject(family, data.object, markers).map((sighting) => ({ ...sighting, event })) : [];
+  if (!family) return [];
+  // An endpoint need not subscribe to Radar's events, so their absence is no sign of lost webhooks.
+  const event = family === "review" || family === "warning" ? undefined : { id, at: created * SECOND };
+  return sightObject(family, data.object, markers).map((sighting) => ({ ...sighting, event }));
 }
 
 function sightObject(family: Family, object: unknown, markers: Markers): Sighting[] {
   const hint = hintFrom(family, object, markers);
   if (hint.kind !== "hint") return [];
-  const { reference, orderId } = hint;
-  return [{ reference, orderId, shows: orUnclear(() => shownBy(family, object, reference)) }];
+  const { reference, orderId, lead } = hint;
+  return [{ reference, orderId, lead, shows: orUnclear(() => shownBy(family, object, reference)) }];
 }
 
 function shownBy(family: Family, object: unknown, paymentId: string): Sighting["shows"] {
@@ -127,7 +130,27 @@ function shownBy(family: Family, object: unknown, paymentId: string): Sighting["
     }
     case "session":
       return { kind: "checkout" };
+    case "review":
+    case "warning":
+      return { kind: "unclear" };
   }
+}
+
+/**
+ * The charge that a balance transaction comes from. No other list shows one that has no PaymentIntent, or whose
+ * PaymentIntent was made long before it was paid.
+ */
+function sightCharge(item: unknown, markers: Markers): Sighting[] {
+  const charge = takenChargeSchema.safeParse(item).data?.source;
+  const hint = charge && hintFrom("charge", charge, markers);
+  if (!charge || hint?.kind !== "hint") return [];
+  const { reference } = hint;
+  // A charge's metadata is a copy that later corrections do not reach, so it cannot say which order is meant now.
+  const orderId = hint.orderId === null ? null : undefined;
+  const intent = { ...intentOf(charge), id: reference };
+  return [
+    { reference, orderId, shows: orUnclear(() => ({ kind: "payment", payment: paymentOf(intent, charge.created) })) },
+  ];
 }
 
 function sightFee(item: unknown): Sighting[] {
@@ -142,3 +165,5 @@ function sightFee(item: unknown): Sighting[] {
     },
   ];
 }
+
+export { EVENT_TYPES } from "./event-types.js";

@@ -23,6 +23,7 @@ export const intentSchema = z.object({
   last_payment_error: z.unknown().optional(),
   metadata: metadataSchema,
   invoice: z.unknown().optional(),
+  review: linkSchema,
 });
 export type Intent = z.infer<typeof intentSchema>;
 
@@ -46,6 +47,8 @@ const chargeFields = {
   amount: unitsSchema.nullish(),
   created: secondsSchema.nullish(),
   balance_transaction: expanded(balanceTransactionSchema),
+  metadata: metadataSchema,
+  review: linkSchema,
 };
 export const wholeIntentSchema = intentSchema.extend({ latest_charge: expanded(z.object(chargeFields)) });
 
@@ -60,7 +63,6 @@ export const chargeSchema = z.object({
   refunded: z.boolean().nullish(),
   currency: currencySchema,
   livemode: z.boolean().optional(),
-  metadata: metadataSchema,
   invoice: z.unknown().optional(),
   payment_intent: linkSchema,
   disputed: z.boolean().nullish(),
@@ -72,6 +74,7 @@ export const sessionSchema = z.object({
   id: idSchema,
   mode: z.string().nullish(),
   status: z.string().nullish(),
+  amount_subtotal: unitsSchema.nullish(),
   amount_total: unitsSchema.nullish(),
   currency: currencySchema.nullish(),
   livemode: z.boolean().optional(),
@@ -82,7 +85,7 @@ export const sessionSchema = z.object({
 });
 export type Session = z.infer<typeof sessionSchema>;
 
-/** What leads from a refund or a dispute to its payment. */
+/** What leads from a refund, a dispute, a review or a warning to its payment. */
 export const attachedSchema = z.object({ id: idSchema, payment_intent: linkSchema, charge: linkSchema });
 
 const movementSchema = attachedSchema.extend({

@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import { SECOND } from "../../base/time.js";
-import { type Reading, Unreadable } from "../abilities.js";
+import { type Reading, Unreadable, understood } from "../abilities.js";
 import type { PaymentState } from "../facts.js";
-import type { Markers } from "../markers.js";
+import { type Markers, pageIdIn } from "../markers.js";
 import type { StripeApi } from "./api.js";
 import { claimOf } from "./claim.js";
 import {
@@ -17,17 +17,23 @@ import {
   sessionSchema,
   wholeIntentSchema,
 } from "./objects.js";
+import { findRadarObject, fraudWarningIn, isReviewOpen, leadOf } from "./radar.js";
 import { type Family, whereToLook } from "./references.js";
 import { findRelease } from "./releases.js";
-import { disputeOf, feeOf, intentOf, minorUnits, modeOf, paymentOf, refundOf } from "./states.js";
+import { checkoutOf, disputeOf, feeOf, intentOf, modeOf, paymentOf, refundOf } from "./states.js";
 
 type WholeIntent = z.infer<typeof wholeIntentSchema>;
 
-/** Reads a payment whole: four calls for one that has money, or fewer. */
-export async function readPayment(api: StripeApi, markers: Markers, reference: string): Promise<Reading> {
+/** Reads a payment whole: at most four calls for one that has money, and more only if it has been reviewed. */
+export async function readPayment(
+  api: StripeApi,
+  markers: Markers,
+  reference: string,
+  leads: readonly string[],
+): Promise<Reading> {
   const { families, id } = whereToLook(reference);
   for (const family of families) {
-    const reading = await new PaymentReader(api, markers, reference).read(family, id);
+    const reading = await new PaymentReader(api, markers, reference, leads).read(family, id);
     if (reading) return reading;
   }
   return { kind: "missing" };
@@ -38,6 +44,7 @@ class PaymentReader {
     private readonly api: StripeApi,
     private readonly markers: Markers,
     private readonly reference: string,
+    private readonly leads: readonly string[],
   ) {}
 
   async read(family: Family, id: string): Promise<Reading | null> {
@@ -58,14 +65,27 @@ class PaymentReader {
         );
         return charge && (this.aliasOf(charge) ?? this.fromLoneCharge(charge));
       }
-      default: {
+      case "refund":
+      case "dispute": {
         const attached = await api.find(attachedSchema, id, (sdk) =>
           family === "refund" ? sdk.refunds.retrieve(id) : sdk.disputes.retrieve(id),
         );
-        if (attached?.payment_intent) return { kind: "alias", paymentId: attached.payment_intent };
-        return attached && (attached.charge ? this.read("charge", attached.charge) : { kind: "foreign" });
+        return attached && this.paymentBehind(attached);
+      }
+      case "review":
+      case "warning": {
+        const object = await findRadarObject(api, family, id);
+        // The key may be kept from it, so this proves no fault in the set-up.
+        if (!object) return { kind: "foreign" };
+        const reading = await this.paymentBehind(understood(attachedSchema, object));
+        return reading?.kind === "alias" ? { ...reading, lead: leadOf(family, object) } : reading;
       }
     }
+  }
+
+  private async paymentBehind({ payment_intent, charge }: z.infer<typeof attachedSchema>): Promise<Reading | null> {
+    if (payment_intent) return { kind: "alias", paymentId: payment_intent };
+    return charge ? this.read("charge", charge) : { kind: "foreign" };
   }
 
   private aliasOf(object: Session | Charge): Reading | undefined {
@@ -87,15 +107,28 @@ class PaymentReader {
     const reading = await this.whole(claim.orderId, intent, filter, () =>
       api.all(disputeSchema, (sdk, page) => sdk.disputes.list({ ...filter, ...page })),
     );
-    if (viaSession?.kind === "ours" && viaSession.orderId !== claim.orderId) reading.rivalOrderId = viaSession.orderId;
     if (
-      session?.status === "complete" &&
-      session.currency === intent.currency &&
-      typeof session.amount_total === "number"
+      viaSession?.kind === "ours" &&
+      viaSession.orderId !== claim.orderId &&
+      !this.wasRelabelled(intent, claim.orderId)
     ) {
-      reading.payment.checkoutTotal = minorUnits(session.amount_total, intent.currency, "amount_total");
+      reading.rivalOrderId = viaSession.orderId;
+    }
+    reading.payment.pageId ??= pageIdIn(session?.metadata);
+    if (session?.status === "complete" && session.currency === intent.currency) {
+      Object.assign(reading.payment, checkoutOf(session, intent.currency));
     }
     return reading;
+  }
+
+  /**
+   * A charge keeps the metadata that its PaymentIntent had at the time. If that names another order, somebody has
+   * corrected the PaymentIntent since, and the Session is merely out of date.
+   */
+  private wasRelabelled({ latest_charge: charge }: WholeIntent, orderId: string): boolean {
+    if (!charge?.metadata) return false;
+    const original = claimOf(charge, this.markers);
+    return original.kind !== "ours" || original.orderId !== orderId;
   }
 
   private async fromLoneCharge(charge: Charge): Promise<Reading> {
@@ -120,7 +153,15 @@ class PaymentReader {
     if (total !== 0 || !currency)
       throw new Unreadable("a completed Checkout Session is not free, and has no PaymentIntent");
     const nothing = { amount: 0, held: 0, captured: 0, fee: null, checkoutTotal: 0 };
-    const payment: PaymentState = { id, status: "succeeded", currency, at: session.created * SECOND, ...nothing };
+    const page = { ...checkoutOf(session, currency), pageId: pageIdIn(session.metadata) };
+    const payment: PaymentState = {
+      id,
+      status: "succeeded",
+      currency,
+      at: session.created * SECOND,
+      ...nothing,
+      ...page,
+    };
     return { kind: "payment", orderId: claim.orderId, mode: modeOf(session), payment, refunds: [], disputes: [] };
   }
 
@@ -133,6 +174,10 @@ class PaymentReader {
     const { id, latest_charge: charge } = intent;
     const transaction = charge?.balance_transaction;
     const payment = paymentOf(intent, transaction?.created ?? charge?.created ?? intent.created);
+    // Before the refunds and disputes: a review that one of them closes must not be seen closed without it.
+    const review = intent.review ?? charge?.review;
+    if (review) payment.underReview = await isReviewOpen(this.api, review, intent.created, this.leads);
+    payment.fraudWarning = fraudWarningIn(this.leads);
     const reading = { kind: "payment", orderId, mode: modeOf(intent), payment } as const;
     // What was never captured cannot be refunded or disputed; a Refund on it is only the hold being let go.
     if (payment.captured === 0) return { ...reading, refunds: [], disputes: [] };

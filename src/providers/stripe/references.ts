@@ -1,5 +1,5 @@
 /** The kinds of Stripe object that lead to a payment. */
-export type Family = "payment_intent" | "session" | "charge" | "refund" | "dispute";
+export type Family = "payment_intent" | "session" | "charge" | "refund" | "dispute" | "review" | "warning";
 
 const FAMILIES = new Map<string, Family>([
   ["payment_intent", "payment_intent"],
@@ -9,6 +9,8 @@ const FAMILIES = new Map<string, Family>([
   ["refund", "refund"],
   ["charge.dispute", "dispute"],
   ["dispute", "dispute"],
+  ["review", "review"],
+  ["radar.early_fraud_warning", "warning"],
 ]);
 
 /** What an event of this type is about, if it is about money. Thin events put `v1.` first. */
@@ -23,7 +25,7 @@ export function referenceTo(family: Family, id: string): string {
 
 /** Where to look for a reference. An id's prefix only saves calls: one that is not known is looked for everywhere. */
 export function whereToLook(reference: string): { families: Family[]; id: string } {
-  const [, family, id] = /^(session|charge|refund|dispute):(.+)$/.exec(reference) ?? [];
+  const [, family, id] = /^(session|charge|refund|dispute|review|warning):(.+)$/.exec(reference) ?? [];
   if (family && id) return { families: [family as Family], id };
   if (reference.startsWith("pi_")) return { families: ["payment_intent"], id: reference };
   if (reference.startsWith("cs_")) return { families: ["session"], id: reference };

@@ -3,9 +3,9 @@ import { SECOND } from "../../base/time.js";
 import { type Money, sumOf } from "../../money/money.js";
 import { Unreadable } from "../abilities.js";
 import type { DisputeState, PaymentState, PaymentStatus, RefundState } from "../facts.js";
-import { refundTags } from "../markers.js";
+import { pageIdIn, refundTags } from "../markers.js";
 import { fromStripeAmount } from "./amounts.js";
-import type { BalanceTransaction, Charge, Dispute, Intent, Refund } from "./objects.js";
+import type { BalanceTransaction, Charge, Dispute, Intent, Refund, Session } from "./objects.js";
 
 // From Stripe's objects to the facts that the books understand.
 
@@ -52,7 +52,22 @@ export function paymentOf(intent: Intent, seconds: number): PaymentState {
     captured,
     fee: null,
     checkoutTotal: null,
+    pageId: pageIdIn(intent.metadata),
+    awaitsBuyer: (status === "pending" && intent.status.startsWith("requires_")) || undefined,
     at: seconds * SECOND,
+  };
+}
+
+/** What a completed Session tells of its payment. */
+export function checkoutOf(
+  { amount_total: total, amount_subtotal: subtotal, created }: Session,
+  currency: string,
+): Partial<Pick<PaymentState, "checkoutTotal" | "checkoutSubtotal" | "checkoutAt">> {
+  if (typeof total !== "number") return {};
+  return {
+    checkoutTotal: minorUnits(total, currency, "amount_total"),
+    checkoutSubtotal: minorUnits(subtotal ?? total, currency, "amount_subtotal"),
+    checkoutAt: created * SECOND,
   };
 }
 

@@ -1,18 +1,21 @@
 import * as z from "zod";
-import { DAY } from "../../base/time.js";
+import { idSchema } from "../../base/input.js";
+import { DAY, SECOND } from "../../base/time.js";
 import { formatMoney, type Money } from "../../money/money.js";
-import type { CheckoutRequest, Declined, Refunder } from "../abilities.js";
-import { paymentMetadata, refundMetadata } from "../markers.js";
+import type { CheckoutRequest, Declined, MadePage, Refunder } from "../abilities.js";
+import { pageMetadata, refundMetadata } from "../markers.js";
 import { pageTitle, pageUrlSchema } from "../payment-pages.js";
 import { toStripeAmount } from "./amounts.js";
 import type { StripeApi } from "./api.js";
-import { refundSchema } from "./objects.js";
+import { refundSchema, secondsSchema } from "./objects.js";
 import { isChargeId } from "./references.js";
 import { refundOf } from "./states.js";
 
 /** With one of these and an error of Stripe's own, the call was certainly not carried out. */
 const DEFINITE_STATUSES = [400, 401, 402, 403, 404];
 const MAX_NAME_LENGTH = 250;
+
+const madeSessionSchema = z.object({ id: idSchema, url: pageUrlSchema, expires_at: secondsSchema });
 
 async function write<Made>(
   api: StripeApi,
@@ -34,17 +37,13 @@ async function write<Made>(
   }
 }
 
-export function createCheckout(
-  api: StripeApi,
-  shop: string,
-  request: CheckoutRequest,
-): Promise<{ kind: "made"; url: string } | Declined> {
+export function createCheckout(api: StripeApi, shop: string, request: CheckoutRequest): Promise<MadePage | Declined> {
   // A Session's metadata does not reach its PaymentIntent, so both are given it.
-  const metadata = paymentMetadata(shop, request.orderId);
+  const metadata = pageMetadata(shop, request);
   const name = pageTitle(request, MAX_NAME_LENGTH);
   return write(api, request, async (amount) => {
     const price_data = { currency: request.currency.toLowerCase(), unit_amount: amount, product_data: { name } };
-    const { url } = await api.call(z.object({ url: pageUrlSchema }), (sdk) =>
+    const { id, url, expires_at } = await api.call(madeSessionSchema, (sdk) =>
       sdk.checkout.sessions.create({
         mode: "payment",
         line_items: [{ quantity: 1, price_data }],
@@ -55,7 +54,7 @@ export function createCheckout(
         payment_intent_data: { metadata },
       }),
     );
-    return { kind: "made", url } as const;
+    return { kind: "made", id, url, expiresAt: expires_at * SECOND } as const;
   });
 }
 

@@ -7,11 +7,13 @@ import {
   type Charge,
   type Dispute,
   type Endpoint,
+  type FraudWarning,
   idOf,
   type PaymentIntent,
   type Ref,
   type Refund,
   type RefundStatus,
+  type Review,
   type Session,
   type SnapshotEvent,
   type Stored,
@@ -26,6 +28,10 @@ export interface Settings {
   eventForm: "snapshot" | "thin" | "both";
   /** The status of a new refund. */
   refundStatus: RefundStatus;
+  /** False answers 403 for reviews and early fraud warnings, as Stripe does to a restricted key without them. */
+  keyReadsRadar: boolean;
+  /** Whether a payment's `review` stays set once the review has closed. Stripe's documentation does not say. */
+  keepsClosedReview: boolean;
 }
 
 /** Everything that one Stripe account holds. */
@@ -35,6 +41,8 @@ export class Account {
   readonly sessions = new Collection<Session>("checkout.session", "/v1/checkout/sessions");
   readonly refunds = new Collection<Refund>("refund", "/v1/refunds");
   readonly disputes = new Collection<Dispute>("dispute", "/v1/disputes");
+  readonly reviews = new Collection<Review>("review", "/v1/reviews");
+  readonly warnings = new Collection<FraudWarning>("radar.early_fraud_warning", "/v1/radar/early_fraud_warnings");
   readonly transactions = new Collection<BalanceTransaction>("balance_transaction", "/v1/balance_transactions");
   readonly events = new Collection<SnapshotEvent>("event", "/v1/events");
   readonly endpoints = new Collection<Endpoint>("webhook_endpoint", "/v1/webhook_endpoints");
@@ -74,7 +82,7 @@ export class Account {
     return `${this.#linkable().find(({ kind }) => kind === object.object)?.url}/${object.id}`;
   }
 
-  /** The PaymentIntent itself, or the one behind a Session, charge, refund or dispute. */
+  /** The PaymentIntent itself, or the one behind a Session, charge, refund, dispute, review or warning. */
   intentOf(ref: Ref): PaymentIntent {
     const object = this.find(ref);
     const id = object && "payment_intent" in object ? object.payment_intent : object?.id;
@@ -89,6 +97,7 @@ export class Account {
   }
 
   #linkable(): Pick<Collection<Stored>, "kind" | "url" | "find">[] {
-    return [this.intents, this.charges, this.sessions, this.refunds, this.disputes, this.transactions];
+    const { intents, charges, sessions, refunds, disputes, transactions, reviews, warnings } = this;
+    return [intents, charges, sessions, refunds, disputes, transactions, reviews, warnings];
   }
 }

@@ -23,6 +23,10 @@ export interface SessionOptions {
 export interface Completion extends Attempt {
   /** What the customer pays after discounts, tax and shipping; 0 makes the order free. */
   total?: number;
+  /** Instead of `total`: what a promotion code takes off the subtotal. */
+  discount?: number;
+  /** Instead of `total`: what is added to the subtotal. */
+  tax?: number;
 }
 
 export class Checkout {
@@ -31,6 +35,7 @@ export class Checkout {
   readonly #payments: Payments;
   readonly #pageUrl: string;
   readonly #intentOptions = new Map<string, SessionOptions["intent"]>();
+  readonly #unfinished = new Set<Session>();
 
   constructor(account: Account, events: Events, payments: Payments, pageUrl: string) {
     this.#account = account;
@@ -40,11 +45,13 @@ export class Checkout {
   }
 
   get(session: Ref): Session {
+    this.expireOverdue();
     return this.#account.sessions.get(session);
   }
 
   /** Oldest first. */
   all(): readonly Session[] {
+    this.expireOverdue();
     return this.#account.sessions.all();
   }
 
@@ -58,7 +65,7 @@ export class Checkout {
     const { livemode } = this.#account;
     const stamp = this.#account.stamp("checkout.session", livemode ? "cs_live" : "cs_test");
     this.#intentOptions.set(stamp.id, options.intent);
-    return this.#account.sessions.add({
+    const session = this.#account.sessions.add({
       ...stamp,
       amount_subtotal: options.amount,
       amount_total: options.amount,
@@ -75,16 +82,24 @@ export class Checkout {
       payment_status: "unpaid",
       status: "open",
       success_url: options.success_url ?? null,
+      total_details: { amount_discount: 0, amount_shipping: 0, amount_tax: 0 },
       url: `${this.#pageUrl}/${stamp.id}`,
     });
+    this.#unfinished.add(session);
+    return session;
   }
 
-  /** The customer submits the page. After a `decline` the Session stays open for another try. */
+  /** The customer submits the page. After a `decline` or a `challenge` the Session stays open for another try. */
   complete(ref: Ref, completion: Completion = {}): Session {
     const session = this.#open(ref);
-    const { total = session.amount_total } = completion;
+    const { discount = session.total_details.amount_discount, tax = session.total_details.amount_tax } = completion;
+    const { total = session.amount_subtotal - discount + tax } = completion;
     if (total !== 0 || session.payment_intent) requireAmount(total, "total");
     session.amount_total = total;
+    // A `total` that was given shows as the discount or the tax that leads to it.
+    const amount_discount = Math.max(discount, session.amount_subtotal + tax - total);
+    const amount_tax = total - session.amount_subtotal + amount_discount;
+    session.total_details = { amount_discount, amount_shipping: 0, amount_tax };
     if (total === 0) {
       session.payment_status = "no_payment_required";
       return this.#close(session, "complete");
@@ -92,14 +107,23 @@ export class Checkout {
     const intent = this.#payments.get(session.payment_intent ?? this.#createIntent(session));
     intent.amount = total;
     this.#payments.confirm(intent, completion);
-    if (completion.decline) return session;
+    if (completion.decline || completion.challenge) return session;
     if (intent.status === "succeeded") session.payment_status = "paid";
     return this.#close(session, "complete");
   }
 
-  /** The customer never comes back. */
+  /** Ends an open Session now. It also ends by itself at `expires_at`, which is after 24 hours unless given. */
   expire(ref: Ref): Session {
-    const session = this.#open(ref);
+    return this.#expire(this.#open(ref));
+  }
+
+  /** @internal The fake has no timers, so Sessions expire when somebody next looks. */
+  expireOverdue(): void {
+    const now = this.#account.seconds();
+    for (const session of this.#unfinished) if (session.expires_at <= now) this.#expire(session);
+  }
+
+  #expire(session: Session): Session {
     if (session.payment_intent && this.#payments.get(session).status !== "canceled") {
       this.#payments.cancel(session, { expired: true });
     }
@@ -128,6 +152,7 @@ export class Checkout {
   #close(session: Session, status: "complete" | "expired"): Session {
     session.status = status;
     session.url = null;
+    this.#unfinished.delete(session);
     this.#events.emit(`checkout.session.${status === "complete" ? "completed" : status}`, session);
     return session;
   }

@@ -3,6 +3,7 @@ import type { Balance } from "./balance.js";
 import { Refusal, requireAmount } from "./errors.js";
 import type { Events } from "./events.js";
 import type { Dispute, Ref } from "./objects.js";
+import type { Radar } from "./radar.js";
 import { isWithdrawn } from "./totals.js";
 
 export interface DisputeOptions {
@@ -20,12 +21,14 @@ export class Disputes {
   readonly #account: Account;
   readonly #events: Events;
   readonly #balance: Balance;
+  readonly #radar: Radar;
   readonly #fees = new Map<string, number>();
 
-  constructor(account: Account, events: Events, balance: Balance) {
+  constructor(account: Account, events: Events, balance: Balance, radar: Radar) {
     this.#account = account;
     this.#events = events;
     this.#balance = balance;
+    this.#radar = radar;
   }
 
   /** A payment's disputes, oldest first. */
@@ -103,6 +106,7 @@ export class Disputes {
     if (moves) this.#moveMoney(dispute, withdrawn);
     this.#events.emit(`charge.dispute.${event}`, dispute, previous);
     if (moves) this.#events.emit(`charge.dispute.funds_${withdrawn ? "withdrawn" : "reinstated"}`, dispute);
+    if (event === "created") this.#radar.settle(dispute, "disputed");
     return dispute;
   }
 

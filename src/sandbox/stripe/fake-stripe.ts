@@ -13,13 +13,14 @@ import { Events } from "./events.js";
 import { editMetadata } from "./metadata.js";
 import type { Endpoint, Metadata, Ref, SnapshotEvent, StripeEvent } from "./objects.js";
 import { Payments } from "./payments.js";
+import { Radar } from "./radar.js";
 import { Refunds } from "./refunds.js";
 import { type Totals, totalsOf } from "./totals.js";
 import { CURRENT_VERSION } from "./versions.js";
 
 export interface FakeStripeOptions extends Partial<World>, Partial<Settings> {
   webhookSecret: string;
-  /** The one key that the API takes. Unless given, any secret or restricted key of the account's mode will do. */
+  /** The key that the API takes, with those of `addKey`. Unless given, any key of the account's mode will do. */
   secretKey?: string;
   livemode?: boolean;
   /** Receives each signed webhook. */
@@ -40,15 +41,18 @@ export class FakeStripe extends FakeServer {
   readonly checkout: Checkout;
   readonly refunds: Refunds;
   readonly disputes: Disputes;
+  readonly radar: Radar;
   readonly webhooks: WebhookQueue<StripeEvent>;
   readonly settings: Settings;
   readonly #account: Account;
   readonly #events: Events;
+  readonly #router: Router;
 
   constructor(options: FakeStripeOptions) {
     const { apiVersion = CURRENT_VERSION, eventForm = "snapshot", refundStatus = "succeeded" } = options;
+    const { keyReadsRadar = true, keepsClosedReview = true } = options;
     const world = worldOf(options);
-    const settings = { apiVersion, eventForm, refundStatus };
+    const settings = { apiVersion, eventForm, refundStatus, keyReadsRadar, keepsClosedReview };
     const account = new Account(world, options.livemode ?? false, settings);
     const router = new Router(account, options.secretKey);
     super(world, usualError, router.serve, options.logCalls);
@@ -61,15 +65,18 @@ export class FakeStripe extends FakeServer {
     const balance = new Balance(account);
     this.#account = account;
     this.#events = events;
-    this.refunds = new Refunds(account, events, balance);
-    this.payments = new Payments(account, events, balance, this.refunds);
+    this.#router = router;
+    this.radar = new Radar(account, events);
+    this.refunds = new Refunds(account, events, balance, this.radar);
+    this.payments = new Payments(account, events, balance, this.refunds, this.radar);
     const { checkoutUrl = "https://checkout.stripe.invalid/c/pay" } = options;
     this.checkout = new Checkout(account, events, this.payments, checkoutUrl);
-    this.disputes = new Disputes(account, events, balance);
+    this.disputes = new Disputes(account, events, balance, this.radar);
     this.webhooks = events.queue;
     this.webhooks.receiver = options.deliver;
     this.webhooks.automatic = options.autoDeliver ?? false;
 
+    router.catchUp = () => this.checkout.expireOverdue();
     addReads(router, account);
     addPaymentWrites(router, account, this.payments);
     addCheckoutWrites(router, account, this.checkout);
@@ -83,6 +90,13 @@ export class FakeStripe extends FakeServer {
 
   totals(payment: Ref): Totals {
     return totalsOf(this.#account, payment);
+  }
+
+  /** Makes one more key of this account. The earlier ones go on working. */
+  addKey(): string {
+    const key = this.#account.id(this.#account.livemode ? "rk_live" : "rk_test");
+    this.#router.otherKeys.add(key);
+    return key;
   }
 
   /** Staff edit the metadata of any one object. An empty value removes its key. */

@@ -18,7 +18,7 @@ export function merged(metadata: Metadata, changes: Metadata): Metadata {
 export function editMetadata(account: Account, events: Events, ref: Ref, changes: Metadata): void {
   const object = account.find(ref);
   if (!object || !("metadata" in object)) throw missing("object", idOf(ref));
-  const subject = object as Subject;
+  const subject = object as Extract<Subject, { metadata: Metadata }>;
   const { metadata } = subject;
   subject.metadata = merged(metadata, changes);
   const type = UPDATED[subject.object];

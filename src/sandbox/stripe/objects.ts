@@ -39,6 +39,8 @@ export interface PaymentIntent
   customer: string | null;
   latest_charge: string | null;
   metadata: Metadata;
+  next_action: Pick<Stripe.PaymentIntent.NextAction, "type"> | null;
+  review: string | null;
 }
 
 export interface Charge
@@ -63,6 +65,7 @@ export interface Charge
   metadata: Metadata;
   payment_intent: string;
   payment_method_details: { type: string };
+  review: string | null;
 }
 
 export interface Session
@@ -86,6 +89,19 @@ export interface Session
   customer: string | null;
   metadata: Metadata;
   payment_intent: string | null;
+  total_details: Pick<Stripe.Checkout.Session.TotalDetails, "amount_discount" | "amount_shipping" | "amount_tax">;
+}
+
+export interface Review
+  extends Pick<Stripe.Review, keyof Stored | "closed_reason" | "livemode" | "open" | "opened_reason" | "reason"> {
+  charge: string;
+  payment_intent: string;
+}
+
+export interface FraudWarning
+  extends Pick<Stripe.Radar.EarlyFraudWarning, keyof Stored | "actionable" | "fraud_type" | "livemode"> {
+  charge: string;
+  payment_intent: string;
 }
 
 export type RefundStatus = "requires_action" | "pending" | "succeeded" | "failed" | "canceled";
@@ -131,7 +147,7 @@ export type Endpoint = Pick<
   keyof Stored | "api_version" | "application" | "description" | "enabled_events" | "livemode" | "status" | "url"
 > & { metadata: Metadata };
 
-export type Subject = PaymentIntent | Charge | Session | Refund | Dispute;
+export type Subject = PaymentIntent | Charge | Session | Refund | Dispute | Review | FraudWarning;
 
 /** The API call behind an event; both null when there was none. */
 export interface Cause {

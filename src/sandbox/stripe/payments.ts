@@ -3,6 +3,7 @@ import type { Balance, Terms } from "./balance.js";
 import { Refusal, requireAmount } from "./errors.js";
 import type { Events } from "./events.js";
 import type { Charge, Metadata, PaymentIntent, Ref } from "./objects.js";
+import type { Radar } from "./radar.js";
 import type { Refunds } from "./refunds.js";
 import { BASIL } from "./versions.js";
 
@@ -19,10 +20,17 @@ export interface IntentOptions {
 }
 
 export interface Attempt extends Terms {
-  /** `card` unless given. Other methods get `py_` and `pyr_` ids; `delayed` waits for `succeed` or `fail`. */
-  method?: "card" | "wallet" | "delayed";
+  /**
+   * `card` unless given. Other methods get `py_` and `pyr_` ids. `delayed` is a bank debit, and `voucher` a slip that
+   * the customer has yet to pay; both wait for `succeed` or `fail`.
+   */
+  method?: "card" | "wallet" | "delayed" | "voucher";
   /** The attempt fails; `confirm` tries again. */
   decline?: boolean;
+  /** The bank asks for 3-D Secure, and the customer leaves it unanswered; `confirm` tries again. */
+  challenge?: boolean;
+  /** A Radar rule places the payment in review. */
+  review?: boolean;
 }
 
 export interface Release {
@@ -30,8 +38,9 @@ export interface Release {
   beforeBasil?: boolean;
 }
 
-const METHOD_TYPES = { card: "card", wallet: "paypal", delayed: "sepa_debit" };
-const CANCELLABLE = ["requires_payment_method", "requires_capture"];
+const METHOD_TYPES = { card: "card", wallet: "paypal", delayed: "sepa_debit", voucher: "boleto" };
+const CANCELLABLE = ["requires_payment_method", "requires_action", "requires_capture"];
+const VOUCHER = "boleto_display_details";
 
 /** The life of a PaymentIntent. A payment is named by its intent, or by its Session or charge. */
 export class Payments {
@@ -39,12 +48,16 @@ export class Payments {
   readonly #events: Events;
   readonly #balance: Balance;
   readonly #refunds: Refunds;
+  readonly #radar: Radar;
+  /** How each unpaid voucher will be paid, by its intent's id. */
+  readonly #vouchers = new Map<string, Attempt>();
 
-  constructor(account: Account, events: Events, balance: Balance, refunds: Refunds) {
+  constructor(account: Account, events: Events, balance: Balance, refunds: Refunds, radar: Radar) {
     this.#account = account;
     this.#events = events;
     this.#balance = balance;
     this.#refunds = refunds;
+    this.#radar = radar;
   }
 
   get(payment: Ref): PaymentIntent {
@@ -81,8 +94,10 @@ export class Payments {
       latest_charge: null,
       livemode: this.#account.livemode,
       metadata: { ...options.metadata },
+      next_action: null,
       payment_method_types: Object.values(METHOD_TYPES),
       receipt_email: options.receipt_email ?? null,
+      review: null,
       status: "requires_payment_method",
     });
     this.#events.emit("payment_intent.created", intent);
@@ -91,27 +106,33 @@ export class Payments {
 
   /** The customer tries to pay, for the first time or after a failure. */
   confirm(payment: Ref, attempt: Attempt = {}): PaymentIntent {
-    const intent = this.#expect(payment, "requires_payment_method");
-    const charge = this.#addCharge(intent, attempt);
-    intent.latest_charge = charge.id;
+    const intent = this.#expect(payment, "requires_payment_method", "requires_action");
     intent.last_payment_error = null;
+    if (attempt.challenge) return this.#askCustomer(intent, "use_stripe_sdk");
+    if (attempt.method === "voucher" && !attempt.decline) {
+      this.#vouchers.set(intent.id, attempt);
+      return this.#askCustomer(intent, VOUCHER);
+    }
+    const charge = this.#addCharge(intent, attempt);
     if (attempt.decline) return this.#fail(intent, charge, "card_declined");
+    if (attempt.review) this.#radar.openReview(intent, "rule");
     if (attempt.method !== "delayed") return this.#authorise(intent, charge);
     intent.status = "processing";
     return this.#announce(intent, "processing", charge, "pending");
   }
 
-  /** A delayed method's money arrives. */
+  /** The money of a delayed method or a voucher arrives. */
   succeed(payment: Ref): PaymentIntent {
-    const intent = this.#expect(payment, "processing");
-    this.#authorise(intent, this.#charge(intent));
+    const intent = this.get(payment);
+    this.#authorise(intent, this.#awaitedCharge(intent));
     return this.#tellSession(intent, true);
   }
 
-  /** A delayed method fails. */
+  /** A delayed method fails, or a voucher lapses. */
   fail(payment: Ref, code = "insufficient_funds"): PaymentIntent {
-    const intent = this.#expect(payment, "processing");
-    this.#fail(intent, this.#charge(intent), code);
+    const intent = this.get(payment);
+    this.#fail(intent, this.#awaitedCharge(intent), code);
+    this.#radar.closeReview(intent, "payment_never_settled");
     return this.#tellSession(intent, false);
   }
 
@@ -134,6 +155,7 @@ export class Payments {
     const intent = this.#expect(payment, ...CANCELLABLE);
     const held = intent.status === "requires_capture" ? this.#charge(intent) : undefined;
     intent.status = "canceled";
+    intent.next_action = null;
     intent.amount_capturable = 0;
     intent.canceled_at = this.#account.seconds();
     intent.cancellation_reason = options.expired ? "automatic" : (options.reason ?? null);
@@ -142,6 +164,7 @@ export class Payments {
     }
     if (held && options.expired) this.#events.emit("charge.expired", held);
     this.#events.emit("payment_intent.canceled", intent);
+    this.#radar.closeReview(intent, "canceled");
     return intent;
   }
 
@@ -153,6 +176,18 @@ export class Payments {
     charge.balance_transaction = this.#balance.bookCharge(charge, fee);
     this.#events.emit("charge.updated", charge, { balance_transaction: null });
     return intent;
+  }
+
+  #askCustomer(intent: PaymentIntent, type: string): PaymentIntent {
+    intent.status = "requires_action";
+    intent.next_action = { type };
+    this.#events.emit("payment_intent.requires_action", intent);
+    return intent;
+  }
+
+  #awaitedCharge(intent: PaymentIntent): Charge {
+    const voucher = intent.next_action?.type === VOUCHER && this.#vouchers.get(intent.id);
+    return voucher ? this.#addCharge(intent, voucher) : this.#charge(this.#expect(intent, "processing"));
   }
 
   #addCharge(intent: PaymentIntent, { method = "card", fee, feeLate, settlement }: Attempt): Charge {
@@ -176,8 +211,11 @@ export class Payments {
       payment_method_details: { type: METHOD_TYPES[method] },
       receipt_email: intent.receipt_email,
       refunded: false,
+      review: null,
       status: "pending",
     };
+    intent.latest_charge = charge.id;
+    intent.next_action = null;
     this.#balance.terms.set(charge.id, { fee, feeLate, settlement });
     return this.#account.charges.add(charge, intent.id);
   }

@@ -3,6 +3,7 @@ import { type Balance, isCard } from "./balance.js";
 import { Refusal, requireAmount } from "./errors.js";
 import type { Events } from "./events.js";
 import type { Charge, Metadata, Ref, Refund, RefundStatus } from "./objects.js";
+import type { Radar } from "./radar.js";
 import { refundsOf, totalsOf } from "./totals.js";
 
 export interface RefundOptions {
@@ -25,11 +26,13 @@ export class Refunds {
   readonly #account: Account;
   readonly #events: Events;
   readonly #balance: Balance;
+  readonly #radar: Radar;
 
-  constructor(account: Account, events: Events, balance: Balance) {
+  constructor(account: Account, events: Events, balance: Balance, radar: Radar) {
     this.#account = account;
     this.#events = events;
     this.#balance = balance;
+    this.#radar = radar;
   }
 
   /** A payment's refunds, oldest first, without those that only stand for a released hold. */
@@ -37,7 +40,7 @@ export class Refunds {
     return refundsOf(this.#account, payment);
   }
 
-  /** Refunds as staff do in the dashboard. */
+  /** Refunds as staff do in the dashboard. Refunding all of a payment closes its review. */
   create(payment: Ref, options: RefundOptions = {}): Refund {
     if (options.amount !== undefined) requireAmount(options.amount);
     const charge = this.#account.charges.find(payment) ?? this.#account.chargeOf(payment);
@@ -64,6 +67,7 @@ export class Refunds {
     this.#enter(refund, status);
     this.#announce(charge, refund);
     if (status === "failed") this.#events.emit("refund.failed", refund);
+    if (charge.refunded) this.#radar.settle(charge, options.reason === "fraudulent" ? "refunded_as_fraud" : "refunded");
     return refund;
   }
 

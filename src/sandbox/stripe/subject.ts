@@ -3,12 +3,13 @@ import { DAY } from "../../base/time.js";
 import type { DisputeState, PaymentStatus } from "../../providers/facts.js";
 import { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "../../providers/provider.js";
 import { type StripeOptions, stripe } from "../../providers/stripe/index.js";
-import type { FakeAccount, PaymentTruth, Purchase, RefundOutcome, Subject } from "../conformance/subject.js";
+import type { FakeAccount, PageTruth, PaymentTruth, Purchase, RefundOutcome, Subject } from "../conformance/subject.js";
 import type { World } from "../fake/world.js";
 import { FakeStripe } from "./fake-stripe.js";
-import type { PaymentIntent, RefundStatus, SnapshotEvent } from "./objects.js";
+import type { PaymentIntent, RefundStatus, Session, SnapshotEvent } from "./objects.js";
 
 const WEBHOOK_SECRET = "whsec_secretOfTheFakeStripeAccount";
+const CHECKOUT_URL = "https://checkout.stripe.invalid/c/pay";
 
 const OUTCOMES: Record<RefundStatus, RefundOutcome> = {
   requires_action: "pending",
@@ -20,6 +21,7 @@ const OUTCOMES: Record<RefundStatus, RefundOutcome> = {
 
 const PAYMENT_STATUSES: Record<string, PaymentStatus> = {
   requires_payment_method: "failed",
+  requires_action: "pending",
   processing: "pending",
   requires_capture: "authorized",
   canceled: "canceled",
@@ -53,7 +55,13 @@ export const stripeSubject: Subject<StripeOptions> = {
 function openAccount(world: World, mode: Mode): StripeAccount {
   const livemode = mode === "live";
   const secretKey = `sk_${mode}_keyOfTheFakeStripeAccount`;
-  const fake = new FakeStripe({ ...world, livemode, secretKey, webhookSecret: WEBHOOK_SECRET });
+  const fake = new FakeStripe({
+    ...world,
+    livemode,
+    secretKey,
+    webhookSecret: WEBHOOK_SECRET,
+    checkoutUrl: CHECKOUT_URL,
+  });
   return {
     fake,
     options: (apiUrl) => ({ apiUrl, secretKey, webhookSecret: WEBHOOK_SECRET, readsPerSecond: 1_000_000 }),
@@ -70,7 +78,17 @@ function openAccount(world: World, mode: Mode): StripeAccount {
       else fake.payments.fail(paymentId);
     },
     async payAt(url) {
-      fake.checkout.complete(url.slice(url.lastIndexOf("/") + 1));
+      const session = fake.checkout.get(url.slice(url.lastIndexOf("/") + 1));
+      if (session.status !== "open") return false;
+      fake.checkout.complete(session);
+      return true;
+    },
+    pages: () => fake.checkout.all().map(pageOf),
+    relabel: (paymentId, orderId) => fake.editMetadata(paymentId, { [ORDER_KEY]: orderId }),
+    openReview: (paymentId) => void fake.radar.openReview(paymentId),
+    closeReview(paymentId, outcome) {
+      if (outcome === "approved") fake.radar.approve(paymentId);
+      else fake.refunds.create(paymentId);
     },
     refund: (paymentId, amount) => fake.refunds.create(paymentId, { amount }).id,
     setRefundOutcome(outcome) {
@@ -122,6 +140,18 @@ function pay(fake: FakeStripe, { shop, orderId, amount, currency, outcome, other
   return intent;
 }
 
+function pageOf({ id, metadata, amount_subtotal, currency, status, payment_intent }: Session): PageTruth {
+  return {
+    // A Session's own `url` is null once it has ended.
+    url: `${CHECKOUT_URL}/${id}`,
+    orderId: metadata[ORDER_KEY] ?? null,
+    amount: amount_subtotal,
+    currency: currency.toUpperCase(),
+    payable: status === "open",
+    paymentId: status === "complete" ? (payment_intent ?? id) : null,
+  };
+}
+
 function truthOf(fake: FakeStripe, intent: PaymentIntent): PaymentTruth {
   const { currency, captured, held, fee, disputed } = fake.totals(intent);
   return {
@@ -139,6 +169,7 @@ function truthOf(fake: FakeStripe, intent: PaymentIntent): PaymentTruth {
       status: OUTCOMES[status],
     })),
     disputed,
+    underReview: fake.radar.openReviewOf(intent) !== undefined,
     status: PAYMENT_STATUSES[intent.status],
     disputes: fake.disputes.of(intent).map(({ id, status, amount, balance_transactions: moves }) => ({
       id,

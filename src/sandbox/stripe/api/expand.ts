@@ -10,17 +10,20 @@ const NOT_KEPT = { customer: [], payment_method: [] };
 
 /** For each kind of object, the kinds that each of its fields can lead to. */
 const LINKS: Record<string, Record<string, string[]>> = {
-  payment_intent: { ...NOT_KEPT, latest_charge: ["charge"] },
+  payment_intent: { ...NOT_KEPT, latest_charge: ["charge"], review: ["review"] },
   charge: {
     customer: [],
     balance_transaction: TRANSACTION,
     failure_balance_transaction: TRANSACTION,
     payment_intent: ["payment_intent"],
     refunds: [listOf("refund")],
+    review: ["review"],
   },
   "checkout.session": { customer: [], payment_intent: ["payment_intent"] },
   refund: { ...NOT_KEPT, ...OF_PAYMENT, balance_transaction: TRANSACTION, failure_balance_transaction: TRANSACTION },
   dispute: { ...OF_PAYMENT, balance_transactions: TRANSACTION },
+  review: OF_PAYMENT,
+  "radar.early_fraud_warning": OF_PAYMENT,
   balance_transaction: { source: ["charge", "refund", "dispute"] },
 };
 

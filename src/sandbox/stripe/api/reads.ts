@@ -19,6 +19,8 @@ export function addReads(router: Router, account: Account): void {
   addResource(router, account.disputes, ofPayment, {});
   addResource(router, account.transactions, { source: filter }, { currency: filter, type: filter });
   addResource(router, account.endpoints, {}, {});
+  addResource(router, account.warnings, ofPayment, {});
+  addReviews(router, account);
   addEvents(router, account);
 }
 
@@ -33,6 +35,14 @@ function addResource<T extends Stored>(router: Router, items: Collection<T>, own
     const owner = given.find(([name]) => name in owners)?.[1];
     return items.page(query, owner, (item) => given.every(([name, value]) => Reflect.get(item, name) === value));
   });
+}
+
+/** A closed review can be retrieved, but is not listed. */
+function addReviews(router: Router, { reviews }: Account): void {
+  router.on("GET", `${reviews.url}/:id`, reviews.kind, {}, (_, id) => reviews.get(id));
+  router.on("GET", reviews.url, listOf(reviews.kind), paging, (query) =>
+    reviews.page(query, undefined, ({ open }) => open),
+  );
 }
 
 function addEvents(router: Router, account: Account): void {

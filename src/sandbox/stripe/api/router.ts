@@ -15,6 +15,10 @@ export class Router {
   readonly #account: Account;
   readonly #idempotency: Idempotency;
   readonly serve: Api = (request, exchange) => this.#app.fetch(request, exchange);
+  /** Taken besides `secretKey`. */
+  readonly otherKeys = new Set<string>();
+  /** Runs before each call, for what the passing of time has changed. */
+  catchUp: () => void = () => {};
 
   constructor(account: Account, secretKey: string | undefined) {
     this.#account = account;
@@ -22,7 +26,11 @@ export class Router {
     const anyKey = account.livemode ? /^[sr]k_live_/ : /^[sr]k_test_/;
     this.#app.use(async (c, next) => {
       const key = c.env.call.headers.authorization?.match(/^Bearer (.+)$/)?.[1] ?? "";
-      if (secretKey === undefined ? !anyKey.test(key) : key !== secretKey) return usualError(401);
+      const known = secretKey === undefined ? anyKey.test(key) : key === secretKey || this.otherKeys.has(key);
+      if (!known) return usualError(401);
+      const ofRadar = [account.reviews, account.warnings].some(({ url }) => c.req.path.startsWith(url));
+      if (ofRadar && !account.settings.keyReadsRadar) return usualError(403);
+      this.catchUp();
       c.set("requestId", account.id("req"));
       await next();
       c.res.headers.set("request-id", c.get("requestId"));
@@ -50,6 +58,10 @@ export class Router {
       const params = check(schema, given);
       const { expand = [] } = check(expansion, form);
       for (const wanted of expand) checkExpansion(kind, wanted);
+      // To expand a link, the key must be allowed to read what it leads to.
+      if (!account.settings.keyReadsRadar && expand.some((path) => path.split(".").includes("review"))) {
+        return usualError(403);
+      }
       const key = (method === "POST" && call.headers["idempotency-key"]) || null;
       const apiVersion = call.headers["stripe-version"];
       const execute = async (): Promise<Response> => {
