@@ -43,9 +43,9 @@ module.exports = {
       severity: "error",
       from: {
         path: "^src/",
-        pathNot: `${within(layers[0])}|^src/store/(sqlite|sqlite-checkpoints|postgres|postgres-feed)\\.ts$`,
+        pathNot: `${within(layers[0])}|^src/store/(sqlite|sqlite-checkpoints|postgres|postgres-feed|postgres-locks|postgres-settings)\\.ts$`,
       },
-      to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|buffer)$" },
+      to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|buffer|async_hooks)$" },
     },
     {
       name: "no-dev-dependency-in-source",

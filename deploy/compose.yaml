@@ -9,7 +9,8 @@ services:
       dockerfile: deploy/Dockerfile
     env_file: .env
     environment:
-      TILLBOOK_DATABASE: postgres://tillbook:${POSTGRES_PASSWORD:?set it in .env, in letters and digits}@postgres/tillbook
+      # The database has no TLS, and only this project's own network reaches it.
+      TILLBOOK_DATABASE: postgres://tillbook:${POSTGRES_PASSWORD:?set it in .env, in letters and digits}@postgres/tillbook?sslmode=disable
       TILLBOOK_HOST: 0.0.0.0
       TILLBOOK_PORT: "4320"
       # A proxy on the host arrives from the network's gateway.

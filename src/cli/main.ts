@@ -3,17 +3,13 @@ import module from "node:module";
 import { CommanderError } from "commander";
 import { asFailure, USAGE } from "./failure.js";
 import { print } from "./output.js";
+import { watchOutput } from "./output-errors.js";
 import { createProgram } from "./program.js";
 
 // From Node 22.1, the code that a command imports is compiled once and not at every start.
 (module as { enableCompileCache?(): unknown }).enableCompileCache?.();
 
-// A reader that has seen enough, such as `head`, is no failure, and must not stop a server.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-  });
-}
+watchOutput();
 
 try {
   await createProgram().parseAsync();

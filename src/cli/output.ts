@@ -13,8 +13,8 @@ export function printable(line: string): string {
   );
 }
 
-export function print(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
-  stream.write(lines.map((line) => `${printable(line)}\n`).join(""));
+export function print(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout, done?: (error?: Error | null) => void): void {
+  stream.write(lines.map((line) => `${printable(line)}\n`).join(""), done);
 }
 
 /** Prints `data` as it is under `--json`, and otherwise as `describe` words it. */

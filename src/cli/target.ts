@@ -9,12 +9,12 @@ export function isRemote(env: Env): boolean {
   return optional(env, "TILLBOOK_URL") !== undefined;
 }
 
-/** Lends `work` a way to open the local database read-only, so that it is never created or migrated. */
-export async function withLocalDatabase<T>(env: Env, work: (open: () => Promise<Database>) => Promise<T>): Promise<T> {
+/** Lends `work` a way to open the local database: by default read-only, so that it is never created. */
+export async function withLocalDatabase<T>(env: Env, work: (open: () => Promise<Database>) => Promise<T>, readOnly = true): Promise<T> {
   let database: Database | undefined;
   const open = async (): Promise<Database> => {
     try {
-      database ??= new Database(await chooseStore(readDatabase(env), { readOnly: true })(), systemHost);
+      database ??= new Database(await chooseStore(readDatabase(env), { readOnly })(), systemHost);
       return database;
     } catch (error) {
       throw namingVariable(error, env);

@@ -89,7 +89,7 @@ export function handlerChannel(handlers: Handlers, host: Host, timeLimit: number
     const limit = Math.min(timeLimit, TRANSACTION_TIME_LIMIT);
     const message =
       `the handler overran its time limit of ${limit} ms, and was rolled back. ` +
-      "Inside inTransaction, use only its handle: tillbook's own methods and other connections wait for its commit";
+      "Inside inTransaction, write only through its handle: other connections wait for its commit";
     await withTimeLimit(host, limit, message, async () => handler.inTransaction(notice, handle));
   }
 
@@ -116,7 +116,6 @@ export function handlerChannel(handlers: Handlers, host: Host, timeLimit: number
 }
 
 async function lend(tx: Tx, borrower: (handle: Transaction) => Promise<void>): Promise<void> {
-  await Promise.all(tx.dialect.beforeLending.map((statement) => tx.query(statement)));
   let lent = true;
   const run: Connection["query"] = async (sql, parameters) => {
     if (!lent) throw new Error("this transaction ended when its handler did; await every query inside the handler");

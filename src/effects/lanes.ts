@@ -1,6 +1,5 @@
 import { getLogger } from "@logtape/logtape";
 import type { Explain } from "../base/errors.js";
-import { createMutex } from "../base/mutex.js";
 import { type Lease, LeaseLost } from "../outbox/jobs.js";
 import { type Notice, viewNotice } from "../outbox/notice.js";
 import { laneQueue, type Outbox } from "../outbox/outbox.js";
@@ -17,7 +16,6 @@ const log = getLogger(["tillbook", "effects"]);
 /** Delivers one channel's effects: in order within each order, at least once, each under its lane's lease. */
 export class Lanes implements Queue {
   readonly name: string;
-  private readonly oneAtATime = createMutex();
   private readonly breaker = new Breaker();
   private readonly reads: GroupCommit<number, Effect[]>;
   private readonly commits: GroupCommit<Turn, void>;
@@ -85,9 +83,7 @@ export class Lanes implements Queue {
   // In a transaction of its own: a batch that fails is run again, and the shop's code must not be.
   private async runWithin(within: (tx: Tx) => Promise<void>, turn: Turn): Promise<void> {
     let rolledBack: unknown;
-    // One at a time, so that bookings get their turn between two handlers that hang.
-    await this.oneAtATime(() =>
-      this.database.transact(async (tx) => {
+    await this.database.lend(async (tx) => {
         if (rolledBack) throw rolledBack;
         rolledBack = new Error("the transaction met a conflict, and was rolled back");
         await within(tx).catch((error: unknown) => {
@@ -95,7 +91,6 @@ export class Lanes implements Queue {
           throw error;
         });
         await recordTurns(tx, this.outbox, this.channel.name, [turn]);
-      }),
-    );
+    });
   }
 }

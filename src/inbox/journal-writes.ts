@@ -87,5 +87,7 @@ export async function pruneRejections(tx: Tx): Promise<void> {
     .orderBy("seq", "desc")
     .limit(1)
     .offset(MAX_REJECTED_LINES);
-  await tx.db.deleteFrom("tillbook_journal").where(rejected).where("seq", "<=", newestToDrop).execute();
+  const dropped = tx.db.selectFrom("tillbook_journal").select("seq").where(rejected).where("seq", "<=", newestToDrop);
+  // Real events share this commit, and must not wait for another that is pruning the same lines.
+  await tx.db.deleteFrom("tillbook_journal").where("seq", "in", dropped.forUpdate().skipLocked()).execute();
 }

@@ -35,7 +35,12 @@ export interface Line {
   storedEvent?: boolean;
   /** Nobody is known to have sent it. Its `eventId` is the reference that it named. */
   unsigned?: boolean;
+  /** It is unsigned, and did not come from one of the provider's usual addresses. */
+  fromStranger?: boolean;
 }
+
+/** Takes a copy of every line. Anybody can cause those that are rejected, and those `fromStranger`. */
+export type JournalCopy = (line: JournalLine, about: { fromStranger: boolean }) => unknown;
 
 export function viewLine({ at, source, verdict, eventId }: Line): JournalLine {
   return { at: rfc3339(at), source, status: VERDICT_STATUS[verdict], verdict, eventId };

@@ -46,6 +46,7 @@ export class UnsignedGate {
   ): Promise<DeliveryRuling> {
     const address = sender();
     const usual = address !== null && isWithin(address, this.usualSenders);
+    line.fromStranger = !usual;
     // Unknown senders share no count, since the provider is then one of them.
     if (address && !usual && !this.takeTurn(networkOf(address), line.at)) return this.refuse();
     const event = source.parse(body, line.at, kind);

@@ -16,6 +16,7 @@ export interface NoticePage {
 
 export async function readFeed(database: Database, input: NoticeQuery = {}): Promise<NoticePage> {
   const query = checked(noticeQuerySchema, input);
+  if (database.store.settledNotices) database.requireOwnConnection();
   const settled = await database.store.settledNotices?.();
   const rows = await database.read((tx) => {
     let notices = tx.db

@@ -3,6 +3,7 @@ import type { Explain } from "../base/errors.js";
 import { VERSION } from "../base/version.js";
 import type { Database } from "../store/database.js";
 import { readSchemaState, SCHEMA_VERSION, schemaProblem } from "../store/migrate.js";
+import { requireWritable } from "../store/write-health.js";
 
 export const readinessSchema = z.object({
   ok: z.boolean(),
@@ -17,7 +18,13 @@ export async function readReadiness(database: Database, explain: Explain): Promi
   const code = { version: VERSION, codeSchema: SCHEMA_VERSION };
   try {
     const state = await database.read(readSchemaState);
-    const problem = schemaProblem(state);
+    const unfit = schemaProblem(state);
+    const problem =
+      unfit ??
+      (await requireWritable(database).then(
+        () => null,
+        (error: unknown) => `cannot be written: ${explain(error)}`,
+      ));
     return { ok: !problem, ...code, schema: state.version, problem: problem && `The database ${problem}` };
   } catch (error) {
     return { ok: false, ...code, schema: null, problem: explain(error) };

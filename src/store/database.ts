@@ -1,25 +1,86 @@
 import type { Host } from "../base/host.js";
-import type { Store } from "./store.js";
+import { createMutex, type Mutex } from "../base/mutex.js";
+import { SECOND } from "../base/time.js";
+import { Loans } from "./loans.js";
+import type { Store, WriteOptions } from "./store.js";
+import { PassingQueue, WritesRefused } from "./stuck.js";
 import { Tx } from "./tx.js";
+
+const LOOK_PATIENCE_MS = 2 * SECOND;
 
 /** A store with a clock: the only way that features reach their rows. */
 export class Database {
+  /** The last write that failed because the database takes none, with its monotonic time. */
+  lastRefusal: { error: WritesRefused; at: number } | undefined;
+  private readonly loans = new Loans();
+  private readonly oneLoanAtATime: Mutex;
+
   constructor(
     readonly store: Store,
     readonly host: Host,
-  ) {}
+  ) {
+    const queue = new PassingQueue(host);
+    this.oneLoanAtATime = this.hasOneWriter ? createMutex() : (task) => queue.run(task);
+  }
+
+  /** Whether every write waits for the one under way, so that nothing is gained by starting it sooner. */
+  get hasOneWriter(): boolean {
+    return (this.store.connections ?? 1) === 1;
+  }
+
+  /** Whether the caller is an `inTransaction` handler. It must not wait for work that waits for its commit. */
+  get insideHandler(): boolean {
+    return this.loans.current !== undefined;
+  }
 
   /** Resolves after a durable commit. `work` must do no I/O of its own, and may be run more than once. */
-  async transact<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
-    const { tx, result } = await this.store.write(async (connection) => {
-      const tx = new Tx(connection, this.store.dialect, this.host);
-      return { tx, result: await tx.complete(work) };
-    });
-    tx.committed();
-    return result;
+  async transact<T>(work: (tx: Tx) => Promise<T>, options?: WriteOptions): Promise<T> {
+    this.requireOwnConnection();
+    try {
+      const { tx, result } = await this.store.write(async (connection) => {
+        const tx = new Tx(connection, this.store.dialect, this.host);
+        return { tx, result: await tx.complete(work) };
+      }, options);
+      tx.committed();
+      return result;
+    } catch (error) {
+      if (error instanceof WritesRefused) this.lastRefusal = { error, at: this.host.monotonic() };
+      throw error;
+    }
   }
 
   read<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
-    return this.store.read((connection) => new Tx(connection, this.store.dialect, this.host).complete(work));
+    const lent = this.hasOneWriter ? this.loans.current : undefined;
+    if (!lent) return this.store.read((connection) => new Tx(connection, this.store.dialect, this.host).complete(work));
+    // A handler may hold the only connection there is. If it returns without awaiting the read, that starts over.
+    return work(lent).catch((error: unknown) => (this.insideHandler ? Promise.reject(error) : this.read(work)));
+  }
+
+  /** A transaction that runs the shop's code. These take turns, so that bookings get theirs between two that hang. */
+  lend(work: (tx: Tx) => Promise<void>): Promise<void> {
+    const loan = async (tx: Tx): Promise<void> => {
+      await Promise.all(tx.dialect.beforeLending.map((statement) => tx.query(statement)));
+      await this.loans.lend(tx, () => work(tx));
+    };
+    // `beforeLending` gives it the shop's own wait for locks. When that runs out, the store is not to try again.
+    return this.oneLoanAtATime(() => this.transact(loan, { lockWait: "brief" }));
+  }
+
+  /** Fails at once where the caller would wait for the transaction that it is running in. */
+  requireOwnConnection(): void {
+    if (!this.hasOneWriter || !this.insideHandler) return;
+    throw new Error(
+      "This method of the till cannot be called inside inTransaction: it needs a transaction of its own, and the " +
+        "handler holds the database's only connection for writing. Call it from a plain handler.",
+    );
+  }
+
+  /** For a loop that serves every order: it goes on with `otherwise` when a step hangs on its connection. */
+  unlessStuck<T>(step: Promise<T>, otherwise: T): Promise<T> {
+    if (this.hasOneWriter) return step;
+    return new Promise((resolve, reject) => {
+      const callOff = this.host.after(LOOK_PATIENCE_MS, () => resolve(otherwise), true);
+      step.then(resolve, reject).finally(callOff);
+    });
   }
 }

@@ -1,7 +1,8 @@
 import { messageOf, StoreUnavailable } from "../base/errors.js";
 import { createMutex } from "../base/mutex.js";
-import { SQLITE_UNAVAILABLE, sqliteConnection, sqliteDialect } from "./sqlite-dialect.js";
+import { SQLITE_NO_WRITES, SQLITE_UNAVAILABLE, sqliteConnection, sqliteDialect } from "./sqlite-dialect.js";
 import type { Connection, QueryOutcome, Store } from "./store.js";
+import { WritesRefused } from "./stuck.js";
 
 type Row = Record<string, unknown>;
 
@@ -67,7 +68,9 @@ function connect({ sql }: DurableStorage): Connection {
 }
 
 function unavailable(cause: unknown): StoreUnavailable {
-  return new StoreUnavailable(`Durable Object storage: ${messageOf(cause)}`, { cause });
+  const message = messageOf(cause);
+  const Kind = SQLITE_NO_WRITES.test(message) || /^Exceeded allowed/i.test(message) ? WritesRefused : StoreUnavailable;
+  return new Kind(`Durable Object storage: ${message}`, { cause });
 }
 
 function toBinding(value: unknown): unknown {

@@ -1,5 +1,7 @@
 import { StoreUnavailable } from "../base/errors.js";
 import type { Database } from "./database.js";
+import type { LockWait } from "./store.js";
+import { MAX_PASSED, RowLocked, STUCK_AFTER_MS } from "./stuck.js";
 import type { Tx } from "./tx.js";
 
 const MAX_BATCH = 256;
@@ -12,10 +14,15 @@ interface Waiter<Item, Result> {
   reject(error: unknown): void;
 }
 
-/** Lets items that arrive during one commit share the next. Each is answered after its own commit. */
+/**
+ * Lets items that arrive during one commit share the next. Each is answered after its own commit. Sharing never makes
+ * one wait for another's lock: a batch that meets a lock is split, and one that hangs is passed.
+ */
 export class GroupCommit<Item, Result> {
   private readonly waiting: Waiter<Item, Result>[] = [];
+  /** The batches that later ones wait for. */
   private readonly underWay = { batches: 0, items: 0 };
+  private passed = 0;
   private scheduled = false;
 
   /** @param apply answers with one result for each item, in their order */
@@ -27,6 +34,8 @@ export class GroupCommit<Item, Result> {
 
   submit(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
+      // Here, because the batch runs on behalf of many callers.
+      this.database.requireOwnConnection();
       this.waiting.push({ item, resolve, reject });
       this.drainSoon();
     });
@@ -48,36 +57,69 @@ export class GroupCommit<Item, Result> {
 
   private mayBegin(): boolean {
     const { batches } = this.underWay;
-    return batches < this.concurrency && this.waiting.length >= (batches === 0 ? 1 : MIN_CONCURRENT_BATCH);
+    if (batches >= this.concurrency || this.passed > MAX_PASSED) return false;
+    return this.waiting.length >= (batches === 0 ? 1 : MIN_CONCURRENT_BATCH);
   }
 
   private async begin(): Promise<void> {
-    const { underWay, waiting } = this;
+    const { underWay, waiting, database } = this;
     const share = Math.ceil((waiting.length + underWay.items) / this.concurrency);
     const batch = waiting.splice(0, Math.min(MAX_BATCH, Math.max(share, MIN_CONCURRENT_BATCH)));
-    underWay.batches += 1;
-    underWay.items += batch.length;
-    await this.commit(batch);
-    underWay.batches -= 1;
-    underWay.items -= batch.length;
+    const size = batch.length;
+    const count = (change: number): void => {
+      underWay.batches += change;
+      underWay.items += change * size;
+    };
+    let passed = false;
+    const pass = (): void => {
+      passed = true;
+      this.passed += 1;
+      count(-1);
+      this.drainSoon();
+    };
+    count(1);
+    const callOff = database.hasOneWriter ? undefined : database.host.after(STUCK_AFTER_MS, pass, true);
+    await this.commit(batch, "brief", this.concurrency === 1);
+    callOff?.();
+    if (passed) this.passed -= 1;
+    else count(-1);
     this.drainSoon();
   }
 
-  private async commit(batch: Waiter<Item, Result>[]): Promise<void> {
+  /** @param takesMore those who come before the store is ready for the batch join it */
+  private async commit(batch: Waiter<Item, Result>[], lockWait: LockWait, takesMore = false): Promise<void> {
+    let began = false;
+    const work = (tx: Tx): Promise<Result[]> => {
+      if (takesMore && !began) batch.push(...this.waiting.splice(0, MAX_BATCH - batch.length));
+      began = true;
+      return this.apply(
+        tx,
+        batch.map(({ item }) => item),
+      );
+    };
     try {
-      const items = batch.map(({ item }) => item);
-      const results = await this.database[this.access]((tx) => this.apply(tx, items));
+      const results = await this.database[this.access](work, { lockWait });
       for (const [index, waiter] of batch.entries()) waiter.resolve(results[index] as Result);
     } catch (error) {
-      if (error instanceof StoreUnavailable) {
-        // Those behind would only wait in turn for the same outage.
-        for (const waiter of [...batch, ...this.waiting.splice(0)]) waiter.reject(error);
+      if (error instanceof RowLocked && lockWait !== "full") {
+        await this.split(batch);
+      } else if (error instanceof StoreUnavailable) {
+        // With no transaction to be had, those behind would only wait in turn for the same outage.
+        for (const waiter of began ? batch : [...batch, ...this.waiting.splice(0)]) waiter.reject(error);
       } else if (batch.length === 1) {
         batch[0]?.reject(error);
       } else {
         // One bad item must not fail its neighbours.
-        for (const waiter of batch) await this.commit([waiter]);
+        for (const waiter of batch) await this.commit([waiter], "brief");
       }
     }
+  }
+
+  /** Halves a batch until the items that need a locked row are alone. They wait for it, and nobody waits for them. */
+  private async split(batch: Waiter<Item, Result>[]): Promise<void> {
+    if (batch.length === 1) return void this.commit(batch, "full");
+    const half = Math.ceil(batch.length / 2);
+    await this.commit(batch.slice(0, half), "none");
+    await this.commit(batch.slice(half), "none");
   }
 }

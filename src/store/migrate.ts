@@ -74,5 +74,5 @@ export async function migrate(database: Database): Promise<{ from: number; to: n
     const state = await readSchemaState(tx);
     requireUsableSchema(state);
     return { from, to: state.version };
-  });
+  }, { unlimited: true });
 }

@@ -61,9 +61,8 @@ export function postgresDialect(schema: string): SqlDialect {
       `create trigger ${table}_append_only before update or delete or truncate on ${table}
         execute function ${table}_refuse()`,
     ],
-    beforeLending: WRITE_PLANS.map((name) => `set local ${name} to default`),
+    beforeLending: [...WRITE_PLANS, "lock_timeout"].map((name) => `set local ${name} to default`),
     beforeMigrating: [
-      "set local statement_timeout = 0",
       `select pg_advisory_xact_lock(hashtext('tillbook migrations ${schema}'))`,
       // `if not exists` would ask for the right to create a schema even where it is there already.
       `do $$ begin

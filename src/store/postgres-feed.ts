@@ -32,9 +32,9 @@ async function look(connection: Connection, table: string): Promise<number | und
     return rows.map(({ id }) => id);
   };
   const { rows } = await connection.query<{ seq: number | null }>(`select max(seq) as seq from ${table}`, []);
-  const deadline = Date.now() + SETTLE_WAIT_MS;
+  const deadline = performance.now() + SETTLE_WAIT_MS;
   for (let waitingFor = await writers(); waitingFor.length > 0; ) {
-    if (Date.now() > deadline) return undefined;
+    if (performance.now() > deadline) return undefined;
     await sleep(2);
     const present = await writers();
     waitingFor = waitingFor.filter((id) => present.includes(id));

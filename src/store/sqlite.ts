@@ -1,11 +1,12 @@
 import { resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { messageOf, SettingsError, StoreUnavailable } from "../base/errors.js";
 import { createMutex } from "../base/mutex.js";
 import { CHECKPOINT_AT_PAGES, Checkpoints } from "./sqlite-checkpoints.js";
-import { SQLITE_UNAVAILABLE, sqliteConnection, sqliteDialect } from "./sqlite-dialect.js";
+import { SQLITE_NO_WRITES, SQLITE_UNAVAILABLE, sqliteConnection, sqliteDialect } from "./sqlite-dialect.js";
 import type { Connection, QueryOutcome, Store } from "./store.js";
+import { WritesRefused } from "./stuck.js";
 
 export interface SqliteOptions {
   /** Opens an existing file and never writes to it. */
@@ -72,6 +73,9 @@ class Handle {
 
   transaction<T>(begin: string, work: (connection: Connection) => Promise<T>): Promise<T> {
     return this.exclusive(async () => {
+      // The shop's own connection to the file waits for the write lock with the event loop stopped, so its code must
+      // never run while that is held. A transaction does no I/O: begun on a turn of its own, it ends within that turn.
+      if (!this.database.readonly && !this.inMemory) await nextTurn();
       await this.begin(begin);
       try {
         const result = await work(this.connection);
@@ -94,26 +98,26 @@ class Handle {
 
   // When two processes open a new file together, SQLite refuses one of them without waiting.
   private useWal(): void {
-    const deadline = Date.now() + LOCK_WAIT_MS;
+    const deadline = performance.now() + LOCK_WAIT_MS;
     for (;;) {
       try {
         this.database.pragma("journal_mode = WAL");
         return;
       } catch (error) {
-        if (!isBusy(error) || Date.now() > deadline) throw error;
+        if (!isBusy(error) || performance.now() > deadline) throw error;
       }
     }
   }
 
   private async begin(statement: string): Promise<void> {
     if (!this.database.open) throw new StoreUnavailable("the database has been closed");
-    const deadline = Date.now() + LOCK_WAIT_MS;
+    const deadline = performance.now() + LOCK_WAIT_MS;
     for (;;) {
       try {
         this.execute(statement, []);
         return;
       } catch (error) {
-        if (!(error instanceof StoreUnavailable && isBusy(error.cause)) || Date.now() > deadline) throw error;
+        if (!(error instanceof StoreUnavailable && isBusy(error.cause)) || performance.now() > deadline) throw error;
         await sleep(1);
       }
     }
@@ -133,7 +137,8 @@ class Handle {
       return { rows, changed: rows.length };
     } catch (error) {
       if (error instanceof Sqlite.SqliteError && SQLITE_UNAVAILABLE.test(error.code)) {
-        throw new StoreUnavailable(`SQLite: ${error.message}`, { cause: error });
+        const Kind = SQLITE_NO_WRITES.test(error.code) ? WritesRefused : StoreUnavailable;
+        throw new Kind(`SQLite: ${error.message}`, { cause: error });
       }
       throw error;
     }

@@ -52,15 +52,30 @@ export interface Connection {
   write(batches: ReadonlyMap<BulkWrite, readonly BulkRow[]>): Promise<void>;
 }
 
+/**
+ * How long to wait for a row that another transaction has locked, before failing with `RowLocked`: not at all, about as
+ * long as a commit takes, or as long as a caller can be kept waiting. A store with one writer has no such locks.
+ */
+export type LockWait = "none" | "brief" | "full";
+
+export interface WriteOptions {
+  /** Default `full`. */
+  lockWait?: LockWait;
+  /** For a migration, whose statements and waits may take any time. */
+  unlimited?: boolean;
+}
+
 /** A database driver. It throws `StoreUnavailable` when the database is down, locked or full. */
 export interface Store {
   readonly dialect: SqlDialect;
   /** Passwords that must stay out of logs and errors. */
   readonly secrets?: readonly string[];
+  /** How many transactions that write can be open at once. Default 1. */
+  readonly connections?: number;
   /** How many batches of one group commit are worth having under way at once. Default 1. */
   readonly concurrentBatches?: number;
   /** Commits durably when `work` resolves, and rolls back when it rejects. */
-  write<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
+  write<T>(work: (connection: Connection) => Promise<T>, options?: WriteOptions): Promise<T>;
   /** Reads one consistent snapshot. */
   read<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
   /** Where rows can commit out of order: a `seq` up to which no notice can still appear. */

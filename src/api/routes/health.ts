@@ -17,7 +17,7 @@ export const healthRoutes: Route[] = [
     name: "ready",
     method: "GET",
     path: "/readyz",
-    summary: "Whether the database answers, with a schema that this code can run on",
+    summary: "Whether the database answers and takes writes, with a schema that this code can run on",
     access: "anyone",
     result: model("Readiness", readinessSchema),
     statuses: { 200: "Ready", 503: "Not ready; `problem` says why" },

@@ -24,10 +24,12 @@ async function examineHere(env: Env): Promise<Report> {
     const advice = "Mend it in the environment or .env. The other checks need the settings, and were not run.";
     return reportOf([finding("settings", fault(error.message, advice))]);
   }
-  return withLocalDatabase(env, (open) => {
+  const examineWith = (open: () => Promise<Database>, openForWriting: () => Promise<Database>): Promise<Report> => {
     // The store knows its password only once it is open.
     let database: Database | undefined;
     const explain: Explain = (error) => explainFor(settings, database?.store)(error);
-    return examine({ settings, host: systemHost, explain, open: async () => (database = await open()) });
-  });
+    return examine({ settings, host: systemHost, explain, open: async () => (database = await open()), openForWriting });
+  };
+  // The one that writes is closed last, because only it can remove SQLite's log.
+  return withLocalDatabase(env, (writing) => withLocalDatabase(env, (reading) => examineWith(reading, writing)), false);
 }

@@ -1,4 +1,4 @@
-import type { Explain } from "../../base/errors.js";
+import { type Explain, StoreUnavailable } from "../../base/errors.js";
 import type { Host } from "../../base/host.js";
 import type { Mode } from "../../base/input.js";
 import type { Remark } from "../../providers/abilities.js";
@@ -7,6 +7,7 @@ import type { Database } from "../../store/database.js";
 import { readInstallation } from "../../store/installation.js";
 import { readSchemaState, SCHEMA_VERSION, type SchemaState, schemaProblem } from "../../store/migrate.js";
 import type { Tx } from "../../store/tx.js";
+import { requireWritable } from "../../store/write-health.js";
 import { type Finding, fault, finding, fine, type Report, reportOf, warning } from "../findings.js";
 import { checkBacklog } from "./backlog.js";
 import { checkProvider } from "./provider.js";
@@ -18,12 +19,15 @@ export interface Patient {
   explain: Explain;
   /** A database that cannot be opened is a finding like any other. */
   open(): Promise<Database>;
+  /** Where `open` gives one that only reads. Called only for a database that exists, with a schema that fits. */
+  openForWriting?(): Promise<Database>;
 }
 
-/** Runs every check that can be run. It only reads, here and at the providers, and needs no running till. */
+/** Runs every check that can be run. It changes nothing, here or at the providers, and needs no running till. */
 export async function examine(patient: Patient): Promise<Report> {
   const { settings, host, explain } = patient;
   const { findings, database } = await checkDatabase(patient);
+  if (database) findings.push(finding("database_writes", await checkWrites(patient)));
   const ofSources = [...settings.sources].map(async ([name, source]) => {
     const access = await checkProvider(name, source, host, explain);
     if (!database || !access.usable || !source.read) return access.findings;
@@ -62,6 +66,22 @@ async function checkDatabase({
     });
   } catch (error) {
     return { findings: [finding("schema", unreadable(explain(error)))] };
+  }
+}
+
+async function checkWrites({ open, openForWriting = open, explain }: Patient): Promise<Remark> {
+  try {
+    await requireWritable(await openForWriting());
+    return fine("The database takes writes.");
+  } catch (error) {
+    if (!(error instanceof StoreUnavailable)) {
+      const advice = "Run this with the server's own rights, or ask the server through TILLBOOK_URL.";
+      return warning(`A write could not be tried: ${explain(error)}`, advice);
+    }
+    return fault(
+      `The database cannot be written, so webhooks get 503: ${explain(error)}`,
+      "Free space on its disk, and check that it is neither read-only nor a standby. tillbook then recovers by itself.",
+    );
   }
 }
 

@@ -1,0 +1,84 @@
+import { SECOND } from "../base/time.js";
+import type { Database } from "./database.js";
+import { RowLocked } from "./stuck.js";
+import type { Tx } from "./tx.js";
+
+/** How long a trial's outcome stands. Anybody can ask, so this bounds what they can have written. */
+const SUCCESS_STANDS_MS = 5 * SECOND;
+const FAILURE_STANDS_MS = 3 * SECOND;
+/** More than a delivery's commit takes: a full disk often has room left for one small row. */
+const ROOM_WANTED_BYTES = 256 * 1024;
+
+const ROW = "write_trial";
+
+const checks = new WeakMap<Database, WriteCheck>();
+
+/** Rejects with the reason when the database takes no writes. It goes by real writes that failed, and by trials. */
+export function requireWritable(database: Database): Promise<void> {
+  const check = checks.get(database) ?? new WriteCheck(database);
+  checks.set(database, check);
+  return check.run();
+}
+
+class WriteCheck {
+  private trial: Promise<void> = Promise.resolve();
+  private standsUntil = Number.NEGATIVE_INFINITY;
+  /** When the last trial that found room began. */
+  private provenAt: number | undefined;
+
+  constructor(private readonly database: Database) {}
+
+  async run(): Promise<void> {
+    const { host, lastRefusal } = this.database;
+    const now = host.monotonic();
+    if (lastRefusal && now < lastRefusal.at + FAILURE_STANDS_MS) throw lastRefusal.error;
+    const inDoubt = this.provenAt === undefined || (lastRefusal !== undefined && lastRefusal.at >= this.provenAt);
+    if (inDoubt && this.provenAt !== undefined) {
+      // What succeeded before the refusal says nothing.
+      this.provenAt = undefined;
+      this.standsUntil = now;
+    }
+    if (now >= this.standsUntil) {
+      this.standsUntil = Number.POSITIVE_INFINITY;
+      this.trial = this.tryWriting(inDoubt, now);
+    }
+    return this.trial;
+  }
+
+  private async tryWriting(inDoubt: boolean, now: number): Promise<void> {
+    const { host } = this.database;
+    let stands = FAILURE_STANDS_MS;
+    try {
+      if (inDoubt) {
+        // Random, since PostgreSQL would compress anything else.
+        const padding = Array.from({ length: ROOM_WANTED_BYTES / 32 }, () => host.uuid()).join("");
+        await this.commit((tx) => put(tx, padding));
+      }
+      await this.commit(async (tx) => {
+        await put(tx, "");
+        await tx.db.deleteFrom("tillbook_meta").where("name", "=", ROW).execute();
+      });
+      if (inDoubt) this.provenAt = now;
+      stands = SUCCESS_STANDS_MS;
+    } finally {
+      this.standsUntil = host.monotonic() + stands;
+    }
+  }
+
+  private async commit(work: (tx: Tx) => Promise<unknown>): Promise<void> {
+    try {
+      await this.database.transact(work, { lockWait: "brief" });
+    } catch (error) {
+      // Another node is writing that very row.
+      if (!(error instanceof RowLocked)) throw error;
+    }
+  }
+}
+
+function put(tx: Tx, value: string): Promise<unknown> {
+  return tx.db
+    .insertInto("tillbook_meta")
+    .values({ name: ROW, value })
+    .onConflict((conflict) => conflict.column("name").doUpdateSet({ value }))
+    .execute();
+}
