@@ -71,3 +71,42 @@ test.each([".", "missing/journal.jsonl"])("the unwritable path %s fails at once"
     expect.objectContaining({ name: "SettingsError", option: "journal" }),
   );
 });
+
+test("half a line that a crash left does not spoil the next", async () => {
+  const path = join(temporaryFolder(), "journal.jsonl");
+  writeFileSync(path, '{"at":"20');
+
+  await forge(await openTill({ journal: journalFile(path) }));
+
+  const [torn, next = ""] = readFileSync(path, "utf8").split("\n");
+  expect([torn, JSON.parse(next)]).toMatchObject(['{"at":"20', { status: 401 }]);
+});
+
+test("a flood of forgeries stops filling the file, and real deliveries do not", async () => {
+  const path = join(temporaryFolder(), "journal.jsonl");
+  const till = await openTill({ journal: journalFile(path) });
+  const url = `${await serve(nodeHandler(till))}/webhooks/signed`;
+
+  await Promise.all(Array.from({ length: 11_000 }, () => forge(till)));
+  await post(url, eventOf());
+  await Promise.all([forge(till), forge(till)]);
+
+  const lines = linesOf(path);
+  expect(lines).toHaveLength(10_002);
+  expect(lines.slice(-2)).toMatchObject([{ status: 200 }, { status: 401 }]);
+  renameSync(path, `${path}.1`);
+  await forge(till);
+  expect(linesOf(path)).toHaveLength(1);
+});
+
+test("strangers' unsigned deliveries get so many lines a day, and the provider's own get all", () => {
+  const path = join(temporaryFolder(), "journal.jsonl");
+  const copy = journalFile(path);
+  const line = { at: "2027-01-01T00:00:00Z", source: "yookassa", status: 200, verdict: "queued", eventId: "" } as const;
+
+  for (let count = 0; count < 11_000; count++) copy(line, { fromStranger: true });
+  copy({ ...line, eventId: "usual" }, { fromStranger: false });
+  copy({ ...line, eventId: "tomorrow", at: "2027-01-02T00:00:00Z" }, { fromStranger: true });
+
+  expect(linesOf(path).slice(10_000)).toMatchObject([{ eventId: "usual" }, { eventId: "tomorrow" }]);
+});

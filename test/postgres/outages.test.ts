@@ -50,20 +50,37 @@ describe.skipIf(!CAN_START_POSTGRES)("PostgreSQL failing", () => {
       const event = payment();
       const deliver = () => post(`${node.url}/webhooks/signed`, event);
       const order = () => post(`${node.url}/v1/orders`, ORDER);
+      const ready = async () => (await fetch(`${node.url}/readyz`)).status;
+      expect(await ready()).toBe(200);
 
       await outage.begin(db);
       const refusals = [await order(), await deliver()];
+      expect(await ready()).toBe(503);
       await outage.end(db);
 
       expect(refusals).toMatchObject([{ status: 503, code: "store_unavailable" }, answer("store_unavailable")]);
       await expect.poll(order, PATIENCE).toMatchObject({ status: 201 });
       await expect.poll(deliver, PATIENCE).toMatchObject(answer("applied"));
+      await expect.poll(ready, PATIENCE).toBe(200);
       const { status, stdout, stderr } = await node.stop();
       expect(status).toBe(0);
       expect(stderr).toContain("PostgreSQL: ");
       expect(stdout + stderr + JSON.stringify(refusals)).not.toMatch(PASSWORD);
     },
   );
+
+  test("a read-only database fails /readyz and doctor before any write has", async (context) => {
+    const db = await emptyDatabase();
+    const till = await db.till({ background: false });
+    await outages["refuses writes"]?.begin(db);
+
+    const doctor = await workspace(context).run(["doctor"], { ...SETTINGS, TILLBOOK_DATABASE: db.url });
+
+    expect(doctor).toMatchObject({ status: 1, stdout: expect.stringMatching(/database_writes.*read-only/) });
+    expect(await till.ready()).toMatchObject({ ok: false, problem: expect.stringContaining("read-only") });
+    await outages["refuses writes"]?.end(db);
+    await expect.poll(() => till.ready(), PATIENCE).toMatchObject({ ok: true });
+  });
 
   test("a start that cannot reach its database says why, without the password", async (context) => {
     const db = await emptyDatabase();

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import type { Tillbook, TillbookOptions } from "../../src/index.js";
 import { postgres } from "../../src/store/postgres.js";
 import { openLibrary } from "../support/library.js";
-import { type PostgresServer, startPostgres } from "../support/postgres-server.js";
+import { type PostgresServer, type PostgresServerOptions, startPostgres } from "../support/postgres-server.js";
 
 /** For `expect.poll`: long enough that only a fault reaches it. */
 export const PATIENCE = { timeout: 20_000, interval: 20 };
@@ -23,10 +23,10 @@ export interface TestDatabase {
 }
 
 /** Starts a server for the enclosing suite. The result makes an empty database on it. */
-export function privateServer(): () => Promise<TestDatabase> {
+export function privateServer(options: () => PostgresServerOptions = () => ({ durable: true })): () => Promise<TestDatabase> {
   let server: PostgresServer;
   beforeAll(async () => {
-    server = await startPostgres({ durable: true });
+    server = await startPostgres(options());
   }, 60_000);
   afterAll(() => server?.destroy());
 
@@ -36,7 +36,9 @@ export function privateServer(): () => Promise<TestDatabase> {
     await runOnce(server.url, `create database ${name}`);
     const url = new URL(name, server.url).href;
     const sql = (text: string) => runOnce(url, text);
-    const waiting = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+    // A till's first wait is brief, and given up.
+    const waiting = `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'
+      and query_start < now() - interval '300 ms'`;
     return {
       name,
       url,

@@ -126,7 +126,7 @@ function isReady(data: string, pid: number | undefined): boolean {
 }
 
 /** PostgreSQL refuses to run as root. */
-function serverOwner(): { uid: number; gid: number } | undefined {
+export function serverOwner(): { uid: number; gid: number } | undefined {
   if (process.getuid?.() !== 0) return undefined;
   for (const user of ["postgres", "nobody"]) {
     const uid = output("id", "-u", user);

@@ -47,6 +47,12 @@ export class Shop extends TillbookObject<{ HANDLERS?: string }> {
       if (orderId === "throws") throw new Error("no stock");
       if (orderId === "hangs") await new Promise(() => {});
       if (orderId === "waits") await pause(1200);
+      if (orderId === "reads") {
+        await pause(1);
+        const order = await (await this.till()).orders.get(orderId);
+        await tx.query("insert into shipped values (?)", [order?.status]);
+      }
+      if (orderId === "writes") await (await this.till()).orders.create({ id: "inner", amount: 1, currency: "USD" });
     });
     return { ...options, host, handlerTimeout: "2s", on: { "order.paid": ship } };
   }
