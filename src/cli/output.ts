@@ -13,7 +13,11 @@ export function printable(line: string): string {
   );
 }
 
-export function print(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout, done?: (error?: Error | null) => void): void {
+export function print(
+  lines: readonly string[],
+  stream: NodeJS.WriteStream = process.stdout,
+  done?: (error?: Error | null) => void,
+): void {
   stream.write(lines.map((line) => `${printable(line)}\n`).join(""), done);
 }
 

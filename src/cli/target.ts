@@ -10,7 +10,11 @@ export function isRemote(env: Env): boolean {
 }
 
 /** Lends `work` a way to open the local database: by default read-only, so that it is never created. */
-export async function withLocalDatabase<T>(env: Env, work: (open: () => Promise<Database>) => Promise<T>, readOnly = true): Promise<T> {
+export async function withLocalDatabase<T>(
+  env: Env,
+  work: (open: () => Promise<Database>) => Promise<T>,
+  readOnly = true,
+): Promise<T> {
   let database: Database | undefined;
   const open = async (): Promise<Database> => {
     try {

@@ -84,13 +84,13 @@ export class Lanes implements Queue {
   private async runWithin(within: (tx: Tx) => Promise<void>, turn: Turn): Promise<void> {
     let rolledBack: unknown;
     await this.database.lend(async (tx) => {
-        if (rolledBack) throw rolledBack;
-        rolledBack = new Error("the transaction met a conflict, and was rolled back");
-        await within(tx).catch((error: unknown) => {
-          rolledBack = error || rolledBack;
-          throw error;
-        });
-        await recordTurns(tx, this.outbox, this.channel.name, [turn]);
+      if (rolledBack) throw rolledBack;
+      rolledBack = new Error("the transaction met a conflict, and was rolled back");
+      await within(tx).catch((error: unknown) => {
+        rolledBack = error || rolledBack;
+        throw error;
+      });
+      await recordTurns(tx, this.outbox, this.channel.name, [turn]);
     });
   }
 }

@@ -87,7 +87,10 @@ function tlsOptions(given: TlsParameters, host: string): ConnectionOptions | fal
   const ca = system ? undefined : readPem("sslrootcert", sslrootcert);
   // A public authority signs for anybody, so its signature means something only together with the name.
   if (!ca && mode !== "verify-full" && (system || mode === "verify-ca")) {
-    throw new SettingsError("store", "needs sslrootcert=FILE with your authority's certificate, or sslmode=verify-full");
+    throw new SettingsError(
+      "store",
+      "needs sslrootcert=FILE with your authority's certificate, or sslmode=verify-full",
+    );
   }
   const options = { ca, cert: readPem("sslcert", sslcert), key: readPem("sslkey", sslkey), passphrase: sslpassword };
   if (mode === "verify-full") return { ...options, rejectUnauthorized: true };

@@ -74,7 +74,10 @@ export function postgres(target: string | PostgresPool, options: PostgresOptions
 function openPool(target: unknown): { pool: pg.Pool; secrets: string[] } {
   const { config, secrets } = connectionSettings(target);
   const limits = { max: POOL_SIZE, connectionTimeoutMillis: 5000 };
-  return { pool: new pg.Pool({ ...config, ...limits, pipeline: true, keepAlive: true, allowExitOnIdle: true }), secrets };
+  return {
+    pool: new pg.Pool({ ...config, ...limits, pipeline: true, keepAlive: true, allowExitOnIdle: true }),
+    secrets,
+  };
 }
 
 /** Runs transactions on a pool's connections, again where that can help. */
@@ -107,7 +110,8 @@ class Sessions {
   private open(): Promise<Session> {
     return new Promise((resolve, reject) => {
       this.pool.connect((error, client) => {
-        if (error || !client) return reject(new StoreUnavailable(`PostgreSQL: ${this.explain(error)}`, { cause: error }));
+        if (error || !client)
+          return reject(new StoreUnavailable(`PostgreSQL: ${this.explain(error)}`, { cause: error }));
         const deaths = this.deathsAtLastUse.get(client);
         if (deaths !== undefined && deaths < this.deaths) {
           client.release(true);

@@ -65,8 +65,15 @@ describe.skipIf(!HAS_PRLIMIT)("a disk that fills", () => {
     await deliver(url, event);
 
     expect(await server.stop()).toMatchObject({ status: 0 });
-    expect(linesOf(journal).slice(1).map((line) => JSON.parse(line))).toMatchObject([{ eventId: event.id }]);
-    const logged = linesOf(log).slice(1).filter(Boolean).map((line) => JSON.parse(line).message);
+    expect(
+      linesOf(journal)
+        .slice(1)
+        .map((line) => JSON.parse(line)),
+    ).toMatchObject([{ eventId: event.id }]);
+    const logged = linesOf(log)
+      .slice(1)
+      .filter(Boolean)
+      .map((line) => JSON.parse(line).message);
     expect(logged).toContainEqual(expect.stringMatching(/journal file is written again, and lacks 3 lines/));
     expect(logged).toContainEqual(expect.stringMatching(/log is written again/));
     expect(logged.at(-1)).toBe("Stopped");
@@ -78,6 +85,9 @@ describe.skipIf(!HAS_PRLIMIT)("a disk that fills", () => {
 
     const outcome = await space.launch("/bin/sh", ["-c", script, process.execPath, CLI], SETTINGS).ended;
 
-    expect(outcome).toMatchObject({ status: 1, stderr: expect.stringMatching(/^tillbook: cannot write the output.*\n$/) });
+    expect(outcome).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/^tillbook: cannot write the output.*\n$/),
+    });
   });
 });

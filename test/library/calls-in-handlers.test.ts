@@ -54,7 +54,10 @@ function withOneWriter(openStore: () => Promise<Store>): void {
     const gate = closedGate();
     let refusals: PromiseSettledResult<unknown>[] = [];
     const till = await tillWith(await openStore(), async (till) => {
-      refusals = await Promise.allSettled([till.orders.create({ ...ORDER, id: "inner" }), till.orders.cancel(ORDER.id)]);
+      refusals = await Promise.allSettled([
+        till.orders.create({ ...ORDER, id: "inner" }),
+        till.orders.cancel(ORDER.id),
+      ]);
       await gate.pass();
     });
     const delivery = receive(till, payment());
@@ -75,27 +78,30 @@ function withOneWriter(openStore: () => Promise<Store>): void {
 describe("on a SQLite file", () => {
   withOneWriter(async () => sqlite(databaseFile()));
 
-  test.for([true, false])("calls at once, each followed by the shop's own write, with background %s", async (background) => {
-    const file = databaseFile();
-    const till = await openLibrary({ background, on: { "order.paid": () => note("shipped") } }, file);
-    // With no patience, so that what would be a stall is an error.
-    const own = new Sqlite(file, { timeout: 0 }).exec("create table notes (text)");
-    onTestFinished(() => void own.close());
-    const note = (text: string) => own.prepare("insert into notes values (?)").run(text);
+  test.for([true, false])(
+    "calls at once, each followed by the shop's own write, with background %s",
+    async (background) => {
+      const file = databaseFile();
+      const till = await openLibrary({ background, on: { "order.paid": () => note("shipped") } }, file);
+      // With no patience, so that what would be a stall is an error.
+      const own = new Sqlite(file, { timeout: 0 }).exec("create table notes (text)");
+      onTestFinished(() => void own.close());
+      const note = (text: string) => own.prepare("insert into notes values (?)").run(text);
 
-    await Promise.all(
-      ["A", "B", "C"].map(async (id) => {
-        await till.orders.create({ ...ORDER, id });
-        note("created");
-        await till.orders.update(id, { description: "gift" });
-        note("updated");
-        expect(await receive(till, payment({ orderId: id }))).toMatchObject(answer("applied"));
-        note("paid");
-      }),
-    );
+      await Promise.all(
+        ["A", "B", "C"].map(async (id) => {
+          await till.orders.create({ ...ORDER, id });
+          note("created");
+          await till.orders.update(id, { description: "gift" });
+          note("updated");
+          expect(await receive(till, payment({ orderId: id }))).toMatchObject(answer("applied"));
+          note("paid");
+        }),
+      );
 
-    expect(own.prepare("select count(*) from notes").pluck().get()).toBe(12);
-  });
+      expect(own.prepare("select count(*) from notes").pluck().get()).toBe(12);
+    },
+  );
 });
 
 describe("on SQLite in memory", () => withOneWriter(async () => sqlite(":memory:")));
@@ -140,6 +146,8 @@ test("in a Durable Object a handler can read from the till, and its write is ref
   expect((await client.sell("reads")).body).toMatchObject({ verdict: "applied" });
   expect((await client.sell("writes")).body).toMatchObject({ verdict: "handler_failed" });
 
-  expect(await client.probe("sql", "select id from shipped")).toMatchObject({ rows: [{ id: "reads" }, { id: "paid" }] });
+  expect(await client.probe("sql", "select id from shipped")).toMatchObject({
+    rows: [{ id: "reads" }, { id: "paid" }],
+  });
   expect(JSON.stringify((await client.send("/v1/effects")).body)).toMatch(NAMES_THE_CAUSE);
 });

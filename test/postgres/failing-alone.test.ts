@@ -128,7 +128,9 @@ describe.skipIf(!CAN_START_POSTGRES)("one stuck transaction on PostgreSQL", () =
     await create(till, ids(2));
     const answers = pay(till, ids(2));
     const leases = () =>
-      db.sql("select key, run_at from tillbook.tillbook_jobs where lease is not null and key ~ '^[0-9]+$' order by key");
+      db.sql(
+        "select key, run_at from tillbook.tillbook_jobs where lease is not null and key ~ '^[0-9]+$' order by key",
+      );
     await expect.poll(leases, PATIENCE).toHaveLength(2);
     const [locked, free] = await leases();
     const rival = await db.session();

@@ -23,7 +23,9 @@ export interface TestDatabase {
 }
 
 /** Starts a server for the enclosing suite. The result makes an empty database on it. */
-export function privateServer(options: () => PostgresServerOptions = () => ({ durable: true })): () => Promise<TestDatabase> {
+export function privateServer(
+  options: () => PostgresServerOptions = () => ({ durable: true }),
+): () => Promise<TestDatabase> {
   let server: PostgresServer;
   beforeAll(async () => {
     server = await startPostgres(options());

@@ -28,7 +28,13 @@ async function examineHere(env: Env): Promise<Report> {
     // The store knows its password only once it is open.
     let database: Database | undefined;
     const explain: Explain = (error) => explainFor(settings, database?.store)(error);
-    return examine({ settings, host: systemHost, explain, open: async () => (database = await open()), openForWriting });
+    return examine({
+      settings,
+      host: systemHost,
+      explain,
+      open: async () => (database = await open()),
+      openForWriting,
+    });
   };
   // The one that writes is closed last, because only it can remove SQLite's log.
   return withLocalDatabase(env, (writing) => withLocalDatabase(env, (reading) => examineWith(reading, writing)), false);
