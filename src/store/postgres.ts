@@ -65,8 +65,9 @@ export function postgres(target: string | PostgresPool, options: PostgresOptions
     read,
     settledNotices: settledSeq(`"${schema}".tillbook_notices`, read),
     async close() {
-      if (own) await (closed ??= pool.end());
+      if (own) closed ??= pool.end();
       else pool.off?.("error", ignore);
+      await closed;
     },
   };
 }

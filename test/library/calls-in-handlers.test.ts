@@ -92,7 +92,7 @@ describe("on a SQLite file", () => {
         ["A", "B", "C"].map(async (id) => {
           await till.orders.create({ ...ORDER, id });
           note("created");
-          await till.orders.update(id, { description: "gift" });
+          await till.orders.update(id, { amount: ORDER.amount });
           note("updated");
           expect(await receive(till, payment({ orderId: id }))).toMatchObject(answer("applied"));
           note("paid");

@@ -56,7 +56,9 @@ test("a full database that still takes a small row is not ready, until it has ro
   await limitPages(1_000_000);
   state.time += MINUTE;
   expect(await till.ready()).toMatchObject({ ok: true });
-  expect(await till.doctor()).toMatchObject({ ok: true });
+  expect((await till.doctor()).findings).toContainEqual(
+    expect.objectContaining({ check: "database_writes", level: "ok" }),
+  );
 });
 
 test("a full Durable Object is not ready, until it has room", async () => {

@@ -49,7 +49,7 @@ describe.skipIf(!CAN_START_POSTGRES)("one stuck transaction on PostgreSQL", () =
     const event = payment({ orderId: "locked" });
 
     const repeats = Promise.all(ids(15).map(() => receive(till, event)));
-    const updates = Promise.all(ids(15).map((description) => till.orders.update("locked", { description })));
+    const updates = Promise.all(ids(15).map(() => till.orders.update("locked", { amount: ORDER.amount })));
     const creations = create(till, ["locked", "new"]);
     await db.blocked(3);
     expect(tally(await pay(till, ids(5)))).toEqual({ applied: 5 });
@@ -105,7 +105,11 @@ describe.skipIf(!CAN_START_POSTGRES)("one stuck transaction on PostgreSQL", () =
     const db = await emptyDatabase();
     const relay = await relayTo(db.url);
     const handled: unknown[] = [];
-    await db.till({ store: postgres(relay.url), on: { "order.paid": ({ orderId }) => handled.push(orderId) } });
+    await db.till({
+      store: postgres(relay.url),
+      background: true,
+      on: { "order.paid": ({ orderId }) => handled.push(orderId) },
+    });
     const receiver = await db.till({ background: false });
     await create(receiver, ["first", "second"]);
     await expect

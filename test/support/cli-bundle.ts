@@ -1,10 +1,11 @@
 import { rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const FOLDER = join(ROOT, "node_modules/.cache/tillbook-cli");
+// Named for the checkout, since several may share one node_modules.
+const FOLDER = join(ROOT, "node_modules/.cache", `tillbook-cli-${basename(ROOT)}`);
 
 export const SHIPPED_CLI = join(ROOT, "dist/cli/main.js");
 export const CLI = join(FOLDER, "main.js");
