@@ -110,6 +110,8 @@ class Sessions {
   // By callback, so that the client is never without a listener: an error that nobody hears ends the process.
   private open(): Promise<Session> {
     return new Promise((resolve, reject) => {
+      // In the shop's pool, a connection that is new to tillbook may have lain there for long.
+      const idle = this.pool.idleCount > 0;
       this.pool.connect((error, client) => {
         if (error || !client)
           return reject(new StoreUnavailable(`PostgreSQL: ${this.explain(error)}`, { cause: error }));
@@ -121,7 +123,7 @@ class Sessions {
           return resolve(this.open());
         }
         this.deathsAtLastUse.set(client, this.deaths);
-        resolve(new Session(client, this.schema, deaths !== undefined));
+        resolve(new Session(client, this.schema, idle || deaths !== undefined));
       });
     });
   }

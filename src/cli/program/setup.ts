@@ -31,7 +31,7 @@ export function addLocalCommands(program: Command): void {
 }
 
 export function addOperationCommands(program: Command): void {
-  printing(program, "doctor", "check the settings, the database and each provider; only reads").action(
+  printing(program, "doctor", "check the settings, the database and each provider; changes nothing").action(
     run(async () => (await import("../commands/doctor.js")).doctor),
   );
   printing(program, "audit", "recompute the invariants from the stored rows; only reads").action(
