@@ -8,7 +8,8 @@ import { type Language, type Locale, readLocale } from "./cases/locale.js";
 import { checkHandlers, type Handlers } from "./effects/handlers.js";
 import { type ChannelOptions, type ChannelSetup, setUpChannels } from "./effects/setup.js";
 import { type AddressRange, readRanges } from "./http/addresses.js";
-import type { JournalLine } from "./inbox/journal.js";
+import { sourceNameSchema } from "./identity/names.js";
+import type { JournalCopy } from "./inbox/journal.js";
 import type { Background } from "./outbox/worker.js";
 import type { Provider, Source } from "./providers/provider.js";
 import type { Store } from "./store/store.js";
@@ -19,7 +20,7 @@ export type Duration = number | string;
 export interface TillbookOptions extends ChannelOptions, AccessOptions {
   /** The database remembers it, and refuses the other. */
   mode: Mode;
-  /** This shop's marker in provider metadata. */
+  /** This shop's marker in provider metadata. The database remembers it, and refuses another. */
   shop: string;
   /** tillbook closes it, in `close` or when it cannot start. */
   store: Store;
@@ -51,7 +52,7 @@ export interface TillbookOptions extends ChannelOptions, AccessOptions {
   /** The IANA time zone of staff messages. Default `UTC`. */
   timezone?: string;
   /** Called with every journal line; `journalFile` in `tillbook/node` makes one that appends to a file. */
-  journal?: (line: JournalLine) => void;
+  journal?: JournalCopy;
   /** Replaces the clock, the random ids, the timers or `fetch`. */
   host?: Partial<Host>;
 }
@@ -60,6 +61,8 @@ export interface TillbookOptions extends ChannelOptions, AccessOptions {
 export interface Settings extends ChannelSetup {
   mode: Mode;
   shop: string;
+  /** Empty until the database is open. */
+  formerShops: Set<string>;
   sources: ReadonlyMap<string, Source>;
   locale: Locale;
   handlers: Handlers;
@@ -88,11 +91,12 @@ export function readOptions(options: Omit<TillbookOptions, "store">, host: Host)
   const locale = readLocale(options);
   const handlers = options.on ?? {};
   checkHandlers(handlers);
+  const formerShops = new Set<string>();
   const sources = Object.entries(options.sources ?? {}).map(([name, provider]): [string, Source] => {
-    if (!/^[\w-]{1,64}$/.test(name))
-      throw new SettingsError(`sources.${name}`, "must be named with letters, digits, - and _");
+    const [issue] = sourceNameSchema.safeParse(name).error?.issues ?? [];
+    if (issue) throw new SettingsError(`sources.${name}`, issue.message);
     try {
-      return [name, provider({ mode, shop, host })];
+      return [name, provider({ mode, shop, formerShops, host })];
     } catch (error) {
       throw error instanceof SettingsError
         ? new SettingsError(`sources.${name}.${error.option}`, error.problem)
@@ -103,6 +107,7 @@ export function readOptions(options: Omit<TillbookOptions, "store">, host: Host)
   return {
     mode,
     shop,
+    formerShops,
     sources: new Map(sources),
     locale,
     handlers,

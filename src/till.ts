@@ -8,6 +8,7 @@ import type { Ledger } from "./books/ledger.js";
 import type { Orders } from "./books/orders.js";
 import type { CaseDesk, Wording } from "./cases/desk.js";
 import type { EffectDesk } from "./effects/desk.js";
+import type { IdentityDesk } from "./identity/desk.js";
 import type { Answer } from "./inbox/answer.js";
 import type { Events } from "./inbox/events.js";
 import type { Incoming, Via } from "./inbox/incoming.js";
@@ -26,6 +27,11 @@ import type { SearchResult } from "./reports/search.js";
 import type { Statement } from "./reports/statement/statement.js";
 import type { Timelines } from "./reports/timeline/timeline.js";
 
+export type IdentityCalls = Pick<
+  IdentityDesk,
+  "get" | "renameShop" | "renameSource" | "acceptSource" | "forgetSource" | "forgetChannel"
+>;
+
 /**
  * The library, less the HTTP API that is built on it. Bad arguments throw `InvalidRequest`.
  * A last argument `by` is the id of the key or user that acts. It is recorded, and for refunds, keys and users its
@@ -42,10 +48,12 @@ export interface Till {
   readonly reconcile: Pick<Sweeps, "start" | "status">;
   readonly refunds: Pick<RefundDesk, "create" | "get" | "list" | "approve" | "cancel" | "abandon"> &
     Pick<RefundOutlook, "payments" | "returning" | "items" | "preview" | "withKey" | "abandonableAt" | "approvals">;
-  readonly effects: Pick<EffectDesk, "list" | "retry" | "acknowledge">;
+  readonly effects: Pick<EffectDesk, "list" | "retry" | "acknowledge" | "sendMissed">;
   readonly customers: Pick<EffectDesk, "points">;
   readonly keys: Pick<Directory<NewKey>, "create" | "createOnce" | "get" | "list" | "revoke">;
   readonly users: Pick<Users, "create" | "createOnce" | "get" | "list" | "update" | "revoke">;
+  /** The shop, the sources and the channels that the database remembers. */
+  readonly identity: IdentityCalls;
   /** Who is signed in to the console. */
   readonly signIns: Pick<SignIns, "list" | "revoke">;
   /** Who did what. */

@@ -8,7 +8,7 @@ import type { Principal } from "./access/rights.js";
 import { SignIns } from "./access/sign-ins.js";
 import { Users } from "./access/users.js";
 import { type Explain, explainWithout, type Refusal, refuse, SettingsError } from "./base/errors.js";
-import { completeHost } from "./base/host.js";
+import { completeHost, type Host } from "./base/host.js";
 import { MAX_BODY_BYTES } from "./base/limits.js";
 import { SECOND } from "./base/time.js";
 import { Books } from "./books/books.js";
@@ -22,6 +22,11 @@ import { handlerChannel, rememberHandlers } from "./effects/handlers.js";
 import { Lanes } from "./effects/lanes.js";
 import { readLimited } from "./http/body.js";
 import { problemResponse } from "./http/problem.js";
+import { askProviders } from "./identity/admission.js";
+import { IdentityDesk } from "./identity/desk.js";
+import { identityOf } from "./identity/inherited.js";
+import { SourceNames } from "./identity/names.js";
+import { admit } from "./identity/start.js";
 import { type Answer, answerOf } from "./inbox/answer.js";
 import { Events } from "./inbox/events.js";
 import { Inbox } from "./inbox/inbox.js";
@@ -34,6 +39,7 @@ import { readOptions, type Settings, type TillbookOptions } from "./options.js";
 import { Calls } from "./outbox/calls.js";
 import { readFeed } from "./outbox/feed.js";
 import { ensureJob } from "./outbox/jobs.js";
+import { Memory } from "./outbox/memory.js";
 import { Outbox } from "./outbox/outbox.js";
 import { Worker } from "./outbox/worker.js";
 import type { Source } from "./providers/provider.js";
@@ -60,7 +66,7 @@ import { Database } from "./store/database.js";
 import { install } from "./store/installation.js";
 import { migrate, readSchemaState, requireUsableSchema } from "./store/migrate.js";
 import type { Store } from "./store/store.js";
-import type { Till } from "./till.js";
+import type { IdentityCalls, Till } from "./till.js";
 
 const log = getLogger(["tillbook"]);
 
@@ -83,47 +89,83 @@ export function explainFor({ sources, channels, apiKey = "" }: Settings, store?:
   ]);
 }
 
-export async function openTill(options: TillbookOptions): Promise<OpenTill> {
-  if (typeof options.store?.write !== "function") throw new SettingsError("store", 'is missing: try sqlite("shop.db")');
+export function openTill(options: TillbookOptions): Promise<OpenTill> {
+  return closingOnFailure(options.store, () => wire(options, true));
+}
+
+/** A till whose settings may not fit its books. It starts no work, and only `identity` and `doctor` may be called. */
+export function openUnadmitted(options: TillbookOptions): Promise<OpenTill> {
+  return closingOnFailure(options.store, () => wire({ ...options, background: false }, false));
+}
+
+/** `till.identity` without a till, for when the start is refused. `close` closes the store. */
+export function openIdentity(
+  options: Pick<TillbookOptions, "store" | "migrate" | "host">,
+): Promise<IdentityCalls & { close(): Promise<void> }> {
+  return closingOnFailure(options.store, async () => {
+    const database = await openDatabase(options, completeHost(options.host));
+    return Object.assign(new IdentityDesk(database), { close: () => options.store.close() });
+  });
+}
+
+async function closingOnFailure<Opened>(store: Store, open: () => Promise<Opened>): Promise<Opened> {
+  if (typeof store?.write !== "function") throw new SettingsError("store", 'is missing: try sqlite("shop.db")');
   try {
-    return await wire(options);
+    return await open();
   } catch (error) {
-    await options.store.close();
+    await store.close();
     throw error;
   }
 }
 
-async function wire(options: TillbookOptions): Promise<OpenTill> {
-  const host = completeHost(options.host);
-  const settings = readOptions(options, host);
-  const { mode, shop, sources, handlers, handlerTimeout, trustedProxies } = settings;
-  const explain = explainFor(settings, options.store);
-
+async function openDatabase(options: Pick<TillbookOptions, "store" | "migrate">, host: Host): Promise<Database> {
   const database = new Database(options.store, host);
   if (options.migrate === false) requireUsableSchema(await database.read(readSchemaState));
   else await migrate(database);
-  const { installedAt } = await database.transact(async (tx) => {
+  return database;
+}
+
+async function wire(options: TillbookOptions, starting: boolean): Promise<OpenTill> {
+  const host = completeHost(options.host);
+  const given = readOptions(options, host);
+  const { mode, shop, formerShops, handlers, handlerTimeout, trustedProxies } = given;
+  const explain = explainFor(given, options.store);
+
+  const database = await openDatabase(options, host);
+  const answers = starting ? await askProviders(database, given, host) : null;
+  const { installedAt, names } = await database.transact(async (tx) => {
     const installation = await install(tx, mode);
-    await rememberHandlers(tx, handlers);
-    if (settings.apiKey) await registerSettingsKey(tx, settings.apiKey);
+    const record = answers ? await admit(tx, given, answers) : await identityOf(tx);
+    if (starting) await rememberHandlers(tx, handlers);
+    if (given.apiKey) await registerSettingsKey(tx, given.apiKey);
     ensureJob(tx, RETENTION_JOB, tx.now);
     ensureJob(tx, UNSERVED_JOB, tx.now);
-    return installation;
+    return { ...installation, names: new SourceNames(record) };
   });
+  const sources = names.keys(given.sources);
+  const settings: Settings = { ...given, sources };
 
+  const memory = new Memory(settings);
   const worker = new Worker(database, options.background ?? true, explain);
-  const outbox = new Outbox(worker, settings.routes);
-  const providers = new Map([...sources].flatMap(([name, { provider }]) => (provider ? [[name, provider]] : [])));
-  const books = new Books(
-    outbox,
-    { installedAt, pointsRates: settings.pointsRates, providers },
-    (tx, source, paymentId) => {
-      if (sources.get(source)?.read) markReread(tx, worker, source, paymentId);
+  const outbox = new Outbox(worker, memory);
+  await database.read((tx) => memory.recall(tx));
+  const { pointsRates, providers } = memory;
+  // Sweeps correct `installedAt`, should a fast clock have written it.
+  const schedule = { installedAt, every: settings.sweepEvery };
+  const rules = {
+    get installedAt() {
+      return schedule.installedAt;
     },
-  );
+    pointsRates,
+    providers,
+  };
+  const books = new Books(outbox, rules, (tx, source, paymentId) => {
+    if (sources.get(source)?.read) markReread(tx, worker, source, paymentId);
+  });
   const orders = new Orders(database, books, shop);
   const metrics = new Metrics(database);
-  const copyLine = async (line: Line): Promise<void> => options.journal?.(viewLine(line));
+  const copyLine = async (line: Line): Promise<unknown> =>
+    options.journal?.(viewLine(line), { fromStranger: line.fromStranger ?? false });
   const onLine = (line: Line): void => {
     metrics.count(line);
     if (options.journal)
@@ -159,12 +201,12 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
   const parts = { database, outbox, books, explain, shop };
   const rereads = new Map<string, Rereads>();
   const refunders = new Map<string, RefundSource>();
-  const sweeps = new Sweeps(parts, sources, { installedAt, every: settings.sweepEvery });
+  const sweeps = new Sweeps(parts, sources, schedule);
   for (const [name, source] of sources) {
     if (!source.read) continue;
     const { pollAfter, usualSenders } = source;
     const reader = { name, mode, pollAfter, read: source.read.bind(source), capture: source.capture?.bind(source) };
-    const reread = new Rereads(parts, reader);
+    const reread = new Rereads(parts, reader, source.clock);
     if (usualSenders) gates.set(name, new UnsignedGate(parts, name, usualSenders, reread, () => sweeps.hasten(name)));
     rereads.set(name, reread);
     worker.add(reread);
@@ -176,14 +218,21 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
   const refunds = new RefundDesk(parts, refunders, settings.refundExpiry);
   const outlook = new RefundOutlook(database, refunders);
   const checkouts = new Checkouts(database, orders, sources, rereads, explain);
-  await sweeps.schedule();
+  if (starting) await sweeps.schedule();
   worker.start();
 
   const calls = new Calls(worker);
-  const receive = calls.track((name: string, source: Source, incoming: Incoming, kind?: string) =>
-    inbox.receive(name, source, incoming, kind),
-  );
-  const deliver = async (name: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">> => {
+  const receive = calls.track(async (name: string, source: Source, incoming: Incoming, kind?: string) => {
+    const knownShops = formerShops.size;
+    const ruling = await inbox.receive(name, source, incoming, kind);
+    const { body } = incoming;
+    if (ruling.verdict !== "foreign" || formerShops.size === knownShops || typeof body === "string") return ruling;
+    // Its commit has just told this process of the shop's new name, which the event may carry.
+    const event = source.parse(body, host.now(), kind);
+    return "problem" in event ? ruling : inbox.replay({ source: name, event, body });
+  });
+  const deliver = async (path: string, incoming: Incoming): Promise<Answer | Refusal<"not_found">> => {
+    const name = names.stored(path);
     const source = sources.get(name);
     if (!source) return refuse("not_found", "No source of this name is configured.");
     const kind = kindOf(incoming, source.kinds);
@@ -220,12 +269,12 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       cancel: calls.track(orders.cancel.bind(orders)),
       timeline: (id, query) => timelines.timeline(id, query),
       unmatched: (id, query) => timelines.unmatched(id, query),
-      checkout: calls.track((id, input) => checkouts.checkout(id, input)),
-      sync: calls.track((id, input) => checkouts.sync(id, input)),
+      checkout: calls.track((id, input) => checkouts.checkout(id, names.within(input))),
+      sync: calls.track((id, input) => checkouts.sync(id, names.within(input))),
     },
     reconcile: { start: calls.track(sweeps.start.bind(sweeps)), status: () => sweeps.status() },
     refunds: {
-      create: calls.track(refunds.create.bind(refunds)),
+      create: calls.track((input, ...rest) => refunds.create(names.within(input), ...rest)),
       get: (id) => refunds.get(id),
       list: (query) => refunds.list(query),
       approve: calls.track(refunds.approve.bind(refunds)),
@@ -234,7 +283,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       payments: (orderId) => outlook.payments(orderId),
       returning: (orderId, payment, quantities) => outlook.returning(orderId, payment, quantities),
       items: (refund) => outlook.items(refund),
-      preview: (input, by) => outlook.preview(input, by),
+      preview: (input, by) => outlook.preview(names.within(input), by),
       withKey: (key) => outlook.withKey(key),
       abandonableAt: (refund) => outlook.abandonableAt(refund),
       approvals: (query) => outlook.approvals(query),
@@ -243,18 +292,20 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
       list: (query) => effects.list(query),
       retry: calls.track(effects.retry.bind(effects)),
       acknowledge: calls.track(effects.acknowledge.bind(effects)),
+      sendMissed: calls.track(effects.sendMissed.bind(effects)),
     },
+    identity: new IdentityDesk(database, given),
     customers: { points: (id) => effects.points(id) },
     keys: new Directory(database, "keys", passwords),
     users: new Users(database, passwords),
     signIns: new SignIns(database),
     actions: { list: (query) => listActions(database, query) },
     notices: { list: (query) => readFeed(database, query) },
-    journal: { list: (query) => listJournal(database, query) },
+    journal: { list: (query) => listJournal(database, names.within(query)) },
     events: {
-      list: (query) => events.list(query),
-      get: (source, id) => events.get(source, id),
-      replay: calls.track(events.replay.bind(events)),
+      list: (query) => events.list(names.within(query)),
+      get: (source, id) => events.get(names.stored(source), id),
+      replay: calls.track((source, id, by) => events.replay(names.stored(source), id, by)),
     },
     cases,
     ledger: new Ledger(database),
@@ -263,7 +314,7 @@ async function wire(options: TillbookOptions): Promise<OpenTill> {
     overview: (wording) => readOverview({ database, sources, sweeps }, wording),
     attention: () => readAttention(database),
     ready: () => readReadiness(database, explain),
-    doctor: () => examine({ settings, host, explain, open: async () => database }),
+    doctor: () => examine({ settings: given, host, explain, open: async () => database }),
     audit: () => audit(database),
     backup: () => streamBackup(database, explain),
     metrics: () => metrics.render(),

@@ -15,6 +15,7 @@ export const PROBLEM_STATUS = {
   refund_conflict: 409,
   idempotency_conflict: 409,
   effect_conflict: 409,
+  identity_conflict: 409,
   email_taken: 409,
   body_dropped: 410,
   too_large: 413,

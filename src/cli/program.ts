@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { VERSION } from "../base/version.js";
 import { addExportCommand, addReconcileCommand } from "./program/books.js";
+import { addIdentityCommands } from "./program/identity.js";
 import { addMemberCommands } from "./program/members.js";
 import { addEffectCommands, addOrderCommands } from "./program/orders.js";
 import { addRefundCommands } from "./program/refunds.js";
@@ -19,6 +20,7 @@ export function createProgram(): Command {
     .exitOverride();
   addLocalCommands(program);
   addOperationCommands(program);
+  addIdentityCommands(program);
   addWebhookCommands(program);
   addOrderCommands(program);
   addRefundCommands(program);

@@ -3,17 +3,19 @@ import * as z from "zod";
 import { recordAction } from "../access/actions.js";
 import { LIBRARY } from "../access/rights.js";
 import { type Refusal, refuse } from "../base/errors.js";
-import { checked, idSchema, isId } from "../base/input.js";
+import { nextTurn } from "../base/host.js";
+import { checked, idSchema, isId, timeSchema } from "../base/input.js";
 import { type Page, pageQuerySchema, toPage } from "../base/page.js";
 import { sumOf } from "../money/money.js";
-import type { NoticeData, NoticeType } from "../outbox/notice.js";
-import { laneOf, type Outbox } from "../outbox/outbox.js";
+import { NOTICE_TYPES, type NoticeData, type NoticeType } from "../outbox/notice.js";
+import { HANDLER_CHANNEL, laneOf, type Outbox } from "../outbox/outbox.js";
 import { CHANNELS, carries } from "../outbox/routes.js";
 import type { Database } from "../store/database.js";
 import { pageOf, walkedPage } from "../store/paging.js";
 import type { Tx } from "../store/tx.js";
 import { EFFECT_STATES, type EffectView, effectId, viewEffect } from "./effect-view.js";
 import { NOTICE_OF_EFFECT } from "./joins.js";
+import { addMissingEffects, selectNotices } from "./missed.js";
 import { closeIfRecovered } from "./turns.js";
 
 export const effectQuerySchema = pageQuerySchema.extend({
@@ -26,6 +28,19 @@ export type EffectQuery = z.input<typeof effectQuerySchema>;
 type CheckedQuery = z.output<typeof effectQuerySchema>;
 
 export type EffectResult = { ok: true; effect: EffectView } | Refusal<"not_found" | "effect_conflict">;
+
+export const missedInputSchema = z.strictObject({
+  channel: z.enum(CHANNELS).exclude(["points"]),
+  since: z
+    .union([timeSchema, z.iso.date()], "must be a time such as 2027-01-31T12:00:00Z, or a date")
+    .describe("Older notices are left alone"),
+  type: z.enum(NOTICE_TYPES).optional().describe("Only notices of this type"),
+});
+export type MissedInput = z.input<typeof missedInputSchema>;
+export type MissedResult = { ok: true; count: number } | Refusal<"effect_conflict">;
+
+/** So that no webhook waits long for one of these commits. */
+const MISSED_AT_ONCE = 500;
 
 /** Room for every channel between the cursors of two notices. */
 const SLOTS = 8;
@@ -44,7 +59,7 @@ export class EffectDesk {
     );
   }
 
-  /** Tries a waiting or failed effect now, with three more days of retries. */
+  /** Tries a waiting or failed effect now, with three more days of retries. One whose channel was off is sent. */
   retry(id: string, by: string = LIBRARY.id): Promise<EffectResult> {
     return this.change(id, by, "retry", "queued");
   }
@@ -52,6 +67,31 @@ export class EffectDesk {
   /** A person's word that it has been dealt with. It is not tried again, and no longer holds back its successors. */
   acknowledge(id: string, by: string = LIBRARY.id): Promise<EffectResult> {
     return this.change(id, by, "acknowledge", "acknowledged");
+  }
+
+  /** Sends the notices that were raised while the channel was off, in their order. It can be repeated. */
+  async sendMissed(input: MissedInput, by: string = LIBRARY.id): Promise<MissedResult> {
+    const { channel, since, type } = checked(missedInputSchema, input);
+    const { database, outbox } = this;
+    const isOn = await database.transact(async (tx) => {
+      const { handled, channels } = await outbox.memory.recall(tx);
+      if (channel === HANDLER_CHANNEL ? handled.size === 0 : !channels.has(channel)) return false;
+      recordAction(tx, by, "effects.sendMissed", channel);
+      return true;
+    });
+    if (!isOn) return refuse("effect_conflict", `No process has started with ${channel}. Turn it on first.`);
+    const from = Date.parse(since);
+    let count = 0;
+    for (let after: number | undefined = 0; after !== undefined; await nextTurn(database.host)) {
+      const seq: number = after;
+      const page = await database.read((tx) =>
+        selectNotices(tx).select("n.at").where("n.seq", ">", seq).orderBy("n.seq").limit(MISSED_AT_ONCE).execute(),
+      );
+      const wanted = page.filter((notice) => notice.at >= from && (type ?? notice.type) === notice.type);
+      if (wanted.length > 0) count += await database.transact((tx) => addMissingEffects(tx, outbox, channel, wanted));
+      after = page[MISSED_AT_ONCE - 1]?.seq;
+    }
+    return { ok: true, count };
   }
 
   /** The sum of a customer's adjustments that have been accepted. */
@@ -71,6 +111,7 @@ export class EffectDesk {
   private change(id: string, by: string, action: string, state: "queued" | "acknowledged"): Promise<EffectResult> {
     const [, noticeId = "", channel = ""] = (isId(id) && /^(.+)_([a-z]+)$/.exec(id)) || [];
     return this.database.transact(async (tx) => {
+      if (state === "queued") await this.addIfMissing(tx, noticeId, channel);
       const from = state === "queued" ? ["queued", "failed"] : ["queued", "failed", "accepted"];
       const changed = await tx.db
         .updateTable("tillbook_effects")
@@ -84,7 +125,7 @@ export class EffectDesk {
         .where("e.notice_id", "=", noticeId)
         .where("e.channel", "=", channel)
         .executeTakeFirst();
-      if (!row) return refuse("not_found", "There is no such effect, or its channel was not configured.");
+      if (!row) return refuse("not_found", "There is no such effect, or its channel is off.");
       if (row.state !== state) return refuse("effect_conflict", `The effect is ${row.state}, and is not sent again.`);
       if (changed) {
         recordAction(tx, by, `effects.${action}`, effectId(noticeId, channel), row.orderId);
@@ -93,6 +134,15 @@ export class EffectDesk {
       }
       return { ok: true, effect: viewEffect(row, channel, row) };
     });
+  }
+
+  private async addIfMissing(tx: Tx, noticeId: string, name: string): Promise<void> {
+    const channel = CHANNELS.find((known) => known === name);
+    const stored = tx.db.selectFrom("tillbook_effects").select("seq").where("notice_id", "=", noticeId);
+    // Looked for first, because no index finds a notice by its id alone.
+    if (!channel || (await stored.where("channel", "=", channel).executeTakeFirst())) return;
+    const notices = await selectNotices(tx).where("n.id", "=", noticeId).orderBy("n.seq", "desc").limit(1).execute();
+    await addMissingEffects(tx, this.outbox, channel, notices);
   }
 }
 

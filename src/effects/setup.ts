@@ -4,7 +4,6 @@ import { rfc3339 } from "../base/time.js";
 import { POINTS_RATE, type PointsRates } from "../books/points.js";
 import { currencySchema } from "../money/schemas.js";
 import type { Notice } from "../outbox/notice.js";
-import type { Routes } from "../outbox/routes.js";
 import type { Channel } from "./channel.js";
 import { callbackChannel, pointsChannel } from "./posts.js";
 import { type StaffOptions, staffChannels } from "./staff/channel.js";
@@ -26,7 +25,6 @@ export interface ChannelOptions extends StaffOptions {
 /** The channels that the options turn on, but for the handlers. */
 export interface ChannelSetup {
   channels: Channel[];
-  routes: Routes;
   pointsRates: PointsRates;
   /** By channel: sends a test message, which is stored nowhere. Points have none, since every call adjusts a balance. */
   trials: Record<string, () => Promise<void>>;
@@ -48,13 +46,7 @@ export function setUpChannels(options: ChannelOptions, host: Host, audience: Aud
     channels.push(channel);
     trials[channel.name] = () => channel.sendTrial();
   }
-
-  const routes: Routes = Object.fromEntries(channels.map(({ name }) => [name, "queued"]));
-  // An order's rate outlives the setting, so a process that knows nothing of points leaves them to one that does.
-  routes.points ??= pointsRate === undefined ? "queued" : "accepted";
-  if (routes.points === "accepted")
-    channels.push({ name: "points", concurrency: 64, attempt: () => ({ send: async () => {} }) });
-  return { channels, routes, trials, pointsRates: readRates(pointsRate ?? {}) };
+  return { channels, trials, pointsRates: readRates(pointsRate ?? {}) };
 }
 
 /** Shaped and signed like a notice, but with a type and an id that no notice has. */

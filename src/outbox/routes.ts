@@ -18,6 +18,3 @@ export function carries(channel: ChannelName, { type, data }: { type: NoticeType
   if (channel === "points") return data.points !== undefined;
   return channel === "email" || channel === "telegram" ? FOR_STAFF.has(type) : true;
 }
-
-/** What becomes of a channel's notices: they wait for their job, or have been dealt with by being stored. */
-export type Routes = Partial<Record<ChannelName, "queued" | "accepted">>;

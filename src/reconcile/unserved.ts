@@ -2,8 +2,9 @@ import { sql } from "kysely";
 import { HOUR } from "../base/time.js";
 import { closeCases, raiseCase } from "../cases/cases.js";
 import type { Trouble } from "../cases/trouble.js";
+import { command } from "../identity/conflict.js";
 import { type JobRef, settleJobs } from "../outbox/jobs.js";
-import type { Outbox } from "../outbox/outbox.js";
+import { HANDLER_CHANNEL, type Outbox } from "../outbox/outbox.js";
 import type { Queue, RunOutcome } from "../outbox/worker.js";
 import type { Database } from "../store/database.js";
 import type { Tx } from "../store/tx.js";
@@ -13,6 +14,10 @@ export const UNSERVED_JOB: JobRef = { queue: "unserved", key: "queues" };
 /** Another process may have the channel, the source or the handlers. Only this long a silence says that none has. */
 const SILENCE = HOUR;
 const SUBJECT = "unserved ";
+
+export function unservedSubject(queue: string): string {
+  return SUBJECT + queue;
+}
 
 /** Opens a case for work whose channel or source no running process has, and closes it once the work moves or is gone. */
 export function unservedQueue(database: Database, outbox: Outbox): Queue {
@@ -26,7 +31,7 @@ export function unservedQueue(database: Database, outbox: Outbox): Queue {
         for (const { queue, lastDueAt } of await silentQueues(tx)) {
           const trouble = await troubleOf(tx, queue);
           if (!trouble) continue;
-          const subject = SUBJECT + queue;
+          const subject = unservedSubject(queue);
           stranded.add(subject);
           if (!outbox.worker.serves(queue) && !(await isDismissed(tx, subject, lastDueAt)))
             await raiseCase(tx, outbox, { subject, trouble });
@@ -79,7 +84,8 @@ async function troubleOf({ db }: Tx, queue: string): Promise<Trouble | undefined
     .where("channel", "=", name)
     .limit(1)
     .executeTakeFirst();
-  return queued && { kind: "effect_failed", channel: name, error: waiting("notices") };
+  const cure = name === HANDLER_CHANNEL ? "" : `; if it was removed on purpose, run ${command("forget-channel", name)}`;
+  return queued && { kind: "effect_failed", channel: name, error: waiting("notices") + cure };
 }
 
 /** A person who resolves the case has seen the work that was due by then. */

@@ -141,6 +141,14 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   for (const id of [ORDER.id, "B"]) await check("orders.timeline", 200, [id]);
   await check("customers.points", 200, ["c-17"]);
 
+  await check("effects.sendMissed", 200, [], { channel: "callback", since: "2026-01-31" });
+  await check("identity.renameShop", 200, [], { from: "acme", to: "acme" });
+  await check("identity.renameShop", 409, [], { from: "other", to: "acme" });
+  await check("identity.acceptSource", 200, [], { name: "second" });
+  await check("identity.renameSource", 200, [], { from: "second", to: "third" });
+  await check("identity.forgetSource", 200, [], { name: "third" });
+  await check("identity.forgetChannel", 200, [], { name: "email" });
+
   await check("reconcile.start", 202, [], { since: "2026-01-31" });
   // PostgreSQL is backed up with its own tools.
   await check("backup", inject("backend") === "postgres" ? 422 : 200);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { effectQuerySchema } from "../../effects/desk.js";
+import { effectQuerySchema, missedInputSchema } from "../../effects/desk.js";
 import { effectSchema } from "../../effects/effect-view.js";
 import { model, pageModel } from "../models.js";
 import { type Route, reply, route } from "../route.js";
@@ -33,8 +33,22 @@ export const effectRoutes: Route[] = [
     result: pageModel(effect),
     call: async ({ till, query }) => reply(await till.effects.list(query)),
   }),
-  decision("retry", "Try a waiting or failed effect now"),
+  decision("retry", "Try a waiting or failed effect now, or send one whose channel was off"),
   decision("acknowledge", "Confirm that a person has dealt with an effect; it is not tried again"),
+  route({
+    name: "effects.sendMissed",
+    method: "POST",
+    path: "/v1/effects/send-missed",
+    summary: "Send the notices that were raised while a channel was off",
+    access: "reconcile",
+    body: model("MissedInput", missedInputSchema),
+    result: model("Missed", z.object({ count: z.int().describe("How many notices now wait for the channel") })),
+    refusals: ["effect_conflict"],
+    async call({ till, body, caller }) {
+      const result = await till.effects.sendMissed(body, caller.id);
+      return result.ok ? reply({ count: result.count }) : result;
+    },
+  }),
   route({
     name: "customers.points",
     method: "GET",

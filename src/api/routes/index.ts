@@ -4,6 +4,7 @@ import { caseRoutes } from "./cases.js";
 import { effectRoutes } from "./effects.js";
 import { eventRoutes } from "./events.js";
 import { healthRoutes } from "./health.js";
+import { identityRoutes } from "./identity.js";
 import { journalRoutes } from "./journal.js";
 import { ledgerRoutes } from "./ledger.js";
 import { noticeRoutes } from "./notices.js";
@@ -29,6 +30,7 @@ export const ROUTES: readonly Route[] = [
   ...ledgerRoutes,
   ...statementRoutes,
   ...accessRoutes,
+  ...identityRoutes,
   ...operationRoutes,
   ...healthRoutes,
 ];

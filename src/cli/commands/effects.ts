@@ -24,6 +24,12 @@ export function acknowledge(flags: ApiFlags, id: string): Promise<void> {
   return act(flags, id, "acknowledge");
 }
 
+export async function sendMissed(flags: ApiFlags & { since: string; type?: string }, channel: string): Promise<void> {
+  const body = { channel, since: flags.since, type: flags.type };
+  const result = await callApi<{ count: number }>(flags, { method: "POST", path: ["effects", "send-missed"], body });
+  printData(flags, result, ({ count }) => [`Notices now waiting for ${channel}: ${count}.`]);
+}
+
 async function act(flags: ApiFlags, id: string, action: string): Promise<void> {
   const effect = await callApi<EffectView>(flags, { method: "POST", path: ["effects", id, action] });
   printData(flags, effect, () => describe([effect]));

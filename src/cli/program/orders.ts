@@ -57,7 +57,13 @@ export function addEffectCommands(program: Command): void {
     .option("--channel <channel>", "only this channel's, such as callback or points")
     .option("--order <id>", "only this order's")
     .action(run(async () => (await code()).list));
-  printing(effects, "retry <id>", "try a waiting or failed effect now").action(run(async () => (await code()).retry));
+  printing(effects, "retry <id>", "try a waiting or failed effect now, or send one whose channel was off").action(
+    run(async () => (await code()).retry),
+  );
+  printing(effects, "send-missed <channel>", "send the notices that were raised while a channel was off")
+    .requiredOption("--since <time>", "leave older notices alone; a date or time, such as 2026-01-31")
+    .option("--type <type>", "only notices of this type, such as order.paid")
+    .action(run(async () => (await code()).sendMissed));
   printing(effects, "acknowledge <id>", "say that a person has dealt with it; it is not tried again").action(
     run(async () => (await code()).acknowledge),
   );

@@ -8,15 +8,13 @@ const STATES = ["not_configured", "queued", "accepted", "failed", "acknowledged"
 const CHANNELS = ["handler", "callback", "points", "email", "telegram"];
 
 describe("an effect's state", () => {
-  it("is not_configured without a channel, and no later setting or person changes that", async () => {
+  it("is not_configured without a channel, and neither a later setting nor an acknowledgement changes that", async () => {
     const shop = await openShop({ sources: { stripe: null } });
     await sell(shop);
     const { settings, callback } = await openEndpoints();
     await shop.restart(settings);
     const effect = await firstEffect(shop, "callback");
-    for (const action of ["retry", "acknowledge"] as const) {
-      expect(await act(shop, action, effect)).toMatchObject({ status: 404, body: { code: "not_found" } });
-    }
+    expect(await act(shop, "acknowledge", effect)).toMatchObject({ status: 404, body: { code: "not_found" } });
     const untouched = { state: "not_configured", attempts: 0, error: null, acceptedAt: null };
     expect(await shop.effects()).toMatchObject(CHANNELS.slice(0, 3).map((channel) => ({ channel, ...untouched })));
     expect(callback.tries).toEqual([]);

@@ -1,0 +1,95 @@
+import { InvalidRequest } from "../../base/errors.js";
+import { systemHost } from "../../base/host.js";
+import { type Identity, IdentityDesk, type IdentityResult } from "../../identity/desk.js";
+import { namingVariable, readDatabase } from "../../runtime/settings.js";
+import type { Env } from "../../runtime/variables.js";
+import { Database } from "../../store/database.js";
+import { readSchemaState, requireUsableSchema } from "../../store/migrate.js";
+import { type ApiFlags, callApi } from "../api.js";
+import { loadEnv } from "../environment.js";
+import { Failure, NO, Refused, USAGE } from "../failure.js";
+import { printData, table } from "../output.js";
+import { chooseStore } from "../store.js";
+import { isRemote, withLocalDatabase } from "../target.js";
+
+// These work on the database itself unless TILLBOOK_URL is set, because the server may be refusing to start.
+
+export async function show(flags: ApiFlags): Promise<void> {
+  const env = loadEnv(flags);
+  const identity = await (isRemote(env)
+    ? callApi<Identity>(flags, { method: "GET", path: ["identity"] })
+    : withLocalDatabase(env, async (open) => new IdentityDesk(await usable(env, await open())).get()));
+  printData(flags, identity, describe);
+}
+
+export function renameShop(flags: ApiFlags, from: string, to: string): Promise<void> {
+  return change(flags, "rename-shop", { from, to }, (desk, input) => desk.renameShop(input));
+}
+
+export function renameSource(flags: ApiFlags, from: string, to: string): Promise<void> {
+  return change(flags, "rename-source", { from, to }, (desk, input) => desk.renameSource(input));
+}
+
+export function acceptSource(flags: ApiFlags, name: string): Promise<void> {
+  return change(flags, "accept-source", { name }, (desk, input) => desk.acceptSource(input));
+}
+
+export function forgetSource(flags: ApiFlags, name: string): Promise<void> {
+  return change(flags, "forget-source", { name }, (desk, input) => desk.forgetSource(input));
+}
+
+export function forgetChannel(flags: ApiFlags, name: string): Promise<void> {
+  // The desk checks the name.
+  return change(flags, "forget-channel", { name: name as "callback" }, (desk, input) => desk.forgetChannel(input));
+}
+
+async function change<Input extends object>(
+  flags: ApiFlags,
+  verb: string,
+  body: Input,
+  apply: (desk: IdentityDesk, input: Input) => Promise<IdentityResult>,
+): Promise<void> {
+  const env = loadEnv(flags);
+  const identity = await (isRemote(env)
+    ? callApi<Identity>(flags, { method: "POST", path: ["identity", verb], body })
+    : changeHere(env, (desk) => apply(desk, body)));
+  printData(flags, identity, describe);
+}
+
+async function changeHere(env: Env, apply: (desk: IdentityDesk) => Promise<IdentityResult>): Promise<Identity> {
+  // Read-only first, so that a wrong path makes no empty database.
+  await withLocalDatabase(env, async (open) => usable(env, await open()));
+  const store = await chooseStore(readDatabase(env))();
+  try {
+    const result = await apply(new IdentityDesk(new Database(store, systemHost)));
+    if (!result.ok) throw new Refused(NO, result.detail);
+    return result.identity;
+  } catch (error) {
+    throw error instanceof InvalidRequest ? new Failure(USAGE, error.message) : error;
+  } finally {
+    await store.close();
+  }
+}
+
+async function usable(env: Env, database: Database): Promise<Database> {
+  try {
+    requireUsableSchema(await database.read(readSchemaState));
+    return database;
+  } catch (error) {
+    throw namingVariable(error, env);
+  }
+}
+
+function describe({ shop, formerShops, sources, channels, pointsRates }: Identity): string[] {
+  const rates = Object.entries(pointsRates).map((pair) => pair.join("="));
+  return table([
+    ["shop", shop ?? "not known yet", formerShops.length > 0 ? `formerly ${formerShops.join(", ")}` : ""],
+    ...sources.map(({ name, bookedAs, state }) => [
+      "source",
+      name,
+      bookedAs === name ? state : `${state}, booked as ${bookedAs}`,
+    ]),
+    ...channels.map((name) => ["channel", name, ""]),
+    ...(rates.length > 0 ? [["points", rates.join(","), ""]] : []),
+  ]);
+}

@@ -1,0 +1,59 @@
+import { sql } from "kysely";
+import { closeCases } from "../cases/cases.js";
+import type { NoticeData, NoticeType } from "../outbox/notice.js";
+import { laneQueue, type Outbox } from "../outbox/outbox.js";
+import type { ChannelName } from "../outbox/routes.js";
+import { unservedSubject } from "../reconcile/unserved.js";
+import type { Tx } from "../store/tx.js";
+
+// Notices that went nowhere, because their channel was off: an effect without a row is `not_configured`.
+
+export function selectNotices({ db }: Tx) {
+  return db.selectFrom("tillbook_notices as n").select(["n.seq", "n.id", "n.type", "n.order_seq", "n.data"]);
+}
+
+type StoredNotice = Awaited<ReturnType<ReturnType<typeof selectNotices>["execute"]>>[number];
+
+/** Gives those of the notices that have no effect on the channel one, if it carries them. Answers with how many. */
+export async function addMissingEffects(
+  tx: Tx,
+  outbox: Outbox,
+  channel: ChannelName,
+  notices: readonly StoredNotice[],
+): Promise<number> {
+  const ids = notices.map(({ id }) => id);
+  const rows = await tx.db
+    .selectFrom("tillbook_effects")
+    .select("notice_id")
+    .where("notice_id", "in", ids)
+    .where("channel", "=", channel)
+    .execute();
+  const present = new Set(rows.map(({ notice_id }) => notice_id));
+  const shared = await outbox.memory.recall(tx);
+  let added = 0;
+  for (const { id, type, order_seq, data } of notices) {
+    if (present.has(id)) continue;
+    const notice = { id, type: type as NoticeType, orderSeq: order_seq, data: JSON.parse(data) as NoticeData };
+    if (outbox.route(tx, shared, channel, notice)) added += 1;
+  }
+  return added;
+}
+
+/** Ends the wait for a channel that is gone. Its notices can be sent if it comes back. */
+export async function dropChannel(tx: Tx, channel: ChannelName): Promise<void> {
+  const waiting = sql<boolean>`state <> 'accepted' and state in ('queued', 'failed') and channel = ${channel}`;
+  // Without a URL points are kept here, and a balance is the sum of the accepted ones.
+  await (channel === "points"
+    ? tx.db
+        .updateTable("tillbook_effects")
+        .set({ state: "accepted", error: null, failing_since: null, accepted_at: tx.now, at: tx.now })
+        .where(waiting)
+    : tx.db.deleteFrom("tillbook_effects").where(waiting)
+  ).execute();
+  const queue = laneQueue(channel);
+  await tx.db.deleteFrom("tillbook_jobs").where("queue", "=", queue).execute();
+  await closeCases(
+    tx,
+    [channel, unservedSubject(queue)].map((subject) => ({ kind: "effect_failed", subject })),
+  );
+}

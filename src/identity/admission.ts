@@ -1,0 +1,241 @@
+import { scoped } from "../base/collections.js";
+import type { Host } from "../base/host.js";
+import type { OwnSettings } from "../outbox/memory.js";
+import type { Source } from "../providers/provider.js";
+import type { Database } from "../store/database.js";
+import { findSource, type IdentityRecord, presentName, type SourceRecord } from "../store/identity-record.js";
+import type { Tx } from "../store/tx.js";
+import { digestOf, hasAnyOf, isAlike, newestPayments } from "./accounts.js";
+import { command, IdentityError } from "./conflict.js";
+import { findOtherShop, identityOf } from "./inherited.js";
+
+// Whether settings fit the books. Only a change that would lose or double something does not.
+
+/** A process's settings, with its sources under the names that the settings give them. */
+export interface Applicant extends OwnSettings {
+  sources: ReadonlyMap<string, Source>;
+}
+
+/** Whether a configured source's account has a stored source's payments, by `scoped(configured, stored)`. */
+export type Answers = ReadonlyMap<string, boolean | undefined>;
+
+/** Enough for every key that may still be in somebody's settings. */
+const ACCOUNTS_KEPT = 20;
+
+/**
+ * Asks the providers what digests cannot tell: whose payments a key that is new to the books can read.
+ * With unchanged settings it asks nothing.
+ */
+export async function askProviders(database: Database, { sources }: Applicant, host: Host): Promise<Answers> {
+  const questions = await database.read(async (tx) => {
+    const record = await identityOf(tx);
+    const found: { key: string; source: Source; paymentIds: string[] }[] = [];
+    for (const [name, source] of sources) {
+      const own = findSource(record, name);
+      const digest = digestOf(source);
+      if (!source.read || !source.provider || !digest) continue;
+      if (own && (own.expected === "new_account" || own.accounts.length === 0 || own.accounts.includes(digest)))
+        continue;
+      for (const stored of record.sources) {
+        if (!isAlike(stored, source) || stored.accounts.includes(digest) || isToldApart(stored, source)) continue;
+        const paymentIds = await newestPayments(tx, stored.name);
+        if (paymentIds.length > 0) found.push({ key: scoped(name, stored.name), source, paymentIds });
+      }
+    }
+    return found;
+  });
+  const answers = questions.map(
+    async ({ key, source, paymentIds }) => [key, await hasAnyOf(source, paymentIds, host)] as const,
+  );
+  return new Map(await Promise.all(answers));
+}
+
+/** Why these settings must not run on these books. It only reads. */
+export async function findConflicts(
+  tx: Tx,
+  record: IdentityRecord,
+  applicant: Applicant,
+  answers: Answers,
+): Promise<IdentityError[]> {
+  const conflicts = [await shopConflict(tx, record, applicant)];
+  for (const [name, source] of applicant.sources)
+    conflicts.push(await sourceConflict({ tx, record, applicant, answers, name, source }));
+  return conflicts.filter((conflict) => conflict !== null);
+}
+
+async function shopConflict(
+  tx: Tx,
+  record: IdentityRecord,
+  { shop, sources }: Applicant,
+): Promise<IdentityError | null> {
+  const conflict = (stored: string | undefined): IdentityError =>
+    new IdentityError(
+      "shop",
+      `is ${JSON.stringify(shop)}, but these books are those of ${stored ? JSON.stringify(stored) : "another name"}, ` +
+        "whose payments would all be foreign. Set it back, or rename the shop on purpose: " +
+        `${command("rename-shop", stored ?? "OLD_NAME", shop)}.`,
+    );
+  if (record.shop !== null) return record.shop === shop ? null : conflict(record.shop);
+  for (const [name, source] of sources) {
+    const stored = findSource(record, name);
+    const other = stored && (await findOtherShop(tx, stored.name, source));
+    if (other) return conflict(other.shop);
+  }
+  return null;
+}
+
+interface Hearing {
+  tx: Tx;
+  record: IdentityRecord;
+  applicant: Applicant;
+  answers: Answers;
+  name: string;
+  source: Source;
+}
+
+async function sourceConflict(hearing: Hearing): Promise<IdentityError | null> {
+  const own = findSource(hearing.record, hearing.name);
+  return (
+    (own && secondName(hearing, own)) ??
+    (await othersAccount(hearing, own)) ??
+    (own ? await changedAccount(hearing, own) : await possibleRename(hearing)) ??
+    (own?.inherited ? unansweredQuestion(hearing) : null)
+  );
+}
+
+/** After a rename both names lead to one source. */
+function secondName({ record, applicant, name }: Hearing, own: SourceRecord): IdentityError | null {
+  const twin = [...applicant.sources.keys()].find((other) => other !== name && findSource(record, other) === own);
+  if (twin === undefined || name === presentName(own)) return null;
+  return new IdentityError(
+    `sources.${name}`,
+    `is a former name of source ${presentName(own)}, and these settings also have ${twin}. ` +
+      "The books keep a source's names for good, so give another account a name that was never used.",
+  );
+}
+
+async function othersAccount(hearing: Hearing, own: SourceRecord | undefined): Promise<IdentityError | null> {
+  const { tx, record, applicant, answers, name, source } = hearing;
+  const digest = digestOf(source);
+  // Two keys of one account may have been let in while it had no payments. A new key of either must still start.
+  if (digest === undefined || own?.accounts.includes(digest) || (own && answers.get(scoped(name, own.name))))
+    return null;
+  for (const stored of record.sources) {
+    const same = stored.accounts.includes(digest) || answers.get(scoped(name, stored.name));
+    if (stored === own || !same || !(await holdsAnything(tx, stored.name))) continue;
+    const former = presentName(stored);
+    const isFree = !isConfigured(record, applicant, stored) && !(own && (await holdsAnything(tx, own.name)));
+    return new IdentityError(
+      accountOption(hearing),
+      `is of the account that these books know as source ${former}, whose payments would be booked again as ${name}. ` +
+        (isFree
+          ? `Give it that name again, or rename the source on purpose: ${command("rename-source", former, name)}.`
+          : `Keep that account under one name, ${former}, or under one that was never used: ` +
+            `${command("rename-source", former, "NEW_NAME")}.`),
+    );
+  }
+  return null;
+}
+
+async function changedAccount(hearing: Hearing, own: SourceRecord): Promise<IdentityError | null> {
+  const { tx, name } = hearing;
+  if (own.expected === "new_account" || !isAnotherAccount(hearing, own) || !(await holdsAnything(tx, own.name)))
+    return null;
+  return new IdentityError(
+    accountOption(hearing),
+    `is not of the account that took the payments of source ${name}, which could no longer be read or refunded. ` +
+      "Give the new account a source of its own, or replace the old one on purpose: " +
+      `${command("accept-source", name)}.`,
+  );
+}
+
+function isAnotherAccount({ answers, name, source }: Hearing, own: SourceRecord): boolean {
+  // A provider of the shop's own may learn to name itself.
+  if (own.provider && own.provider !== source.provider) return true;
+  return isToldApart(own, source) || answers.get(scoped(name, own.name)) === false;
+}
+
+/** A new name has come and an old one has gone, and nothing shows that they are two accounts. */
+async function possibleRename(hearing: Hearing): Promise<IdentityError | null> {
+  const { tx, record, applicant, answers, name, source } = hearing;
+  for (const stored of record.sources) {
+    if (stored.expected === "absent" || isConfigured(record, applicant, stored) || !isAlike(stored, source)) continue;
+    if (isToldApart(stored, source) || answers.get(scoped(name, stored.name)) === false) continue;
+    if (!(await holdsAnything(tx, stored.name))) continue;
+    const former = presentName(stored);
+    return new IdentityError(
+      `sources.${name}`,
+      `is new, and these settings lack source ${former}, whose payments it might book again. ` +
+        `If it is the same account, run ${command("rename-source", former, name)}. ` +
+        `If it is another, run ${command("accept-source", name)}.`,
+    );
+  }
+  return null;
+}
+
+function unansweredQuestion({ name, source: { upgradeQuestion } }: Hearing): IdentityError | null {
+  return upgradeQuestion
+    ? new IdentityError(`sources.${name}.${upgradeQuestion.option}`, upgradeQuestion.problem)
+    : null;
+}
+
+function accountOption({ name, source }: Hearing): string {
+  return source.account ? `sources.${name}.${source.account.option}` : `sources.${name}`;
+}
+
+function isToldApart(stored: SourceRecord, source: Source): boolean {
+  const present = stored.accounts.at(-1);
+  return source.account?.stable === true && present !== undefined && present !== digestOf(source);
+}
+
+export function isConfigured(
+  record: IdentityRecord,
+  { sources }: Pick<Applicant, "sources">,
+  stored: SourceRecord,
+): boolean {
+  return [...sources.keys()].some((name) => findSource(record, name) === stored);
+}
+
+/** Whether anything is booked under the name, or can still be paid under it. It may read every row, so ask it last. */
+export async function holdsAnything(tx: Tx, source: string): Promise<boolean> {
+  if ((await newestPayments(tx, source)).length > 0) return true;
+  const pages = await tx.db
+    .selectFrom("tillbook_pages")
+    .select("id")
+    .where("source", "=", source)
+    .where("url", "is not", null)
+    .limit(1)
+    .execute();
+  return pages.length > 0;
+}
+
+/** The record once settings that have no conflict have started. Nothing that they lack is forgotten. */
+export function withApplicant(before: IdentityRecord, applicant: Applicant): IdentityRecord {
+  const record = withChannels({ ...structuredClone(before), shop: applicant.shop }, applicant);
+  for (const [name, source] of applicant.sources) {
+    const known = findSource(record, name);
+    const own: SourceRecord = known ?? { name, aliases: [], accounts: [] };
+    if (!known) record.sources.push(own);
+    const digest = digestOf(source);
+    // A node that restarts with the old account must not use up what was said about the new one.
+    const isUnchanged =
+      own.provider === (source.provider ?? null) && (digest === undefined || own.accounts.at(-1) === digest);
+    if (own.expected === "absent" || !isUnchanged) own.expected = undefined;
+    own.provider = source.provider ?? null;
+    if (digest === undefined) continue;
+    for (const stored of record.sources) stored.accounts = stored.accounts.filter((other) => other !== digest);
+    own.accounts = [...own.accounts, digest].slice(-ACCOUNTS_KEPT);
+  }
+  return record;
+}
+
+export function withChannels(
+  record: IdentityRecord,
+  { channels, pointsRates }: Pick<OwnSettings, "channels" | "pointsRates">,
+): IdentityRecord {
+  return {
+    ...record,
+    channels: [...new Set([...record.channels, ...channels.map(({ name }) => name)])].sort(),
+    pointsRates: Object.keys(pointsRates).length > 0 ? pointsRates : record.pointsRates,
+  };
+}

@@ -1,0 +1,11 @@
+import { SettingsError } from "../base/errors.js";
+
+/** Settings that are sound in themselves, and do not fit the books. The message says how to make the change on purpose. */
+export class IdentityError extends SettingsError {}
+
+/** As it can be pasted into a shell. */
+export function command(verb: string, ...names: string[]): string {
+  const quoted = names.map((name) => (/^[\w.@-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`));
+  const operands = names.some((name) => name.startsWith("-")) ? ["--", ...quoted] : quoted;
+  return `\`${["tillbook identity", verb, ...operands].join(" ")}\``;
+}

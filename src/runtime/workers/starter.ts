@@ -1,0 +1,54 @@
+import { createApi } from "../../api/app.js";
+import { completeHost, type Host } from "../../base/host.js";
+import { MINUTE } from "../../base/time.js";
+import { IdentityError } from "../../identity/conflict.js";
+import { createTillbook, type Tillbook } from "../../index.js";
+import type { TillbookOptions } from "../../options.js";
+import { openUnadmitted } from "../../tillbook.js";
+
+/** A start may call providers, and any stranger's request asks for one. */
+const REFUSAL_STANDS = MINUTE;
+const REPAIR_ROUTE = /^\/v1\/(doctor|identity(\/[a-z-]+)?)$/;
+
+interface Repair {
+  basePath: string;
+  fetch: Tillbook["fetch"];
+}
+
+/**
+ * Starts an object's till. No command can open a Durable Object's database, so while the settings do not fit the books
+ * it serves the routes that show the conflict and end it. Nothing else is served, and no job runs.
+ */
+export class Starter {
+  private refusal: { error: IdentityError; at: number } | undefined;
+  private repair: Repair | undefined;
+
+  async start(options: TillbookOptions): Promise<Tillbook> {
+    const host = completeHost(options.host);
+    if (this.refusal && host.monotonic() - this.refusal.at < REFUSAL_STANDS) throw this.refusal.error;
+    try {
+      return await createTillbook(options);
+    } catch (error) {
+      if (error instanceof IdentityError) {
+        this.repair ??= await openRepair(options, host);
+        this.refusal = { error, at: host.monotonic() };
+      }
+      throw error;
+    }
+  }
+
+  /** Undefined for a request that needs a till which has started. */
+  async answerRefused(request: Request, peer: unknown): Promise<Response | undefined> {
+    const { repair } = this;
+    const { pathname } = new URL(request.url);
+    if (!repair || !REPAIR_ROUTE.test(pathname.slice(repair.basePath.length))) return undefined;
+    const response = await repair.fetch(request, peer);
+    if (request.method === "POST" && response.ok) this.refusal = undefined;
+    return response;
+  }
+}
+
+async function openRepair(options: TillbookOptions, host: Host): Promise<Repair> {
+  const opened = await openUnadmitted({ ...options, host });
+  return { basePath: opened.settings.basePath, fetch: createApi(opened, host) };
+}

@@ -1,0 +1,292 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import type { Report } from "../../src/index.js";
+import { sweep } from "../../src/sandbox/conformance/rig.js";
+import { FakeStripe } from "../../src/sandbox/testing.js";
+import { ORDER, payment } from "../support/events.js";
+import { SIGNED_SECRET, STRIPE_SECRET } from "../support/settings.js";
+import { openShop, type Shop, type ShopOptions } from "../support/shop.js";
+import { stripeHeaders } from "../support/signers.js";
+import { openStripeShop, stripeMarkers } from "../support/stripe-shop.js";
+
+const NOWHERE = "http://127.0.0.1:9";
+
+function stripeAt(apiUrl: string, secretKey = "sk_test_suite") {
+  return { provider: "stripe", options: { apiUrl, secretKey, webhookSecret: STRIPE_SECRET, readsPerSecond: 1e6 } };
+}
+
+function yookassa(shopId: string, secretKey = "test_key") {
+  return { provider: "yookassa", options: { shopId, secretKey, apiUrl: NOWHERE } };
+}
+
+async function serve(fake: FakeStripe): Promise<string> {
+  const server = await fake.listen();
+  onTestFinished(() => server.close());
+  return server.url;
+}
+
+/** A shop with one paid order, taken by the source `stripe`. */
+async function paidShop() {
+  const stripeShop = await openStripeShop();
+  await stripeShop.shop.createOrder();
+  const intent = stripeShop.pay();
+  await stripeShop.deliver();
+  return { ...stripeShop, intent, url: await serve(stripeShop.fake) };
+}
+
+/** The source `stripe` is off unless it is among them. */
+function only(accounts: ShopOptions["accounts"]): ShopOptions {
+  return { sources: { stripe: null }, accounts };
+}
+
+async function change(shop: Shop, verb: string, body: object): Promise<void> {
+  expect(await shop.api("POST", `/v1/identity/${verb}`, body)).toMatchObject({ status: 200 });
+}
+
+async function expectSound(shop: Shop): Promise<void> {
+  expect((await shop.api("GET", "/v1/audit")).body).toEqual({ ok: true, findings: [] });
+}
+
+async function identityFindings(shop: Shop): Promise<Report["findings"]> {
+  return (await shop.api<Report>("GET", "/v1/doctor")).body.findings.filter(({ check }) => check === "identity");
+}
+
+/** As schema 4 left the books: with no record of whose they are. */
+async function loseRecord(shop: Shop): Promise<void> {
+  await shop.sql("delete from tillbook_meta where name = 'identity'");
+}
+
+describe("the shop", () => {
+  test("another name does not start, and the refusal names the command", async () => {
+    const { shop } = await paidShop();
+
+    await expect(shop.restart({ shop: "Acme" })).rejects.toThrow("`tillbook identity rename-shop acme Acme`");
+
+    await shop.restart();
+    expect(await shop.order()).toMatchObject({ status: "paid" });
+  });
+
+  test("after a rename on purpose, payments with either marker are the shop's, and a third is not", async () => {
+    const { shop, pay, deliver } = await paidShop();
+    await change(shop, "rename-shop", { from: "acme", to: "Acme" });
+    await expect(shop.restart()).rejects.toThrow(/these books are those of "Acme"/);
+    await shop.restart({ shop: "Acme" });
+
+    for (const marker of ["acme", "Acme", "ACME"]) {
+      await shop.createOrder({ id: marker });
+      pay({ metadata: stripeMarkers(marker, marker) });
+    }
+    await deliver();
+
+    expect(await shop.order("acme")).toMatchObject({ status: "paid", metadata: { tillbook_shop: "Acme" } });
+    expect(await shop.order("Acme")).toMatchObject({ status: "paid" });
+    expect(await shop.order("ACME")).toMatchObject({ status: "unpaid" });
+    expect(await shop.list("/v1/actions")).toContainEqual(
+      expect.objectContaining({ action: "identity.renameShop", subject: "acme → Acme", actorName: "admin" }),
+    );
+    await expectSound(shop);
+  });
+
+  test("a node that still has the old name books a payment with the new marker", async () => {
+    const { shop, fake, pay, send, settle } = await paidShop();
+    await shop.createOrder({ id: "new" });
+    await change(shop, "rename-shop", { from: "acme", to: "Acme" });
+
+    pay({ metadata: stripeMarkers("new", "Acme") });
+    const event = fake.webhooks.pending.find(({ type }) => type === "payment_intent.succeeded");
+    if (!event) throw new Error("the payment raised no event");
+    expect((await send(event)).verdict).not.toBe("foreign");
+    await settle();
+
+    expect(await shop.order("new")).toMatchObject({ status: "paid" });
+  });
+
+  test("a node that still has the old name finds a payment with the new marker by its sweep", async () => {
+    const { shop, pay, sweep } = await paidShop();
+    await shop.createOrder({ id: "new" });
+    await change(shop, "rename-shop", { from: "acme", to: "Acme" });
+
+    pay({ metadata: stripeMarkers("new", "Acme") });
+    await sweep();
+
+    expect(await shop.order("new")).toMatchObject({ status: "paid" });
+  });
+
+  test("a rename from a name that the books do not have is refused, and a repeat is harmless", async () => {
+    const shop = await openShop();
+    const wrong = await shop.api("POST", "/v1/identity/rename-shop", { from: "other", to: "Acme" });
+    expect(wrong).toMatchObject({ status: 409, body: { code: "identity_conflict" } });
+
+    for (let times = 0; times < 2; times++) await change(shop, "rename-shop", { from: "acme", to: "Acme" });
+
+    expect((await shop.api("GET", "/v1/identity")).body).toMatchObject({ shop: "Acme", formerShops: ["acme"] });
+  });
+
+  test("books without a record know their shop by their stored events", async () => {
+    const { shop } = await paidShop();
+    await loseRecord(shop);
+
+    await expect(shop.restart({ shop: "Acme" })).rejects.toThrow("`tillbook identity rename-shop acme Acme`");
+
+    await shop.restart();
+    expect((await shop.api("GET", "/v1/identity")).body).toMatchObject({ shop: "acme" });
+  });
+});
+
+describe("a source's name", () => {
+  test.each([
+    { how: "the same key", key: "sk_test_suite", record: true },
+    { how: "another key of the account", key: "sk_test_second", record: true },
+    { how: "no record", key: "sk_test_suite", record: false },
+  ])("another name with $how does not start, and the refusal names the command", async ({ key, record }) => {
+    const { shop, url } = await paidShop();
+    if (!record) await loseRecord(shop);
+
+    await expect(shop.restart(only({ eu: stripeAt(url, key) }))).rejects.toThrow(
+      /booked again as eu.*`tillbook identity rename-source stripe eu`/,
+    );
+  });
+
+  test("a rename on purpose books nothing twice, and the old payment is refunded under the new name", async () => {
+    const { shop, url, fake, intent, settle } = await paidShop();
+    const ledger = await shop.ledger();
+    await change(shop, "rename-source", { from: "stripe", to: "eu" });
+    await shop.restart(only({ eu: stripeAt(url) }));
+
+    await sweep(shop, "stripe", { since: "2020-01-01" });
+    const body = JSON.stringify((await shop.api("GET", `/v1/events/eu/${(await shop.events())[0]?.id}`)).body.body);
+    for (const path of ["eu", "stripe"]) {
+      const event = JSON.parse(body) as string;
+      expect(await shop.deliver(path, event, stripeHeaders(event, shop.now()))).toMatchObject({ verdict: "duplicate" });
+    }
+    const synced = await shop.api("POST", `/v1/orders/${ORDER.id}/sync`, { source: "eu", paymentId: intent.id });
+    expect(synced.status).toBe(200);
+    expect(await shop.ledger()).toEqual(ledger);
+
+    const wish = { orderId: ORDER.id, amount: 100, reason: "Scratched", source: "eu" };
+    expect((await shop.api("POST", "/v1/refunds", wish, { "idempotency-key": "k" })).status).toBe(201);
+    await settle();
+    expect(fake.totals(intent).refunded).toBe(100);
+    expect(await shop.openCases()).toEqual([]);
+    expect(await identityFindings(shop)).toMatchObject([{ level: "ok" }]);
+    await expectSound(shop);
+  });
+
+  test("after a rename the old name still starts, but not beside the new one", async () => {
+    const { shop, url } = await paidShop();
+    await change(shop, "rename-source", { from: "stripe", to: "eu" });
+
+    await shop.restart();
+
+    const both = only({ eu: stripeAt(url), stripe: stripeAt(NOWHERE, "sk_test_other") });
+    await expect(shop.restart(both)).rejects.toThrow(/former name of source eu/);
+  });
+
+  test("a source without an account cannot be told from another, so the start asks", async () => {
+    const shop = await openShop();
+    await shop.createOrder();
+    await shop.send(payment());
+    const renamed = {
+      sources: { signed: null },
+      accounts: { till: { provider: "puppet", options: { apiUrl: NOWHERE, webhookSecret: SIGNED_SECRET } } },
+    };
+
+    await expect(shop.restart(renamed)).rejects.toThrow(/rename-source signed till`.*accept-source till`/);
+
+    await shop.restart();
+    await change(shop, "accept-source", { name: "till" });
+    await shop.restart(renamed);
+  });
+
+  test("a source that has taken nothing is renamed freely", async () => {
+    const { shop } = await openStripeShop();
+
+    await shop.restart(only({ eu: stripeAt(NOWHERE) }));
+
+    expect(await identityFindings(shop)).toMatchObject([
+      { level: "warning", advice: expect.stringContaining("forget-source stripe") },
+    ]);
+  });
+});
+
+describe("a source's account", () => {
+  test("a new key of the same account starts, also while the provider is down, and the old one still does", async () => {
+    const { shop, url } = await paidShop();
+
+    await shop.restart(only({ stripe: stripeAt(url, "sk_test_rotated") }));
+    await shop.restart(only({ stripe: stripeAt(NOWHERE, "sk_test_again") }));
+    await shop.restart(only({ stripe: stripeAt(url) }));
+
+    const stored = JSON.stringify(await shop.sql("select value from tillbook_meta"));
+    expect(stored).not.toMatch(/sk_test|whsec/);
+  });
+
+  test("a second key of the account does not start as a second source", async () => {
+    const { shop, url } = await paidShop();
+
+    const both = only({ stripe: stripeAt(url), second: stripeAt(url, "sk_test_second") });
+    await expect(shop.restart(both)).rejects.toThrow(/sources\.second\.secretKey is of the account .* source stripe/);
+  });
+
+  test("a second account starts, beside the first or in its place", async () => {
+    const { shop, url } = await paidShop();
+    const other = await serve(new FakeStripe({ webhookSecret: STRIPE_SECRET }));
+
+    await shop.restart(only({ stripe: stripeAt(url), us: stripeAt(other, "sk_test_us") }));
+    await shop.restart(only({ uk: stripeAt(other, "sk_test_uk") }));
+  });
+
+  test("another account under the old name starts only on purpose", async () => {
+    const { shop } = await paidShop();
+    const moved = only({
+      stripe: stripeAt(await serve(new FakeStripe({ webhookSecret: STRIPE_SECRET })), "sk_test_us"),
+    });
+
+    await expect(shop.restart(moved)).rejects.toThrow("`tillbook identity accept-source stripe`");
+
+    await shop.restart();
+    await change(shop, "accept-source", { name: "stripe" });
+    // A node that restarts meanwhile does not use the permission up.
+    await shop.restart();
+    await shop.restart(moved);
+  });
+
+  test("an account that has an id is known by it, whatever its key and with the provider down", async () => {
+    const shop = await openShop(only({ ru: yookassa("1") }));
+    await shop.send(payment());
+    await shop.sql("update tillbook_payments set source = 'ru'");
+
+    await shop.restart(only({ ru: yookassa("1", "test_rotated") }));
+    await expect(shop.restart(only({ ru: yookassa("2") }))).rejects.toThrow(/shopId is not of the account/);
+    await expect(shop.restart(only({ kz: yookassa("1") }))).rejects.toThrow("rename-source ru kz`");
+    await expect(shop.restart(only({ ru: stripeAt(NOWHERE) }))).rejects.toThrow(/is not of the account/);
+    await shop.restart(only({ kz: yookassa("2") }));
+  });
+
+  test("two sources cannot swap their names, not even on purpose", async () => {
+    const { shop, url } = await paidShop();
+    const us = stripeAt(NOWHERE, "sk_test_us");
+    await shop.restart(only({ stripe: stripeAt(url), us }));
+
+    await expect(shop.restart(only({ stripe: us, us: stripeAt(url) }))).rejects.toThrow(/know as source stripe/);
+
+    await shop.restart();
+    const taken = await shop.api("POST", "/v1/identity/rename-source", { from: "us", to: "stripe" });
+    expect(taken).toMatchObject({ status: 409, body: { code: "identity_conflict" } });
+  });
+
+  test("a removed source starts with a warning until it is forgotten, and its account stays known", async () => {
+    const { shop, url } = await paidShop();
+    expect((await shop.api("POST", "/v1/identity/forget-source", { name: "stripe" })).status).toBe(409);
+    await shop.restart(only({}));
+    expect(await identityFindings(shop)).toMatchObject([
+      { level: "warning", summary: expect.stringContaining("not followed here") },
+    ]);
+
+    await change(shop, "forget-source", { name: "stripe" });
+
+    expect(await identityFindings(shop)).toMatchObject([{ level: "ok" }]);
+    expect(await shop.sql("select key from tillbook_jobs where queue = 'sweep.stripe'")).toEqual([]);
+    await expect(shop.restart(only({ eu: stripeAt(url) }))).rejects.toThrow("rename-source stripe eu`");
+    await shop.restart(only({ us: stripeAt(NOWHERE, "sk_test_us") }));
+  });
+});
