@@ -8,7 +8,7 @@ import type { Lockstep, Party } from "./lockstep.js";
 /** After this long the server ends a transaction whose node has stalled or died, as the store asks it to. */
 const IDLE_LIMIT = 15 * SECOND;
 /** The longest round trip of a transaction in a storm, in milliseconds. The slow ones are met by others. */
-const ROUND_TRIPS = [1, 1, 10, 60] as const;
+const ROUND_TRIPS = [1, 10, 100, 400] as const;
 
 /**
  * One real transaction of a node. Each answer reaches the product in a later step of the clock, so other transactions
