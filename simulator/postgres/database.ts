@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import pg from "pg";
 import { postgres } from "../../src/store/postgres.js";
-import type { Connection, Store } from "../../src/store/store.js";
+import type { Connection, LockWait, Store } from "../../src/store/store.js";
 import type { Link, SharedDatabase } from "../world/database.js";
 import type { Process } from "../world/process.js";
 import type { World } from "../world/world.js";
@@ -16,7 +16,6 @@ export class SharedPostgres implements SharedDatabase {
   private readonly admin: pg.Pool;
   private readonly lockstep = new Lockstep(() => this.readBlockers());
   private readonly stores: Store[] = [];
-  private readonly open = new Set<Transaction>();
   private readonly writers = new Set<{ node: string }>();
 
   static async create(world: World, server: string): Promise<SharedPostgres> {
@@ -48,28 +47,30 @@ export class SharedPostgres implements SharedDatabase {
     const { clock, history } = this.world;
     const store = postgres(this.url, { schema: this.schema });
     this.stores.push(store);
-    const run: Transaction["run"] = (begin, work, last) => {
-      const transaction = new Transaction(this.world, this.lockstep, process);
-      this.open.add(transaction);
-      return transaction.run(begin, work, last).finally(() => this.open.delete(transaction));
-    };
+    const open = (lockWait?: LockWait): Transaction => new Transaction(this.world, this.lockstep, process, lockWait);
     return {
       dialect: store.dialect,
+      connections: store.connections,
       concurrentBatches: store.concurrentBatches,
-      read: (work) => run(store.read, work, async (_, result) => result).finally(() => process.sleep(0)),
-      write: (work, witness) => {
+      read: (work) =>
+        open()
+          .run(store.read, work, async (_, result) => result)
+          .finally(() => process.sleep(0)),
+      write: (work, witness, options) => {
         const writer = { node: process.name };
         const began = clock.now;
         if ([...this.writers].some(({ node }) => node !== writer.node)) history.count("transactions overlapped");
         this.writers.add(writer);
-        return run(
-          store.write,
-          (connection) => work(connection).finally(() => process.risk("inside a transaction", 0.2)),
-          (connection, result) => {
-            clock.leeway = Math.max(clock.leeway, clock.now - began);
-            return witness(this.forJudge(connection), result);
-          },
-        ).finally(() => this.writers.delete(writer));
+        return open(options?.lockWait)
+          .run(
+            (paced) => store.write(paced, options),
+            (connection) => work(connection).finally(() => process.risk("inside a transaction", 0.2)),
+            (connection, result) => {
+              clock.leeway = Math.max(clock.leeway, clock.now - began);
+              return witness(this.forJudge(connection), result);
+            },
+          )
+          .finally(() => this.writers.delete(writer));
       },
     };
   }
@@ -79,7 +80,7 @@ export class SharedPostgres implements SharedDatabase {
   }
 
   async close(): Promise<void> {
-    for (const transaction of this.open) transaction.cutOff();
+    for (const party of this.lockstep.parties) party.cutOff();
     await Promise.all(this.stores.map((store) => store.close()));
     await this.admin.query(`drop schema if exists ${this.schema}_shop, ${this.schema} cascade`);
     await this.admin.end();
@@ -87,7 +88,7 @@ export class SharedPostgres implements SharedDatabase {
 
   /** Holds the clock until `work` is done. */
   private atOnce<T>(work: Promise<T>): Promise<T> {
-    const party = { busy: true, resume() {} };
+    const party = { busy: true, mayBlock: false, resume() {}, cutOff() {} };
     this.lockstep.parties.add(party);
     return work.finally(() => {
       this.lockstep.parties.delete(party);

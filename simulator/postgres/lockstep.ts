@@ -9,13 +9,17 @@ export type Blockers = ReadonlyMap<number, readonly number[]>;
 export interface Party {
   /** Whether it is waiting for the real server. */
   readonly busy: boolean;
+  /** Whether the clock may go on while it waits for a lock. Otherwise the server is about to end that wait. */
+  readonly mayBlock: boolean;
   /** Puts the answers that have come on the clock. `blocked` says that the next one waits for a lock. */
   resume(blocked: boolean): void;
+  /** Has it rolled back. */
+  cutOff(): void;
 }
 
 /**
  * Keeps a real server in step with the virtual clock. The clock stands still until every open transaction has its
- * answer, or waits for a lock that only a later step can release. So how fast the server is changes nothing.
+ * answer, or waits for a lock that only a later step can release.
  */
 export class Lockstep {
   /** Oldest first. */
@@ -57,6 +61,7 @@ export class Lockstep {
   }
 
   private async allBlocked(): Promise<boolean> {
+    if ([...this.parties].some(({ busy, mayBlock }) => busy && !mayBlock)) return false;
     const { changes } = this;
     const blockers = await this.readBlockers();
     // What the server said is out of date if anything has moved since. A deadlock is for the server to break.

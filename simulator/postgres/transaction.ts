@@ -1,5 +1,5 @@
 import { StoreUnavailable } from "../../src/base/errors.js";
-import type { Connection, Store } from "../../src/store/store.js";
+import type { Connection, LockWait, Store } from "../../src/store/store.js";
 import { SECOND } from "../world/clock.js";
 import type { Process } from "../world/process.js";
 import type { World } from "../world/world.js";
@@ -7,6 +7,8 @@ import type { Lockstep, Party } from "./lockstep.js";
 
 /** After this long the server ends a transaction whose node has stalled or died, as the store asks it to. */
 const IDLE_LIMIT = 15 * SECOND;
+/** The server counts these in real time. Once they have passed on the clock, it stands still until the server agrees. */
+const LOCK_WAITS = { none: 10, brief: 200 };
 /** The longest round trip of a transaction in a storm, in milliseconds. The slow ones are met by others. */
 const ROUND_TRIPS = [1, 10, 100, 400] as const;
 
@@ -15,19 +17,22 @@ const ROUND_TRIPS = [1, 10, 100, 400] as const;
  * run between its statements, and meet its locks.
  */
 export class Transaction implements Party {
+  mayBlock = true;
   /** Whether the product's work has the turn. Before and after it, the store connects, commits or tries again. */
   private working = false;
   private statements = 0;
   private blocked = false;
   private readonly answers: (() => void)[] = [];
   private readonly roundTrip: number;
-  private callOffIdleLimit: (() => void) | undefined;
+  /** Of the wait that it is in: for a lock, or for its node. */
+  private callOffLimit: (() => void) | undefined;
   private abort = (_error: Error): void => {};
 
   constructor(
     private readonly world: World,
     private readonly lockstep: Lockstep,
     private readonly process: Process,
+    private readonly lockWait: LockWait = "full",
   ) {
     this.roundTrip = world.stormy ? world.random.pick(ROUND_TRIPS) : 1;
   }
@@ -65,8 +70,14 @@ export class Transaction implements Party {
     const { clock, history, random } = this.world;
     if (blocked && !this.blocked) history.tell(this.process.name, "lock waited for");
     this.blocked = blocked;
-    if (blocked) return;
-    this.callOffIdleLimit ??= clock.after(IDLE_LIMIT, () => {
+    if (blocked) {
+      if (this.lockWait === "full") return;
+      this.callOffLimit ??= clock.after(LOCK_WAITS[this.lockWait], () => {
+        this.mayBlock = false;
+      });
+      return;
+    }
+    this.callOffLimit ??= clock.after(IDLE_LIMIT, () => {
       history.tell(this.process.name, "transaction cut off");
       this.cutOff();
     });
@@ -77,7 +88,6 @@ export class Transaction implements Party {
     });
   }
 
-  /** Has the store roll it back. */
   cutOff(): void {
     this.abort(new StoreUnavailable("the server ended the transaction"));
   }
@@ -88,8 +98,9 @@ export class Transaction implements Party {
   }
 
   private changed(): void {
-    this.callOffIdleLimit?.();
-    this.callOffIdleLimit = undefined;
+    this.callOffLimit?.();
+    this.callOffLimit = undefined;
+    this.mayBlock = true;
     this.lockstep.changed();
   }
 

@@ -126,7 +126,7 @@ export class Cluster {
         refundExpiry: plan.refundExpiry,
         sweepEvery: plan.sweepEvery,
         ...shopOptions(world, process, this.judge.effects),
-        ...(!settings.callback && { callbackUrl: undefined }),
+        ...(!settings.callback && { callbackUrl: undefined, ...(!plan.points && { callbackSecret: undefined }) }),
       });
       node.till = till;
       history.note(name, "is up");

@@ -1,13 +1,14 @@
 import { sqlite } from "../../src/store/sqlite.js";
-import type { Connection, Store } from "../../src/store/store.js";
+import type { Connection, Store, WriteOptions } from "../../src/store/store.js";
 import type { Process } from "./process.js";
 
 /** One process's way to the database. */
-export interface Link extends Pick<Store, "dialect" | "concurrentBatches" | "read"> {
+export interface Link extends Pick<Store, "dialect" | "connections" | "concurrentBatches" | "read"> {
   /** @param witness the transaction's last act. It sees the rows as the commit will leave them, and takes no time. */
   write<T, Seen>(
     work: (connection: Connection) => Promise<T>,
     witness: (connection: Connection, result: T) => Promise<Seen>,
+    options?: WriteOptions,
   ): Promise<Seen>;
 }
 

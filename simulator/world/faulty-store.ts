@@ -13,8 +13,9 @@ export function faultyStore(world: World, link: Link, process: Process, judge: J
   const travel = (): Promise<void> => process.sleep(random.between(0, 4));
   return {
     dialect: link.dialect,
+    connections: link.connections,
     concurrentBatches: link.concurrentBatches,
-    async write(work) {
+    async write(work, options) {
       await travel();
       const fault = world.strikes("storeFault") ? random.pick(["before", "after"]) : undefined;
       const written = new Set<string>();
@@ -25,6 +26,7 @@ export function faultyStore(world: World, link: Link, process: Process, judge: J
             if (fault === "before") throw new StoreUnavailable("the commit failed");
             return { result, commit: await judge.witness(connection, written, process.name) };
           },
+          options,
         )
         .catch((error: unknown) => ({ error }));
       if ("commit" in outcome) history.count("commit");

@@ -1,9 +1,10 @@
 import { startSweep } from "../actors/staff.js";
 import type { Stage } from "../actors/stage.js";
+import { stripeOf } from "../providers/stripe/account.js";
 import { SECOND } from "./clock.js";
 import type { Machine, NodeSettings } from "./machine.js";
 import type { Random } from "./random.js";
-import { PROVIDER_ORIGIN } from "./world.js";
+import { PROVIDER_ORIGIN, type World } from "./world.js";
 
 type Operator = (stage: Stage, machine: Machine, random: Random) => Promise<void>;
 
@@ -23,18 +24,18 @@ const changeShop: Operator = async (stage, machine) => {
   await tryOut(stage, machine, { shop });
 };
 
-const renameSource: Operator = async (stage, machine) => {
+const renameSource: Operator = async (stage, machine, random) => {
   const { world } = stage;
   const to = `${world.source}_eu`;
   world.history.tell(machine.name, "restart with a renamed source", to);
-  if (await tryOut(stage, machine, { sources: { [to]: world.account.options(PROVIDER_ORIGIN) } })) world.source = to;
+  const options = random.chance(0.5) ? withNewKey(world) : world.account.options(PROVIDER_ORIGIN);
+  if (await tryOut(stage, machine, { sources: { [to]: options } })) world.source = to;
 };
 
 const addSecondKey: Operator = async (stage, machine) => {
-  const { account, history, source } = stage.world;
-  const name = `${source}_2`;
-  history.tell(machine.name, "restart with a second key", name);
-  await tryOut(stage, machine, { sources: { ...machine.settings.sources, [name]: account.options(PROVIDER_ORIGIN) } });
+  const name = `${stage.world.source}_2`;
+  stage.world.history.tell(machine.name, "restart with a second key", name);
+  await tryOut(stage, machine, { sources: { ...machine.settings.sources, [name]: withNewKey(stage.world) } });
 };
 
 /** An oversight on one node, which is noticed a while later. */
@@ -46,6 +47,12 @@ const dropCallback: Operator = async (stage, machine, random) => {
     await clock.sleep(random.between(30 * SECOND, 90 * SECOND));
   await mustStart(stage, machine, settings);
 };
+
+/** Only Stripe's fake makes further keys. With the others, the operator copies the one that there is. */
+function withNewKey(world: World): object {
+  const options = world.account.options(PROVIDER_ORIGIN);
+  return world.profile.subject.name === "stripe" ? { ...options, secretKey: stripeOf(world).addKey() } : options;
+}
 
 /** A change that is refused is taken back. One that starts is followed by a sweep, and goes to every node in turn. */
 async function tryOut(stage: Stage, machine: Machine, change: Partial<NodeSettings>): Promise<boolean> {
