@@ -5,7 +5,7 @@ const layers = [
   ["api", "console"],
   ["tillbook.ts", "till.ts", "options.ts"],
   ["inbox", "refunds", "reports"],
-  ["reconcile", "effects"],
+  ["reconcile", "effects", "identity"],
   ["books"],
   ["providers", "cases", "access"],
   ["outbox"],

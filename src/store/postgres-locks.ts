@@ -20,7 +20,7 @@ export class LockWaits {
   }
 
   async run<T>(wait: LockWait, attempt: (lockTimeoutMs: number) => Promise<T>): Promise<T> {
-    if (wait !== "full") return attempt(LOCK_TIMEOUT_MS[wait]);
+    if (wait === "none" || wait === "brief") return attempt(LOCK_TIMEOUT_MS[wait]);
     const deadline = performance.now() + LOCK_TIMEOUT_MS.full;
     const left = (): number => Math.ceil(deadline - performance.now());
     let next = (): Promise<T> => attempt(LOCK_TIMEOUT_MS.brief);
@@ -29,7 +29,7 @@ export class LockWaits {
         return await next();
       } catch (error) {
         if (!(error instanceof RowLocked) || left() <= 0) throw error;
-        if (this.seats > 0) {
+        if (wait === "full" && this.seats > 0) {
           this.seats -= 1;
           next = () => attempt(Math.max(1, left())).finally(() => this.seats++);
         } else {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { inTransaction, StoreUnavailable, type Tillbook } from "../../src/index.js";
@@ -59,6 +60,21 @@ describe.skipIf(!CAN_START_POSTGRES)("one stuck transaction on PostgreSQL", () =
 
     expect(tally(await repeats)).toEqual({ applied: 1, duplicate: 14 });
     await Promise.all([updates, creations]);
+  });
+
+  test("an import that waits for a locked order does not keep its other orders locked", async () => {
+    const db = await emptyDatabase();
+    const till = await db.till();
+    await create(till, ["free", "locked"]);
+    const unlock = await lockOrder(db, "locked");
+    const imported = till.orders.import(["free", "locked"].map((id) => ({ ...ORDER, id })));
+    // Past its first wait, which is brief in any case.
+    await sleep(500);
+
+    expect(await pay(till, ["free"])).toMatchObject([answer("applied")]);
+    await unlock();
+
+    expect(await imported).toMatchObject({ ok: true });
   });
 
   test("an event whose order stays locked is the only one to get 503", async () => {

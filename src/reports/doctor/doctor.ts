@@ -1,8 +1,9 @@
 import { type Explain, StoreUnavailable } from "../../base/errors.js";
 import type { Host } from "../../base/host.js";
 import type { Mode } from "../../base/input.js";
+import type { Applicant } from "../../identity/admission.js";
+import type { SourceNames } from "../../identity/names.js";
 import type { Remark } from "../../providers/abilities.js";
-import type { Source } from "../../providers/provider.js";
 import type { Database } from "../../store/database.js";
 import { readInstallation } from "../../store/installation.js";
 import { readSchemaState, SCHEMA_VERSION, type SchemaState, schemaProblem } from "../../store/migrate.js";
@@ -10,11 +11,12 @@ import type { Tx } from "../../store/tx.js";
 import { requireWritable } from "../../store/write-health.js";
 import { type Finding, fault, finding, fine, type Report, reportOf, warning } from "../findings.js";
 import { checkBacklog } from "./backlog.js";
+import { checkIdentity } from "./identity.js";
 import { checkProvider } from "./provider.js";
 import { checkSample } from "./sample.js";
 
 export interface Patient {
-  settings: { mode: Mode; shop: string; sources: ReadonlyMap<string, Source>; sweepEvery: number };
+  settings: Applicant & { mode: Mode; sweepEvery: number };
   host: Host;
   explain: Explain;
   /** A database that cannot be opened is a finding like any other. */
@@ -26,12 +28,13 @@ export interface Patient {
 /** Runs every check that can be run. It changes nothing, here or at the providers, and needs no running till. */
 export async function examine(patient: Patient): Promise<Report> {
   const { settings, host, explain } = patient;
-  const { findings, database } = await checkDatabase(patient);
+  const { findings, database, names } = await checkDatabase(patient);
   if (database) findings.push(finding("database_writes", await checkWrites(patient)));
   const ofSources = [...settings.sources].map(async ([name, source]) => {
     const access = await checkProvider(name, source, host, explain);
     if (!database || !access.usable || !source.read) return access.findings;
-    const sample = await checkSample(database, name, source.read.bind(source), explain).catch((error: unknown) => [
+    const stored = names?.stored(name) ?? name;
+    const sample = await checkSample(database, stored, source.read.bind(source), explain).catch((error: unknown) => [
       unreadable(explain(error)),
     ]);
     return [...access.findings, ...sample.map((remark) => finding("sample", remark, name))];
@@ -53,17 +56,20 @@ function judgeSettings({ mode, shop, sources }: Patient["settings"]): Remark {
 async function checkDatabase({
   open,
   settings,
+  host,
   explain,
-}: Patient): Promise<{ findings: Finding[]; database?: Database }> {
+}: Patient): Promise<{ findings: Finding[]; database?: Database; names?: SourceNames }> {
   try {
     const database = await open();
-    return await database.read(async (tx) => {
-      const schema = finding("schema", judgeSchema(await readSchemaState(tx)));
-      if (schema.level === "error") return { findings: [schema] };
-      const mode = finding("database_mode", await checkMode(tx, settings.mode));
-      if (mode.level === "error") return { findings: [schema, mode] };
-      return { findings: [schema, mode, ...(await checkBacklog(tx, settings))], database };
-    });
+    const schema = finding("schema", judgeSchema(await database.read(readSchemaState)));
+    if (schema.level === "error") return { findings: [schema] };
+    const mode = finding("database_mode", await database.read((tx) => checkMode(tx, settings.mode)));
+    if (mode.level === "error") return { findings: [schema, mode] };
+    const { findings: identity, names } = await checkIdentity(database, settings, host);
+    const backlog = await database.read((tx) =>
+      checkBacklog(tx, { ...settings, sources: names.keys(settings.sources) }),
+    );
+    return { findings: [schema, mode, ...identity, ...backlog], database, names };
   } catch (error) {
     return { findings: [finding("schema", unreadable(explain(error)))] };
   }
