@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { setUp } from "./support.js";
+import { HOUR, KEY, setUp } from "./support.js";
 
 test("a decline, then a delayed method that succeeds", () => {
   const { fake, emitted } = setUp();
@@ -76,4 +76,52 @@ test("one clock and one seed give one history", () => {
     return JSON.stringify(fake.webhooks.pending);
   };
   expect(history()).toBe(history());
+});
+
+test("a Session that has expired or been paid can be neither paid nor expired", async () => {
+  const { fake, sdk, clock } = setUp();
+  const [paid, ended, left] = [100, 200, 300].map((amount) => fake.checkout.create({ amount }).id);
+  fake.checkout.complete(paid, { discount: 30, tax: 7 });
+  fake.checkout.complete(ended, { challenge: true });
+  expect(await sdk.checkout.sessions.retrieve(paid)).toMatchObject({ amount_subtotal: 100, amount_total: 77 });
+  expect(await sdk.checkout.sessions.expire(ended)).toMatchObject({ status: "expired", url: null });
+  expect(fake.payments.get(ended).status).toBe("canceled");
+  clock.now += 24 * HOUR - 1000;
+  expect((await sdk.checkout.sessions.retrieve(left)).status).toBe("open");
+  clock.now += 1000;
+  for (const id of [paid, ended, left]) {
+    await expect(sdk.checkout.sessions.expire(id)).rejects.toMatchObject({ statusCode: 400 });
+    expect(() => fake.checkout.complete(id)).toThrow("not open");
+  }
+});
+
+test("a review is closed by approval, a full refund, a dispute or a released hold", async () => {
+  const { fake, sdk } = setUp();
+  const payments = [false, false, false, true].map((hold) => fake.payments.pay({ amount: 100, review: true, hold }));
+  expect((await sdk.reviews.list()).data).toHaveLength(4);
+  fake.radar.approve(payments[0]);
+  fake.refunds.create(payments[1]);
+  fake.disputes.chargeback(payments[2]);
+  fake.payments.cancel(payments[3]);
+  const reviews = await Promise.all(payments.map(({ review }) => sdk.reviews.retrieve(review ?? "")));
+  expect(reviews.map(({ closed_reason }) => closed_reason)).toEqual(["approved", "refunded", "disputed", "canceled"]);
+  expect((await sdk.reviews.list()).data).toEqual([]);
+});
+
+test("a key without Radar reads the payment, and neither its review nor its warning", async () => {
+  const { fake, sdk } = setUp({ keyReadsRadar: false });
+  const { id, review } = fake.payments.pay({ amount: 100, review: true });
+  const warning = fake.radar.warn(id);
+  expect((await sdk.paymentIntents.retrieve(id)).review).toBe(review);
+  const forbidden = { statusCode: 403 };
+  await expect(sdk.paymentIntents.retrieve(id, { expand: ["review"] })).rejects.toMatchObject(forbidden);
+  await expect(sdk.reviews.retrieve(review ?? "")).rejects.toMatchObject(forbidden);
+  await expect(sdk.radar.earlyFraudWarnings.retrieve(warning.id)).rejects.toMatchObject(forbidden);
+});
+
+test("a second key works beside the first, and no other does", async () => {
+  const { fake, get } = setUp({ secretKey: KEY });
+  const statusWith = async (key: string) =>
+    (await get("/v1/refunds", { headers: { authorization: `Bearer ${key}` } })).status;
+  expect(await Promise.all([KEY, fake.addKey(), "rk_test_other"].map(statusWith))).toEqual([200, 200, 401]);
 });

@@ -85,6 +85,15 @@ describe("the shop", () => {
     await expect.poll((await buy("twice")).order, SOON).toMatchObject({ totals: { paid: 4800 } });
   });
 
+  test("turns a buyer away from the page of a cancelled order", async () => {
+    const { url, apiKey, buy, post } = await emptyShop();
+    const { id, checkoutUrl, order } = await buy("cancel");
+    await fetch(`${url}/v1/orders/${id}/cancel`, { method: "POST", headers: { authorization: `Bearer ${apiKey}` } });
+    await expect.poll(async () => (await fetch(checkoutUrl)).text(), SOON).toContain("This payment page has expired");
+    expect((await post(checkoutUrl, { how: "pay" })).status).toBe(409);
+    expect(await order()).toMatchObject({ totals: { paid: 0 } });
+  });
+
   test("is at the root, speaks Russian, and refuses other sites and names", async () => {
     const { url, post, page, list } = await emptyShop();
     expect((await fetch(url)).url).toBe(`${url}/shop`);

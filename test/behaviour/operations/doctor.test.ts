@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { Finding, Report } from "../../../src/index.js";
+import { MONEY_EVENT_TYPES } from "../../../src/providers/stripe/event-types.js";
 import type { Fields } from "../../support/events.js";
 import type { Shop } from "../../support/shop.js";
 import { openStripeShop } from "../../support/stripe-shop.js";
@@ -50,6 +51,7 @@ describe("the provider", () => {
   it.each([
     [{ status: "disabled" as const }, { webhook_endpoint: "error" }],
     [{ enabled_events: ["payment_intent.succeeded"] }, { webhook_events: "error" }],
+    [{ enabled_events: [...MONEY_EVENT_TYPES] }, { webhook_events: "warning" }],
     [{ url: "https://shop.example/other" }, { webhook_endpoint: "warning" }],
   ])("with the endpoint %j", async (change, expected) => {
     const { shop, fake } = await openStripeShop();
@@ -61,6 +63,7 @@ describe("the provider", () => {
     [401, /./, { provider_key: "error" }],
     [500, /./, { provider_key: "error" }],
     [403, /webhook_endpoints/, { webhook_endpoint: "warning" }],
+    [403, /reviews/, { provider_key: "warning" }],
     [403, /balance_transactions/, { provider_lists: "error" }],
     [500, /payment_intents\//, { sample: "error" }],
   ])("answering %i to %s", async (status, path, expected) => {

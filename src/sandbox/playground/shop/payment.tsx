@@ -1,7 +1,7 @@
 import type { Hono } from "hono";
 import { Banner, Card } from "../../../console/ui/parts.js";
 import { moneyText } from "../../../console/ui/values.js";
-import { ORDER_KEY } from "../../../providers/provider.js";
+import { ORDER_KEY, PAGE_KEY } from "../../../providers/provider.js";
 import { fromStripeAmount } from "../../../providers/stripe/amounts.js";
 import type { Session } from "../../stripe/objects.js";
 import { show, showProblem } from "./layout.js";
@@ -41,6 +41,17 @@ export function addPaymentPage(shop: Hono<ShopEnv>, { fake, till }: Scene): void
     const { how } = await context.req.parseBody();
     const session = fake.checkout.all().find(({ id }) => id === context.req.param("session"));
     if (!session) return context.notFound();
+    if (session.status === "expired") {
+      return showProblem(
+        context,
+        409,
+        t("This payment page has expired", "Срок действия этой страницы оплаты истёк"),
+        t(
+          "A page ends after a day, or when its order is repriced, cancelled or paid another way.",
+          "Страница закрывается через сутки или когда заказ переоценён, отменён или оплачен другим способом.",
+        ),
+      );
+    }
     // A second click, or the back button, pays nothing more.
     if (session.status !== "open") return context.redirect(successUrlOf(session), 303);
     if (context.req.method === "POST") {
@@ -95,13 +106,16 @@ export function addPaymentPage(shop: Hono<ShopEnv>, { fake, till }: Scene): void
 
 /** Answers with where the customer goes next. */
 function submit({ checkout }: Scene["fake"], session: Session, how: unknown): string | undefined {
-  const { amount_total: amount, currency, metadata } = session;
+  const { amount_total: amount, currency } = session;
   switch (how) {
     case "pay":
       return successUrlOf(checkout.complete(session));
-    case "twice":
+    case "twice": {
+      // tillbook keeps one payable page an order, so the other payment comes through a Session of the shop's own.
+      const { [PAGE_KEY]: _, ...metadata } = session.metadata;
       checkout.pay({ amount, currency, metadata, intent: { metadata } });
       return successUrlOf(checkout.complete(session));
+    }
     case "short":
       return successUrlOf(checkout.complete(session, { total: Math.ceil(amount / 2) }));
     case "decline":
