@@ -15,10 +15,10 @@ test.each([
     await addUser(admin, "support", { refundLimit: { USD: 1000 } }),
     await addUser(admin, "finance"),
   ];
-  await shop.advance(-correction);
+  await shop.stepClock(-correction);
   expect(await clerk.refund()).toMatchObject(SENT);
   expect((await senior.act("approve", await clerk.refund())).body).toMatchObject(SENT);
-  await shop.advance(correction);
+  await shop.stepClock(correction);
 
   for (const change of [{ refundLimit: { USD: 1 } }, { role: "viewer" }]) {
     for (const user of [clerk, senior]) await changeUser(admin, user, change);
