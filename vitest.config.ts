@@ -5,7 +5,7 @@ import { HAS_POSTGRES } from "./test/support/postgres-available.js";
 /** Suites that reach the till only through the harness, and so run once for each backend. */
 const PORTABLE = ["test/{behaviour,api}/**/*.test.ts"];
 
-/** Volumes, floods and long waits, which CI has no time for: `npm run test:long`. */
+/** Volumes, floods and long waits, kept apart so that `npm test` stays quick: `npm run test:long`. */
 const LONG = [
   "test/library/following-{scale,budget}.test.ts",
   "test/limits/{uploads,flood,outbound}.test.ts",

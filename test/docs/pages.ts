@@ -18,7 +18,7 @@ export interface Block {
   code: string;
 }
 
-function read(page: string): string {
+export function read(page: string): string {
   return readFileSync(join(ROOT, page), "utf8");
 }
 
@@ -33,6 +33,24 @@ export function blocksIn(language: string): Block[] {
 
 function prose(page: string): string {
   return read(page).replace(FENCED, "");
+}
+
+/** What stands between backticks. */
+export function codesIn(text: string): string[] {
+  return [...text.matchAll(/`([^`\n]+)`/g)].map(([, code = ""]) => code);
+}
+
+/** The cells of the page's tables whose first columns have these headings, in any letter case. */
+export function rowsUnder(page: string, ...headings: string[]): string[][] {
+  const cellsOf = (line: string): string[] =>
+    line
+      .split(/(?<!\\)\|/)
+      .slice(1, -1)
+      .map((cell) => cell.trim());
+  return (prose(page).match(/(^\|.*\n)+/gm) ?? []).flatMap((table) => {
+    const [head = [], , ...rows] = table.trim().split("\n").map(cellsOf);
+    return headings.every((heading, index) => head[index]?.toLowerCase() === heading) ? rows : [];
+  });
 }
 
 export function linksOf(page: string): string[] {
