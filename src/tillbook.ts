@@ -44,7 +44,7 @@ import { Outbox } from "./outbox/outbox.js";
 import { Worker } from "./outbox/worker.js";
 import type { Source } from "./providers/provider.js";
 import { Checkouts } from "./reconcile/checkouts.js";
-import { markReread } from "./reconcile/marks.js";
+import { readsOf } from "./reconcile/marks.js";
 import { Rereads } from "./reconcile/rereads.js";
 import { reviewQueue } from "./reconcile/reviews.js";
 import { Sweeps } from "./reconcile/sweeps.js";
@@ -159,9 +159,7 @@ async function wire(options: TillbookOptions, starting: boolean): Promise<OpenTi
     pointsRates,
     providers,
   };
-  const books = new Books(outbox, rules, (tx, source, paymentId) => {
-    if (sources.get(source)?.read) markReread(tx, worker, source, paymentId);
-  });
+  const books = new Books(outbox, rules, readsOf(worker, sources));
   const orders = new Orders(database, books, shop);
   const metrics = new Metrics(database);
   const copyLine = async (line: Line): Promise<unknown> =>
@@ -217,7 +215,7 @@ async function wire(options: TillbookOptions, starting: boolean): Promise<OpenTi
   }
   const refunds = new RefundDesk(parts, refunders, settings.refundExpiry);
   const outlook = new RefundOutlook(database, refunders);
-  const checkouts = new Checkouts(database, orders, sources, rereads, explain);
+  const checkouts = new Checkouts(parts, orders, sources, rereads);
   if (starting) await sweeps.schedule();
   worker.start();
 

@@ -12,6 +12,7 @@ export const PROBLEM_STATUS = {
   not_found: 404,
   method_not_allowed: 405,
   order_conflict: 409,
+  payment_in_progress: 409,
   refund_conflict: 409,
   idempotency_conflict: 409,
   effect_conflict: 409,

@@ -9,3 +9,17 @@ export function createMutex(): Mutex {
     return result;
   };
 }
+
+/** A mutex for each key, kept only while it is in use. */
+export function createMutexes(): <T>(key: string, task: () => Promise<T>) => Promise<T> {
+  const held = new Map<string, { run: Mutex; users: number }>();
+  return (key, task) => {
+    const entry = held.get(key) ?? { run: createMutex(), users: 0 };
+    held.set(key, entry);
+    entry.users += 1;
+    return entry.run(task).finally(() => {
+      entry.users -= 1;
+      if (entry.users === 0) held.delete(key);
+    });
+  };
+}

@@ -1,4 +1,5 @@
 import { scoped } from "../base/collections.js";
+import type { Difference } from "../cases/trouble.js";
 import type { Money } from "../money/money.js";
 import type { DisputeState, PaymentState, ReceiptStatus } from "../providers/facts.js";
 
@@ -12,10 +13,47 @@ export interface Terms {
   /** History: it was dealt with before tillbook knew of it. */
   fulfilled: boolean;
   createdAt: number;
+  repricedAt?: number;
 }
 
-export interface Payment extends PaymentState {
+export interface Payment extends Omit<PaymentState, "pageId" | "checkoutAt"> {
   source: string;
+  /** Its checkout was made before the order's last reprice. */
+  checkoutOutdated?: boolean;
+  /** Money may have gone back that the books lack: a read could not list it, or its event has not been read yet. */
+  unlistedReturns?: boolean;
+  /** How the provider contradicts the books. The case names `difference`. */
+  mismatch?: { difference: Difference; others?: Difference[] };
+  /** The order that it was first booked to, if a read has moved it. */
+  movedFrom?: string;
+}
+
+/** An `ended` page was paid, or lapsed. A `withdrawing` one must not be paid, and the provider has yet to hear so. */
+export const PAGE_STATES = ["open", "ended", "withdrawing", "withdrawn"] as const;
+
+/** A payment page that tillbook has made. */
+export interface PaymentPage {
+  id: string;
+  source: string;
+  providerId: string | null;
+  /** Kept only while it is open. */
+  url: string | null;
+  /** Of the request that it was made for. */
+  fingerprint: string;
+  amount: number;
+  state: (typeof PAGE_STATES)[number];
+  /** The order has been repriced since. */
+  outdated: boolean;
+  expiresAt: number | null;
+  at: number;
+}
+
+/** The provider refused to take the money of a checkout that the buyer had approved. */
+export interface CaptureFailure {
+  money: Money;
+  source: string;
+  reference: string;
+  error: string;
 }
 
 export const REFUND_STATUSES = [
@@ -43,6 +81,8 @@ export interface Refund {
   fee: Money | null;
   /** It failed, and a later refund has made up for it. */
   replaced: boolean;
+  /** The failed refund that it was asked for in place of. */
+  replaces?: string;
   at: number;
   /** When the provider failed or cancelled it. */
   failedAt: number | null;
@@ -70,6 +110,8 @@ export interface Book {
   readonly payments: readonly Payment[];
   readonly refunds: readonly Refund[];
   readonly disputes: readonly Dispute[];
+  readonly pages: readonly PaymentPage[];
+  readonly captureFailure: CaptureFailure | null;
 }
 
 export function findPayment(book: Book, source: string, id: string): Payment | undefined {
@@ -78,6 +120,11 @@ export function findPayment(book: Book, source: string, id: string): Payment | u
 
 export function belongsTo(payment: Payment, item: Refund | Dispute): boolean {
   return item.paymentId === payment.id && item.source === payment.source;
+}
+
+/** Whether it may still bring money without any further step of the buyer's. */
+export function isInProgress({ status, awaitsBuyer }: Pick<Payment, "status" | "awaitsBuyer">): boolean {
+  return status === "authorized" || (status === "pending" && !awaitsBuyer);
 }
 
 /** The refunds that count. One that came before its payment waits for it, and cannot touch another payment's money. */

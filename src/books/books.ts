@@ -3,14 +3,18 @@ import { invariant } from "../base/errors.js";
 import { MINUTE } from "../base/time.js";
 import { closeCases, openCase } from "../cases/cases.js";
 import type { CaseRef, Concern, Difference } from "../cases/trouble.js";
+import type { JobRef } from "../outbox/jobs.js";
 import type { NewNotice, Outbox } from "../outbox/outbox.js";
 import { inserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
+import { NO_ORDER } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
-import type { Book } from "./book.js";
+import { type Book, findPayment } from "./book.js";
 import { type DecisionContext, decide, type Fact, type FactKind, type RefusalOf } from "./decide.js";
+import { type MovedPayment, takePayment } from "./move-facts.js";
 import { isWaiting } from "./order-facts.js";
-import { loadBooks, type StoredBook, saveBook } from "./rows.js";
+import { loadBooks, type StoredBook } from "./rows.js";
+import { saveBook, saveMove } from "./save.js";
 import { addTransfer, recountUnknownFees } from "./turnover.js";
 
 export const OVERDUE_QUEUE = "overdue";
@@ -35,23 +39,47 @@ const posting = inserting("tillbook_transfers", [
   "at",
 ]);
 
-/** Has a payment read from its provider, if that can be done. */
-export type AskForRead = (tx: Tx, source: string, paymentId: string) => void;
+/** What the books need of the re-reads. */
+export interface Reads {
+  /** Has a payment read from its provider, if that can be done. */
+  ask(tx: Tx, source: string, paymentId: string): void;
+  /** Those of the payments, by `scoped(source, id)`, whose read is waiting for an adverse event. */
+  adverse(tx: Tx, payments: readonly { source: string; id: string }[]): Promise<Iterable<string>>;
+}
+
+/** All of an order's pages at one source are withdrawn by one job. */
+export function withdrawalOf(source: string, orderId: string): JobRef {
+  return { queue: withdrawalQueue(source), key: orderId };
+}
+
+export function withdrawalQueue(source: string): string {
+  return `withdraw.${source}`;
+}
+
+type Rules = Pick<DecisionContext, "installedAt" | "pointsRates" | "providers">;
 
 /** Opens books inside a transaction. Every change to an order's money goes through here. */
 export class Books {
   constructor(
     private readonly outbox: Outbox,
-    private readonly rules: Pick<DecisionContext, "installedAt" | "pointsRates" | "providers">,
-    private readonly askForRead: AskForRead,
+    private readonly rules: Rules,
+    private readonly reads: Reads,
   ) {}
 
   /** Locks and loads the orders. With `create`, one that is not there gets an empty book. */
   async open(tx: Tx, orderIds: Iterable<string>, create: boolean): Promise<OpenBooks> {
-    const ids = [...new Set(orderIds)];
-    if (create) for (const id of ids) tx.write(locking, { id });
-    const context = { now: tx.now, ...this.rules, newRefundId: () => tx.newId("rf") };
-    return new OpenBooks(tx, this.outbox, this.askForRead, context, await loadBooks(tx, await lockOrders(tx, ids)));
+    const open = new OpenBooks(tx, this.outbox, this.reads, this.rules);
+    await open.include(orderIds, create);
+    return open;
+  }
+
+  /** The other sources of the same provider, any of which may be the same account under another key. */
+  siblingsOf(source: string): string[] {
+    const { providers } = this.rules;
+    const provider = providers?.get(source);
+    const siblings: string[] = [];
+    for (const [name, its] of providers ?? []) if (its === provider && name !== source) siblings.push(name);
+    return siblings;
   }
 }
 
@@ -72,15 +100,33 @@ export class OpenBooks {
   private readonly books = new Map<string, StoredBook & { loaded: Book }>();
   private readonly noticeLists: NewNotice[][] = [];
   private readonly caseChanges: CaseChange[] = [];
+  private readonly moves: { fromSeq: number; toId: string; moved: MovedPayment }[] = [];
+  private readonly context: DecisionContext;
+  /** See `DecisionContext`. Whoever learns of an adverse event, or of its read, keeps it true. */
+  readonly unread = new Set<string>();
 
   constructor(
     private readonly tx: Tx,
     private readonly outbox: Outbox,
-    private readonly askForRead: AskForRead,
-    private readonly context: DecisionContext,
-    stored: readonly StoredBook[],
+    private readonly reads: Reads,
+    rules: Rules,
   ) {
+    this.context = { now: tx.now, ...rules, unread: this.unread, newRefundId: () => tx.newId("rf") };
+  }
+
+  /** Locks and loads the orders that are not open yet. */
+  async include(orderIds: Iterable<string>, create: boolean): Promise<void> {
+    const { tx } = this;
+    const ids = [...new Set(orderIds)].filter((id) => !this.books.has(id));
+    if (create) for (const id of ids) tx.write(locking, { id });
+    // Another node may have brought a source or a rate of points since this one started.
+    const [rows] = await Promise.all([lockOrders(tx, ids), this.outbox.memory.recall(tx)]);
+    const stored = await loadBooks(tx, rows);
     for (const { seq, book } of stored) this.books.set(book.id, { seq, book, loaded: book });
+    const unshipped = stored.flatMap(({ book }) =>
+      book.paidNoticed ? [] : book.payments.filter(({ captured }) => captured > 0),
+    );
+    if (unshipped.length > 0) for (const key of await this.reads.adverse(tx, unshipped)) this.unread.add(key);
   }
 
   find(orderId: string): StoredBook | undefined {
@@ -121,23 +167,43 @@ export class OpenBooks {
     return notices;
   }
 
-  raiseMismatch(orderSeq: number, source: string, paymentId: string, difference: Difference): NewNotice[] {
+  /** Puts the payment in doubt, and opens its case. One that is not booked only gets the case. */
+  raiseMismatch(orderId: string, source: string, paymentId: string, difference: Difference): NewNotice[] {
+    const stored = this.find(orderId);
+    if (stored && findPayment(stored.book, source, paymentId)) {
+      return this.apply(orderId, { kind: "mismatch", source, paymentId, difference }).notices;
+    }
     const trouble = { kind: "provider_mismatch", source, paymentId, difference } as const;
-    return this.raise({ subject: scoped(source, paymentId), trouble }, orderSeq);
+    return this.raise({ subject: scoped(source, paymentId), trouble }, stored?.seq ?? NO_ORDER);
+  }
+
+  /** Takes a payment out of its order, for the read that books it to `toId`. */
+  giveUp(fromId: string, toId: string, source: string, paymentId: string): MovedPayment {
+    const from = this.find(fromId);
+    invariant(from, "a move needs both books open");
+    const { moved } = takePayment(from.book, source, paymentId);
+    this.moves.push({ fromSeq: from.seq, toId, moved });
+    this.apply(fromId, { kind: "giveUpPayment", source, paymentId });
+    return moved;
   }
 
   /** Answers with the ids of the notices that a handler is to take. */
   async save(): Promise<Set<string>> {
     const { tx } = this;
+    for (const { fromSeq, toId, moved } of this.moves) await saveMove(tx, fromSeq, toId, moved);
     for (const { seq, book, loaded } of this.books.values()) {
       if (book === loaded) continue;
       saveBook(tx, seq, loaded, book);
+      for (const [position, { source, state }] of book.pages.entries()) {
+        if (state !== "withdrawing" || loaded.pages[position]?.state === state) continue;
+        this.outbox.worker.mark(tx, withdrawalOf(source, book.id));
+      }
       // From the first money, and again from the order's creation if it then waits for its checkout.
       const began = isWaiting(book) && (!isWaiting(loaded) || book.terms !== loaded.terms);
       if (!began) continue;
       this.outbox.worker.mark(tx, { queue: OVERDUE_QUEUE, key: book.id }, tx.now + OVERDUE_AFTER);
       // Only a read brings a checkout's total.
-      if (book.terms) for (const { source, id } of book.payments) this.askForRead(tx, source, id);
+      if (book.terms) for (const { source, id } of book.payments) this.reads.ask(tx, source, id);
     }
     for (const change of this.caseChanges) {
       if ("settle" in change) {

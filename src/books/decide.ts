@@ -1,11 +1,15 @@
+import { scoped } from "../base/collections.js";
 import type { CaseRef, Concern, Difference } from "../cases/trouble.js";
 import type { Money } from "../money/money.js";
 import type { RefundState, Snapshot } from "../providers/facts.js";
-import { type Book, fellThrough, replacing, type Terms } from "./book.js";
+import type { Book, CaptureFailure, Terms } from "./book.js";
+import { takePayment } from "./move-facts.js";
 import { type NoticeDraft, noticesBetween } from "./notices.js";
-import { cancelOrder, createOrder, isWaiting, markFulfilled, markOverdue, repriceOrder } from "./order-facts.js";
+import { cancelOrder, createOrder, isWaiting, markOverdue, repriceOrder } from "./order-facts.js";
+import { addPage, closePage, type NewPage, withdrawPages, withoutStalePages } from "./page-facts.js";
+import { owedBy } from "./payability.js";
 import { type PointsRates, withPoints } from "./points.js";
-import { type MergeContext, mergeAnswer, mergeSnapshot } from "./provider-facts.js";
+import { amendPayment, type MergeContext, mergeAnswer, mergeSnapshot, withDifferences } from "./provider-facts.js";
 import { fillFee, mergeRead, type ReadFact } from "./read-facts.js";
 import {
   moveRefund,
@@ -13,9 +17,11 @@ import {
   type RefundWish,
   requestRefund,
   withoutUnpayableRefunds,
+  withReplacedRefunds,
 } from "./refund-facts.js";
-import { isCovered, totalsOf } from "./totals.js";
-import { type Transfer, transfersBetween } from "./transfers.js";
+import { shippingOf } from "./shipping.js";
+import { totalsOf } from "./totals.js";
+import { type Transfer, transfersBetween, transfersOfMove } from "./transfers.js";
 import { troublesOf } from "./troubles.js";
 import { doubtsEndedBetween, turnsBetween } from "./turns.js";
 
@@ -24,18 +30,30 @@ export interface DecisionContext extends MergeContext {
   pointsRates: PointsRates;
   /** By the source's name: its provider, where that gives no two accounts one payment id. */
   providers?: ReadonlyMap<string, string>;
+  /** Payments, by `scoped(source, id)`, of which an event has told a refund, dispute or review that is still unread. */
+  unread?: ReadonlySet<string>;
 }
 
 /** Each kind of fact, and how it changes a book or why it is refused. */
 const RULES = {
   create: (book: Book, fact: { terms: Terms }) => createOrder(book, fact.terms),
-  reprice: (book: Book, fact: { amount: number }) => repriceOrder(book, fact.amount),
+  reprice: (book: Book, fact: { amount: number }, { now }: DecisionContext) => repriceOrder(book, fact.amount, now),
   cancel: (book: Book, _fact: object) => cancelOrder(book),
-  fulfilled: (book: Book, _fact: object) => markFulfilled(book),
   overdue: (book: Book, _fact: object) => markOverdue(book),
   snapshot: (book: Book, fact: { source: string; snapshot: Snapshot }, context: DecisionContext) =>
     mergeSnapshot(book, fact.source, fact.snapshot, context),
   read: (book: Book, fact: ReadFact, context: DecisionContext) => mergeRead(book, fact, context),
+  mismatch: (book: Book, fact: { source: string; paymentId: string; difference: Difference }) =>
+    ({ ok: true, book: withDifferences(book, fact.source, fact.paymentId, [fact.difference]) }) as const,
+  giveUpPayment: (book: Book, fact: { source: string; paymentId: string }) => {
+    const { rest } = takePayment(book, fact.source, fact.paymentId);
+    return { ok: true, book: rest, carried: rest } as const;
+  },
+  withdrawPages: (book: Book, fact: { ids: string[] }) => withdrawPages(book, fact.ids),
+  addPage: (book: Book, fact: NewPage) => addPage(book, fact),
+  closePage: (book: Book, fact: { id: string }) => closePage(book, fact.id),
+  captureFailed: (book: Book, fact: { failure: CaptureFailure }) =>
+    ({ ok: true, book: { ...book, captureFailure: fact.failure } }) as const,
   fee: (book: Book, fact: { source: string; paymentId: string; fee: Money }) => fillFee(book, fact),
   requestRefund: (book: Book, fact: RefundWish, { now }: DecisionContext) => requestRefund(book, fact, now),
   moveRefund: (book: Book, fact: RefundMove, { now }: DecisionContext) => moveRefund(book, fact, now),
@@ -59,11 +77,15 @@ export interface Decision {
   difference?: Difference;
 }
 
-type Rule = (
-  book: Book,
-  fact: object,
-  context: DecisionContext,
-) => { ok: true; book: Book; difference?: Difference } | { ok: false };
+type Rule = (book: Book, fact: object, context: DecisionContext) => Change | { ok: false };
+
+interface Change {
+  ok: true;
+  book: Book;
+  difference?: Difference;
+  /** Where a payment has moved in or out: the old book after that move alone, which is news to nobody. */
+  carried?: Book;
+}
 
 /** The rules of the money, all in one place. Pure: it says what should happen, and the caller stores it. */
 export function decide<Kind extends FactKind>(
@@ -73,22 +95,35 @@ export function decide<Kind extends FactKind>(
 ): Decision | RefusalOf<Kind> {
   const changed = (RULES[fact.kind] as Rule)(before, fact, context);
   if (!changed.ok) return changed as RefusalOf<Kind>;
-  if (changed.book === before) return { ok: true, book: before, transfers: [], notices: [], raised: [], settled: [] };
+  if (changed.book === before) {
+    return {
+      ok: true,
+      book: before,
+      difference: changed.difference,
+      transfers: [],
+      notices: [],
+      raised: [],
+      settled: [],
+    };
+  }
 
-  let book = withReplacedRefunds(before, withoutUnpayableRefunds(changed.book, context.now));
+  const { now } = context;
+  const { carried = before } = changed;
+  let book = withUnreadNews(withReplacedRefunds(carried, withoutUnpayableRefunds(changed.book, now)), context.unread);
   const totals = totalsOf(book);
-  const mayFulfil = book.terms?.fulfilled === false && book.paidAtCancel === null && totals.disputed === 0;
-  if (!book.paidNoticed && mayFulfil && isCovered(book, totals)) {
+  if (shippingOf(book, totals) === "due") {
     const rate = book.terms?.customer ? context.pointsRates[book.terms.currency] : undefined;
     book = { ...book, paidNoticed: true, pointsRate: rate ?? null };
   }
 
+  book = withoutStalePages(book);
+  if (book.captureFailure && owedBy(book) === null) book = { ...book, captureFailure: null };
   if (book.overdue && !isWaiting(book)) book = { ...book, overdue: false };
 
   // What happened before installation to a fulfilled or unknown order is nobody's work today.
   const isNews = ({ at }: { at: number }): boolean => at >= context.installedAt || book.terms?.fulfilled === false;
   const old = troublesOf(before).filter(({ at }) => at >= context.installedAt || before.terms?.fulfilled === false);
-  const present = [...troublesOf(book), ...turnsBetween(before, book, context.now)];
+  const present = [...troublesOf(book), ...turnsBetween(carried, book, now)];
   const sameCase = (a: Concern, b: Concern): boolean => a.trouble.kind === b.trouble.kind && a.subject === b.subject;
   const unchanged = (a: Concern, b: Concern): boolean =>
     sameCase(a, b) && JSON.stringify(a.trouble) === JSON.stringify(b.trouble);
@@ -96,31 +131,22 @@ export function decide<Kind extends FactKind>(
     ok: true,
     book,
     difference: changed.difference,
-    transfers: transfersBetween(before, book, context.now),
-    notices: withPoints(noticesBetween(before, book, totals, context.now).filter(isNews), before, book, context.now),
+    transfers: [...transfersOfMove(before, carried), ...transfersBetween(carried, book, now)],
+    notices: withPoints(noticesBetween(carried, book, totals, now).filter(isNews), before, book, now),
     raised: present.filter((concern) => isNews(concern) && !old.some((other) => unchanged(concern, other))),
     settled: old
       .filter((concern) => !present.some((other) => isNews(other) && sameCase(concern, other)))
       .map(({ trouble, subject }) => ({ kind: trouble.kind, subject }))
-      .concat(doubtsEndedBetween(before, book)),
+      .concat(doubtsEndedBetween(carried, book)),
   };
 }
 
-/** A refund that succeeds makes up for one, no larger, that had failed before it was made. */
-function withReplacedRefunds(before: Book, after: Book): Book {
-  let { refunds } = after;
-  for (const [position, fresh] of after.refunds.entries()) {
-    if (fresh.status !== "succeeded" || before.refunds[position]?.status === "succeeded") continue;
-    const failed = refunds.find(
-      (refund, index) =>
-        !refund.replaced &&
-        refund.paymentId === fresh.paymentId &&
-        refund.source === fresh.source &&
-        refund.amount <= fresh.amount &&
-        index < position &&
-        (fellThrough(before.refunds[index]) || (refund.failedAt !== null && refund.failedAt < fresh.at)),
-    );
-    if (failed) refunds = replacing(refunds, failed, { ...failed, replaced: true });
-  }
-  return refunds === after.refunds ? after : { ...after, refunds };
+/** Notes the payments of which an event has told something adverse that no read has brought in yet. */
+function withUnreadNews(book: Book, unread: ReadonlySet<string> | undefined): Book {
+  if (!unread?.size || book.paidNoticed) return book;
+  return book.payments
+    .filter(
+      ({ source, id, captured, unlistedReturns }) => captured > 0 && !unlistedReturns && unread.has(scoped(source, id)),
+    )
+    .reduce((current, payment) => amendPayment(current, payment, { unlistedReturns: true }), book);
 }

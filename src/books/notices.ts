@@ -14,6 +14,7 @@ const REFUND_NOTICES: Partial<Record<RefundStatus, NoticeType>> = {
   refused: "refund.refused",
   succeeded: "refund.succeeded",
   failed: "refund.failed",
+  canceled: "refund.canceled",
 };
 
 const isChargeback = (dispute: Dispute | undefined): boolean =>
@@ -28,9 +29,13 @@ export function noticesBetween(before: Book, after: Book, totals: Totals, now: n
   };
 
   // Payments and refunds keep their positions from one state to the next.
-  for (const [position, { source, id, status, amount, currency, at }] of after.payments.entries()) {
-    if ((status === "authorized" || status === "failed") && before.payments[position]?.status !== status) {
-      drafts.push({ type: `payment.${status}`, data: { amount, currency, source, paymentId: id }, at });
+  for (const [position, { source, id, status, amount, captured, currency, at }] of after.payments.entries()) {
+    const old = before.payments[position]?.status;
+    const data = { amount, currency, source, paymentId: id };
+    if ((status === "authorized" || status === "failed") && old !== status) {
+      drafts.push({ type: `payment.${status}`, data, at });
+    } else if (status === "canceled" && captured === 0 && (old === "authorized" || old === "pending")) {
+      drafts.push({ type: "payment.canceled", data, at: now });
     }
   }
   if (after.paidNoticed && !before.paidNoticed) {

@@ -1,6 +1,7 @@
 import { type Refusal, refuse } from "../base/errors.js";
 import { formatMoney } from "../money/money.js";
-import { type Book, type Terms, unbackedRefunds } from "./book.js";
+import { type Book, type Payment, type Terms, unbackedRefunds } from "./book.js";
+import { isInDoubt, shippingOf } from "./shipping.js";
 import { dueOf, totalsOf } from "./totals.js";
 
 type Changed<Code extends string> = { ok: true; book: Book } | Refusal<Code>;
@@ -11,24 +12,32 @@ export function createOrder(book: Book, terms: Terms): Changed<"order_conflict">
   const stored = book.terms;
   if (!stored) return { ok: true, book: { ...book, terms, overdue: false } };
   const sameAmount = terms.amount === stored.amount || terms.amount === dueOf(book);
-  return sameAmount && terms.currency === stored.currency
-    ? { ok: true, book }
-    : refuse("order_conflict", `This order already exists, for ${formatMoney(stored)}.`);
+  if (!sameAmount || terms.currency !== stored.currency) {
+    return refuse("order_conflict", `This order already exists, for ${formatMoney(stored)}.`);
+  }
+  if (!terms.fulfilled || stored.fulfilled) return { ok: true, book };
+  return book.paidNoticed
+    ? refuse("order_conflict", "This order already exists and has raised order.paid, so it cannot become history.")
+    : { ok: true, book: { ...book, terms: { ...stored, fulfilled: true } } };
 }
 
-export function repriceOrder(book: Book, amount: number): Changed<"not_found" | "order_conflict"> {
+export function repriceOrder(book: Book, amount: number, now: number): Changed<"not_found" | "order_conflict"> {
   const { terms } = book;
   if (!terms) return noSuchOrder();
   if (book.paidNoticed) return refuse("order_conflict", "The order has been paid, so its amount cannot change.");
   // Once money has come, the shop's word replaces the checkout's: that is how it settles a total that is missing.
   const amountFrom = totalsOf(book).paid > 0 ? null : terms.amountFrom;
-  return { ok: true, book: { ...book, terms: { ...terms, amount, amountFrom } } };
-}
-
-/** Makes an order history. Once `order.paid` has been noticed it is too late, and nothing changes. */
-export function markFulfilled(book: Book): Changed<never> {
-  const { terms } = book;
-  return { ok: true, book: terms && !book.paidNoticed ? { ...book, terms: { ...terms, fulfilled: true } } : book };
+  // A repeated request must not spoil the page that was made after the first.
+  if (amount === terms.amount && amountFrom === terms.amountFrom) return { ok: true, book };
+  const repriced: Book = {
+    ...book,
+    terms: { ...terms, amount, amountFrom, repricedAt: now },
+    payments: book.payments.map((payment) =>
+      payment.checkoutOutdated ? payment : { ...payment, checkoutOutdated: true },
+    ),
+    pages: book.pages.map((page) => (page.outdated ? page : { ...page, outdated: true })),
+  };
+  return { ok: true, book: repriced };
 }
 
 export function cancelOrder(book: Book): Changed<"not_found"> {
@@ -36,10 +45,16 @@ export function cancelOrder(book: Book): Changed<"not_found"> {
   return { ok: true, book: book.paidAtCancel === null ? { ...book, paidAtCancel: totalsOf(book).paid } : book };
 }
 
-/** Whether money is waiting for its order to be created, for its checkout's total, or for the payment that it refunds. */
+/** The payments whose unlisted refunds keep the order from shipping. */
+export function awaitingReturns(book: Book): Payment[] {
+  const unlisted = book.payments.filter((payment) => payment.unlistedReturns && isInDoubt(book, payment));
+  return unlisted.length > 0 && shippingOf(book) === "in_review" ? unlisted : [];
+}
+
+/** Whether money is waiting for its order, its checkout's total, the payment that it refunds, or its own refunds. */
 export function isWaiting(book: Book): boolean {
   const hasMoney = book.payments.some((payment) => payment.captured + payment.held > 0);
-  return (hasMoney && dueOf(book) === null) || unbackedRefunds(book).length > 0;
+  return (hasMoney && dueOf(book) === null) || unbackedRefunds(book).length + awaitingReturns(book).length > 0;
 }
 
 export function markOverdue(book: Book): Changed<never> {

@@ -32,7 +32,7 @@ export function planImport(
       report.created += 1;
       continue;
     }
-    const repeated = createOrder(book, terms);
+    const repeated = createOrder(book, { ...terms, fulfilled: false });
     const nowFulfilled = terms.fulfilled && !book.terms.fulfilled;
     if (!repeated.ok) {
       report.conflicts.push({ id, detail: repeated.detail });

@@ -5,7 +5,8 @@ import { moneySchema } from "../money/schemas.js";
 import { DISPUTE_STATUSES, PAYMENT_STATUSES, RECEIPT_STATUSES } from "../providers/facts.js";
 import { ORDER_KEY, SHOP_KEY } from "../providers/provider.js";
 import { type Book, type Payment, REFUND_STATUSES, type Refund } from "./book.js";
-import { dueOf, ORDER_STATUSES, statusOf, totalsOf } from "./totals.js";
+import { statusOf } from "./shipping.js";
+import { dueOf, ORDER_STATUSES, totalsOf } from "./totals.js";
 
 const money = { amount: z.int(), currency: z.string(), fee: moneySchema.nullable(), at: timeSchema };
 
@@ -22,6 +23,7 @@ export const orderRefundSchema = z.object({
   status: z.enum(REFUND_STATUSES),
   reason: z.string().nullable(),
   code: z.string().nullable(),
+  replaces: z.string().nullable().describe("The failed refund that it was asked for in place of"),
   receipt,
   ...money,
 });
@@ -75,7 +77,7 @@ export function viewOrderRefund({
   at,
   ...refund
 }: Refund): z.infer<typeof orderRefundSchema> {
-  return { ...refund, receipt: refund.receipt ?? null, at: rfc3339(at) };
+  return { ...refund, replaces: refund.replaces ?? null, receipt: refund.receipt ?? null, at: rfc3339(at) };
 }
 
 /** Null until the shop has created the order. */

@@ -4,7 +4,9 @@ import { LIBRARY } from "../access/rights.js";
 import { invariant, type Refusal, refuse } from "../base/errors.js";
 import { checked, idSchema, isId, textSchema } from "../base/input.js";
 import { type Page, toPage } from "../base/page.js";
+import type { Money } from "../money/money.js";
 import { amountSchema, currencySchema } from "../money/schemas.js";
+import type { Payability } from "../providers/provider.js";
 import type { Database } from "../store/database.js";
 import { GroupCommit } from "../store/group-commit.js";
 import { prepared } from "../store/prepared.js";
@@ -16,6 +18,7 @@ import { noSuchOrder } from "./order-facts.js";
 import { type ImportReport, planImport } from "./order-import.js";
 import { findOrders, type OrderQuery, orderQuerySchema } from "./order-search.js";
 import { type Order, viewOrder } from "./order-view.js";
+import { payabilityOf } from "./payability.js";
 import { loadBooks, type StoredBook } from "./rows.js";
 
 // Strict, because a misspelt `fulfilled` would ship an old order again.
@@ -96,7 +99,7 @@ export class Orders {
     try {
       const report = await (dryRun
         ? this.database.read((tx) => this.tryImport(tx, orders))
-        : this.database.transact((tx) => this.importAll(tx, orders, by)));
+        : this.database.transact((tx) => this.importAll(tx, orders, by), { lockWait: "yielding" }));
       return { ok: true, report };
     } catch (error) {
       if (error instanceof ImportConflict) return refuse("order_conflict", error.message);
@@ -107,6 +110,11 @@ export class Orders {
   async get(id: string): Promise<Order | null> {
     const stored = await this.database.read((tx) => readBook(tx, id));
     return stored ? viewOrder(stored.book, this.shop) : null;
+  }
+
+  /** Whether the order takes this money now, at this page. */
+  async payability(id: string, money: Money, pageId?: string): Promise<Payability> {
+    return payabilityOf((await this.database.read((tx) => readBook(tx, id)))?.book, money, pageId);
   }
 
   async list(input: OrderQuery = {}): Promise<Page<Order>> {
@@ -175,10 +183,7 @@ export class Orders {
     const [conflict] = report.conflicts;
     if (conflict) throw new ImportConflict(`Order ${conflict.id}: ${conflict.detail}`);
     for (const { id, terms } of wanted) open.apply(id, { kind: "create", terms });
-    for (const id of report.markedFulfilled) {
-      open.apply(id, { kind: "fulfilled" });
-      recordAction(tx, by, "orders.import", id, id);
-    }
+    for (const id of report.markedFulfilled) recordAction(tx, by, "orders.import", id, id);
     await open.save();
     return report;
   }

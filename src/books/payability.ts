@@ -1,19 +1,48 @@
-import type { Money } from "../money/money.js";
+import { type Money, sumOf } from "../money/money.js";
 import type { Payability } from "../providers/provider.js";
-import type { Order } from "./order-view.js";
-import { keptOf } from "./totals.js";
+import { type Book, isInProgress } from "./book.js";
+import { statusOf } from "./shipping.js";
+import { dueOf, keptOf, type OrderStatus, totalsOf } from "./totals.js";
 
-/** What the order still asks for; null when it takes no payment. */
-export function owedBy({ status, fulfilled, amountFrom, amount, totals }: Order): number | null {
-  const open = status === "unpaid" || status === "processing" || (status === "underpaid" && amountFrom === null);
-  return open && !fulfilled ? amount - keptOf(totals) : null;
+const TAKES_MONEY = new Set<OrderStatus>(["unpaid", "processing", "authorized", "underpaid"]);
+
+/** What the order still lacks; null when it takes no payment. */
+export function owedBy(book: Book): number | null {
+  const { terms } = book;
+  const totals = totalsOf(book);
+  if (!terms || terms.fulfilled || !TAKES_MONEY.has(statusOf(book, totals))) return null;
+  const due = dueOf(book);
+  // Money has come, and until its checkout is read nobody knows whether it is enough.
+  if (due === null && totals.paid > 0) return null;
+  return (due ?? terms.amount) - keptOf(totals);
 }
 
-export function payabilityOf(order: Order | null, { amount, currency }: Money): Payability {
-  if (!order) return "no_such_order";
-  const owed = owedBy(order);
+/** What holds, and pending payments that need nothing more from the buyer, are going to bring. */
+export function inProgressOf({ terms, payments }: Book): number {
+  return sumOf(payments, (payment) => {
+    if (!isInProgress(payment) || payment.currency !== terms?.currency) return 0;
+    return payment.status === "authorized" ? payment.held : payment.amount;
+  });
+}
+
+/** What the buyer may be asked for now. */
+export function chargeableOf(book: Book): number | "not_payable" | "in_progress" {
+  const owed = owedBy(book);
+  if (owed === null) return "not_payable";
+  const coming = inProgressOf(book);
+  return coming > 0 && coming >= owed ? "in_progress" : owed - coming;
+}
+
+export function payabilityOf(book: Book | undefined, { amount, currency }: Money, pageId?: string): Payability {
+  if (!book?.terms) return "no_such_order";
+  const chargeable = chargeableOf(book);
   // Such a payment's amount may be the customer's own choice, so it cannot set the price and the order would stay unpaid.
-  if (owed === null || order.amountFrom === "checkout") return "not_payable";
-  if (currency !== order.currency) return "other_currency";
-  return amount === owed ? "payable" : "other_amount";
+  if (typeof chargeable === "string" || dueOf(book) === null) return "not_payable";
+  if (currency !== book.terms.currency) return "other_currency";
+  if (amount !== chargeable) return "other_amount";
+  return isWithdrawn(book, pageId) ? "not_payable" : "payable";
+}
+
+export function isWithdrawn({ pages }: Book, pageId: string | undefined): boolean {
+  return pages.some(({ id, state }) => id === pageId && (state === "withdrawing" || state === "withdrawn"));
 }

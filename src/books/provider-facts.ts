@@ -1,3 +1,4 @@
+import { SECOND } from "../base/time.js";
 import type { Difference } from "../cases/trouble.js";
 import { sumOf } from "../money/money.js";
 import {
@@ -9,6 +10,7 @@ import {
   type Snapshot,
 } from "../providers/facts.js";
 import { type Book, findPayment, type Payment, type Refund, replacing } from "./book.js";
+import { withPaidPage } from "./page-facts.js";
 
 /** The provider's word cannot be squared with the books, so they stay as they are. */
 export interface Mismatch {
@@ -60,6 +62,20 @@ function laterReceipt(stored: ReceiptStatus | undefined, seen: ReceiptStatus | u
   return seen === "pending" ? (stored ?? seen) : (seen ?? stored);
 }
 
+/** Providers date a checkout in whole seconds, by a clock of their own. */
+const CLOCK_SLACK = 5 * SECOND;
+
+function isMadeBeforeReprice({ terms, pages }: Book, seen: PaymentState): boolean {
+  if (terms?.repricedAt === undefined) return false;
+  const page = pages.find(({ id }) => id === seen.pageId);
+  if (page) return page.outdated;
+  if (seen.checkoutAt === undefined || seen.checkoutAt > terms.repricedAt) return false;
+  // So near in time, only its sum tells which price it was made for.
+  const isForNewPrice = seen.checkoutSubtotal === terms.amount || seen.checkoutTotal === terms.amount;
+  return seen.checkoutAt < terms.repricedAt - CLOCK_SLACK || !isForNewPrice;
+}
+
+/** Ends no doubt: only a whole read can. */
 export function mergePayment(book: Book, source: string, seen: PaymentState): Merged {
   const stored = findPayment(book, source, seen.id);
   if (stored && (stored.captured > 0 || stored.status === "succeeded")) {
@@ -70,6 +86,8 @@ export function mergePayment(book: Book, source: string, seen: PaymentState): Me
       return mismatch("the amount", stored.captured, seen.captured);
     }
   }
+  // A completed checkout never changes, so it is judged once.
+  const isNewCheckout = seen.checkoutTotal !== null && (stored?.checkoutTotal ?? null) === null;
   // Field by field, since adding to a spread is slow on Node 20.
   const next: Payment = {
     source,
@@ -80,7 +98,15 @@ export function mergePayment(book: Book, source: string, seen: PaymentState): Me
     held: seen.held,
     captured: seen.captured,
     fee: seen.captured > 0 ? (seen.fee ?? stored?.fee ?? null) : null,
-    checkoutTotal: seen.checkoutTotal ?? stored?.checkoutTotal ?? null,
+    checkoutTotal: stored?.checkoutTotal ?? seen.checkoutTotal,
+    checkoutSubtotal: isNewCheckout ? (seen.checkoutSubtotal ?? seen.checkoutTotal ?? 0) : stored?.checkoutSubtotal,
+    checkoutOutdated: stored?.checkoutOutdated || (isNewCheckout && isMadeBeforeReprice(book, seen)),
+    awaitsBuyer: seen.status === "pending" && seen.awaitsBuyer,
+    underReview: seen.underReview || stored?.underReview,
+    fraudWarning: stored?.fraudWarning ?? seen.fraudWarning,
+    unlistedReturns: stored?.unlistedReturns,
+    mismatch: stored?.mismatch,
+    movedFrom: stored?.movedFrom,
     receipt: laterReceipt(stored?.receipt, seen.receipt),
     at: stored && (stored.captured > 0 || seen.captured === 0) ? stored.at : seen.at,
   };
@@ -89,7 +115,21 @@ export function mergePayment(book: Book, source: string, seen: PaymentState): Me
     payment.currency === seen.currency ? payment.captured + payment.held : 0,
   );
   if (!Number.isSafeInteger(total)) return mismatch("an amount that takes the order past 2^53", null, seen.amount);
-  return { ok: true, book: { ...book, payments } };
+  return { ok: true, book: withPaidPage({ ...book, payments }, seen) };
+}
+
+export function amendPayment(book: Book, payment: Payment, changes: Partial<Payment>): Book {
+  return { ...book, payments: replacing(book.payments, payment, { ...payment, ...changes }) };
+}
+
+/** Notes how the provider contradicts a payment. Only a difference that is new changes its case, or opens it again. */
+export function withDifferences(book: Book, source: string, paymentId: string, seen: readonly Difference[]): Book {
+  const payment = findPayment(book, source, paymentId);
+  if (!payment) return book;
+  const known = payment.mismatch ? [payment.mismatch.difference, ...(payment.mismatch.others ?? [])] : [];
+  const texts = new Set(known.map((one) => JSON.stringify(one)));
+  const [difference, ...more] = seen.filter((one) => !texts.has(JSON.stringify(one)));
+  return difference ? amendPayment(book, payment, { mismatch: { difference, others: [...more, ...known] } }) : book;
 }
 
 function findRefund(book: Book, source: string, seen: RefundState): Refund | undefined {
@@ -104,7 +144,8 @@ export function mergeRefund(book: Book, source: string, seen: RefundState, conte
     ["the payment", stored?.paymentId, seen.paymentId],
     ["the currency", stored?.currency ?? (payment?.captured ? payment.currency : null), seen.currency],
     ["the amount", stored?.amount, seen.amount],
-    ["the order", book.id, seen.orderId ?? book.id],
+    // A refund keeps the tag of the order that its payment had when it was sent.
+    ["the order", book.id, payment?.movedFrom !== undefined && stored ? book.id : (seen.orderId ?? book.id)],
     ["the provider's id", stored?.providerId, seen.id],
   ];
   for (const [field, ours, theirs] of compared) {
@@ -123,6 +164,7 @@ export function mergeRefund(book: Book, source: string, seen: RefundState, conte
     code: seen.code,
     fee: seen.fee ?? stored?.fee ?? null,
     replaced: stored?.replaced ?? false,
+    replaces: stored?.replaces,
     at: stored?.providerId ? stored.at : seen.at,
     failedAt: failed ? (stored?.failedAt ?? seen.failedAt ?? (stored ? context.now : seen.at)) : null,
     receipt: laterReceipt(stored?.receipt, seen.receipt),

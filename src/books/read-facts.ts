@@ -1,40 +1,67 @@
+import { invariant } from "../base/errors.js";
 import type { Difference } from "../cases/trouble.js";
 import type { Money } from "../money/money.js";
 import { provenUntil, type WholePayment } from "../providers/abilities.js";
 import type { DisputeState, PaymentState, RefundState } from "../providers/facts.js";
 import { type Book, findPayment, replacing } from "./book.js";
+import { type MovedPayment, refusingUnsent, withMovedPayment } from "./move-facts.js";
 import {
+  amendPayment,
   type MergeContext,
   type Merged,
   type Mismatch,
   mergePayment,
   mergeRefund,
   mismatch,
+  withDifferences,
 } from "./provider-facts.js";
 
-export interface ReadFact extends Pick<WholePayment, "payment" | "refunds" | "disputes" | "completeness"> {
+export interface ReadFact
+  extends Pick<WholePayment, "orderId" | "rivalOrderId" | "payment" | "refunds" | "disputes" | "completeness"> {
   source: string;
   /** Nothing is known to have happened since the read began, so it should show every refund that the books have. */
   current: boolean;
+  /** The payment as the order that it has just left had it. */
+  moved?: MovedPayment;
 }
 
 /**
- * Books a payment's whole state, which replaces what is stored. A refund or dispute that contradicts the books is
- * left out and named; a refund that the read lacks is never deleted.
+ * Books a payment's whole state, which replaces what is stored. Whatever contradicts the books is left out, named,
+ * and noted on the payment; a refund that the read lacks is never deleted.
  */
 export function mergeRead(
   before: Book,
-  { source, payment, refunds, disputes, current, completeness }: ReadFact,
+  fact: ReadFact,
   context: MergeContext,
-): { ok: true; book: Book; difference?: Difference } | Mismatch {
-  const merged = mergePayment(before, source, payment);
-  if (!merged.ok) return merged;
-  let { book } = merged;
-  let difference: Difference | undefined;
+): { ok: true; book: Book; difference?: Difference; carried?: Book } | Mismatch {
+  const { source, payment, moved } = fact;
+  const carried = moved && withMovedPayment(before, moved);
+  const start = moved && carried ? refusingUnsent(carried, moved, context.now) : before;
+  const merged = mergePayment(start, source, payment);
+  const { book, differences } = merged.ok
+    ? mergeParts(merged.book, fact, context)
+    : { book: start, differences: [merged.difference] };
+  if (!merged.ok && !findPayment(book, source, payment.id)) return merged;
+  return {
+    ok: true,
+    book: withDifferences(book, source, payment.id, differences),
+    difference: differences[0],
+    carried,
+  };
+}
+
+function mergeParts(
+  before: Book,
+  { source, orderId, rivalOrderId, payment, refunds, disputes, current, completeness }: ReadFact,
+  context: MergeContext,
+): { book: Book; differences: Difference[] } {
+  let book = before;
+  const differences: Difference[] = [];
   const take = (part: Merged): void => {
     if (part.ok) book = part.book;
-    else difference ??= part.difference;
+    else differences.push(part.difference);
   };
+  if (orderId !== book.id) take(mismatch("the order", book.id, orderId));
 
   const listed = new Set(refunds.map(({ id }) => id));
   for (const refund of refunds) {
@@ -57,7 +84,19 @@ export function mergeRead(
       at < provenUntil(completeness),
   );
   if (lost && current) take(mismatch("a refund", lost.providerId, null));
-  return { ok: true, book, difference };
+
+  const stored = findPayment(book, source, payment.id);
+  invariant(stored, "a read books its payment first");
+  // A correction of the payment's metadata leaves its checkout with the first order.
+  if (rivalOrderId && rivalOrderId !== book.id && rivalOrderId !== stored.movedFrom) {
+    take(mismatch("the checkout's order", orderId, rivalOrderId));
+  }
+  const doubts = {
+    underReview: payment.underReview,
+    unlistedReturns: completeness?.kind === "partial",
+    mismatch: current && differences.length === 0 ? undefined : stored.mismatch,
+  };
+  return { book: amendPayment(book, stored, doubts), differences };
 }
 
 /** The provider's other refund that carries the same request's tag. Both moved money, so both are booked. */
@@ -81,5 +120,5 @@ export function fillFee(
 ): { ok: true; book: Book } {
   const payment = findPayment(book, source, paymentId);
   if (!payment || payment.fee || payment.captured === 0) return { ok: true, book };
-  return { ok: true, book: { ...book, payments: replacing(book.payments, payment, { ...payment, fee }) } };
+  return { ok: true, book: amendPayment(book, payment, { fee }) };
 }

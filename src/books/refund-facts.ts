@@ -1,7 +1,16 @@
 import { invariant, type Refusal, refuse } from "../base/errors.js";
 import { formatMoney, sumOf } from "../money/money.js";
-import { type Book, belongsTo, findPayment, type Payment, type Refund, type RefundStatus, replacing } from "./book.js";
-import { paymentTotals, totalsIn } from "./totals.js";
+import {
+  type Book,
+  belongsTo,
+  fellThrough,
+  findPayment,
+  type Payment,
+  type Refund,
+  type RefundStatus,
+  replacing,
+} from "./book.js";
+import { mayStillHappen, paymentTotals, totalsIn } from "./totals.js";
 
 export interface RefundWish {
   id: string;
@@ -10,6 +19,8 @@ export interface RefundWish {
   source: string | undefined;
   paymentId: string | undefined;
   reason: string | null;
+  /** The failed refund that it makes up for. */
+  replaces?: string;
   /** The most that the requester may take the order's refunds to, unaided. */
   limitIn(currency: string): number;
   canRefund(source: string): boolean;
@@ -19,6 +30,7 @@ export interface RefundWish {
 
 export type RefundRefusal = Refusal<
   | "not_found"
+  | "refund_conflict"
   | "payment_required"
   | "currency_mismatch"
   | "unsupported"
@@ -43,7 +55,10 @@ export function requestRefund(
   wish: RefundWish,
   now: number,
 ): { ok: true; book: Book } | RefundRefusal | BadReceipt {
-  const payment = choosePayment(book, wish);
+  const failed = wish.replaces === undefined ? undefined : findReplaceable(book, wish.replaces);
+  if (failed && "ok" in failed) return failed;
+  const named = failed && wish.paymentId === undefined && { source: failed.source, paymentId: failed.paymentId };
+  const payment = choosePayment(book, { ...wish, ...named });
   if ("ok" in payment) return payment;
   const { source, id: paymentId, currency } = payment;
   if (wish.currency && wish.currency !== currency) return refuse("currency_mismatch", `The payment is in ${currency}.`);
@@ -69,10 +84,42 @@ export function requestRefund(
     amount: wish.amount,
     currency,
     reason: wish.reason,
+    replaces: wish.replaces,
     at: now,
     ...unanswered,
   };
   return { ok: true, book: { ...book, refunds: [...book.refunds, refund] } };
+}
+
+function findReplaceable({ refunds }: Book, id: string): Refund | RefundRefusal {
+  const failed = refunds.find((refund) => refund.id === id);
+  if (!failed) return refuse("not_found", "The order has no refund with the id in `replaces`.");
+  if (!fellThrough(failed)) {
+    return refuse("refund_conflict", `Refund ${id} is ${failed.status}. Only a failed one can be replaced.`);
+  }
+  const rival = refunds.find(({ replaces, status }) => replaces === id && mayStillHappen(status));
+  if (rival) return refuse("refund_conflict", `Refund ${rival.id} is already under way in place of ${id}.`);
+  return failed.replaced ? refuse("refund_conflict", `A later refund has already made up for ${id}.`) : failed;
+}
+
+/** A refund that succeeds makes up for the one that it names, or else for one of its amount that had failed before. */
+export function withReplacedRefunds(before: Book, after: Book): Book {
+  let { refunds } = after;
+  for (const [position, fresh] of after.refunds.entries()) {
+    if (fresh.status !== "succeeded" || before.refunds[position]?.status === "succeeded") continue;
+    const isLike = (refund: Refund, index: number): boolean =>
+      refund.paymentId === fresh.paymentId &&
+      refund.source === fresh.source &&
+      refund.amount === fresh.amount &&
+      index < position &&
+      (fellThrough(before.refunds[index]) || (refund.failedAt !== null && refund.failedAt < fresh.at));
+    const failed = refunds.find(
+      (refund, index) =>
+        !refund.replaced && (fresh.replaces === undefined ? isLike(refund, index) : refund.id === fresh.replaces),
+    );
+    if (failed) refunds = replacing(refunds, failed, { ...failed, replaced: true });
+  }
+  return refunds === after.refunds ? after : { ...after, refunds };
 }
 
 function choosePayment(book: Book, { source, paymentId, currency }: RefundWish): Payment | RefundRefusal {

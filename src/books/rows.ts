@@ -1,12 +1,10 @@
 import { groupBy } from "../base/collections.js";
 import type { Money } from "../money/money.js";
 import type { ReceiptStatus } from "../providers/facts.js";
-import { updating, upserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
-import type { Flag, Row } from "../store/schema.js";
+import type { Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
-import type { Book, Dispute, Payment, Refund, Terms } from "./book.js";
-import { statusOf } from "./totals.js";
+import type { Book, CaptureFailure, Dispute, Payment, PaymentPage, Refund, Terms } from "./book.js";
 
 /** A book with the number of its order's row. */
 export interface StoredBook {
@@ -23,11 +21,15 @@ const refundsOf = prepared((db, orders: number[]) =>
 const disputesOf = prepared((db, orders: number[]) =>
   db.selectFrom("tillbook_disputes").selectAll().where("order_seq", "in", orders).orderBy("id"),
 );
+const pagesOf = prepared((db, orders: number[]) =>
+  db.selectFrom("tillbook_pages").selectAll().where("order_seq", "in", orders).orderBy("id"),
+);
 
 /** Loads the rest of each order's book, in the rows' order. */
 export async function loadBooks(tx: Tx, orders: readonly Row<"tillbook_orders">[]): Promise<StoredBook[]> {
   const seqs = orders.filter(({ touched }) => touched).map(({ seq }) => seq);
-  return toBooks(orders, ...(await Promise.all([paymentsOf(tx, seqs), refundsOf(tx, seqs), disputesOf(tx, seqs)])));
+  const parts = await Promise.all([paymentsOf(tx, seqs), refundsOf(tx, seqs), disputesOf(tx, seqs), pagesOf(tx, seqs)]);
+  return toBooks(orders, ...parts);
 }
 
 /** An order's payments must come by `position`, its refunds by `seq` and its disputes by `id`. */
@@ -36,10 +38,12 @@ export function toBooks(
   paymentRows: Row<"tillbook_payments">[],
   refundRows: Row<"tillbook_refunds">[],
   disputeRows: Row<"tillbook_disputes">[],
+  pageRows: Row<"tillbook_pages">[],
 ): StoredBook[] {
   const byOrder = <Item extends { order_seq: number }>(rows: Item[]): Map<number, Item[]> =>
     groupBy(rows, (row) => row.order_seq);
   const [payments, refunds, disputes] = [byOrder(paymentRows), byOrder(refundRows), byOrder(disputeRows)];
+  const pages = byOrder(pageRows);
   return orders.map((row) => ({
     seq: row.seq,
     book: {
@@ -52,6 +56,8 @@ export function toBooks(
       payments: payments.get(row.seq)?.map(toPayment) ?? [],
       refunds: refunds.get(row.seq)?.map(toRefund) ?? [],
       disputes: disputes.get(row.seq)?.map(toDispute) ?? [],
+      pages: pages.get(row.seq)?.map(toPage) ?? [],
+      captureFailure: row.capture_failure === null ? null : (JSON.parse(row.capture_failure) as CaptureFailure),
     },
   }));
 }
@@ -60,20 +66,25 @@ function toTerms(row: Row<"tillbook_orders">): Terms | null {
   const { amount, currency, customer, description, created_at: createdAt } = row;
   if (amount === null || currency === null || createdAt === null) return null;
   const amountFrom = row.amount_from as Terms["amountFrom"];
-  return { amount, currency, customer, description, amountFrom, fulfilled: row.fulfilled === 1, createdAt };
+  return {
+    amount,
+    currency,
+    customer,
+    description,
+    amountFrom,
+    fulfilled: row.fulfilled === 1,
+    createdAt,
+    repricedAt: row.repriced_at ?? undefined,
+  };
 }
 
-interface FeeColumns {
+export interface FeeColumns {
   fee: number | null;
   fee_currency: string | null;
 }
 
 function toFee({ fee, fee_currency }: FeeColumns): Money | null {
   return fee === null || fee_currency === null ? null : { amount: fee, currency: fee_currency };
-}
-
-function feeColumns(fee: Money | null): FeeColumns {
-  return { fee: fee?.amount ?? null, fee_currency: fee?.currency ?? null };
 }
 
 function toReceipt({ receipt }: { receipt: string | null }): ReceiptStatus | undefined {
@@ -92,6 +103,14 @@ function toPayment(row: Row<"tillbook_payments">): Payment {
     held,
     captured,
     checkoutTotal: row.checkout_total,
+    checkoutSubtotal: row.checkout_subtotal ?? undefined,
+    checkoutOutdated: row.checkout_outdated === 1,
+    awaitsBuyer: row.awaits_buyer === 1,
+    underReview: row.under_review === 1,
+    fraudWarning: row.fraud_warning ?? undefined,
+    unlistedReturns: row.unlisted_returns === 1,
+    mismatch: row.mismatch === null ? undefined : (JSON.parse(row.mismatch) as Payment["mismatch"]),
+    movedFrom: row.moved_from ?? undefined,
     receipt: toReceipt(row),
     fee: toFee(row),
     at,
@@ -114,6 +133,7 @@ export function toRefund(row: Row<"tillbook_refunds">): Refund {
     code,
     fee: toFee(row),
     replaced,
+    replaces: row.replaces ?? undefined,
     at,
     failedAt: row.failed_at,
     receipt: toReceipt(row),
@@ -135,81 +155,8 @@ function toDispute(row: Row<"tillbook_disputes">): Dispute {
   };
 }
 
-const STATE_COLUMNS = ["status", "paid_noticed", "overdue", "paid_at_cancel", "touched", "points_rate"] as const;
-const MONEY_COLUMNS = ["status", "amount", "currency", "fee", "fee_currency", "at"] as const;
-const savingState = updating("tillbook_orders", ["seq"], STATE_COLUMNS);
-const savingTerms = updating(
-  "tillbook_orders",
-  ["seq"],
-  [...STATE_COLUMNS, "amount", "currency", "customer", "description", "amount_from", "fulfilled", "created_at"],
-);
-// A payment that another order took meanwhile breaks the unique index on its id, and the transaction is run again.
-const savingPayment = upserting(
-  "tillbook_payments",
-  ["order_seq", "source", "id"],
-  [...MONEY_COLUMNS, "position", "held", "captured", "checkout_total", "receipt"],
-);
-const savingRefund = upserting(
-  "tillbook_refunds",
-  ["id"],
-  [
-    ...MONEY_COLUMNS,
-    "order_seq",
-    "source",
-    "payment_id",
-    "provider_id",
-    "reason",
-    "code",
-    "replaced",
-    "failed_at",
-    "receipt",
-  ],
-);
-const savingDispute = upserting(
-  "tillbook_disputes",
-  ["order_seq", "source", "id"],
-  [...MONEY_COLUMNS, "payment_id", "reason"],
-);
-
-const flag = (value: boolean): Flag => (value ? 1 : 0);
-
-/** Writes the rows that differ between two states of a book. What `decide` left alone is the same object. */
-export function saveBook(tx: Tx, order_seq: number, before: Book, after: Book): void {
-  const { terms } = after;
-  const state = {
-    seq: order_seq,
-    status: terms && statusOf(after),
-    paid_noticed: flag(after.paidNoticed),
-    overdue: flag(after.overdue),
-    paid_at_cancel: after.paidAtCancel,
-    points_rate: after.pointsRate,
-    touched: flag(after.payments.length + after.refunds.length > 0),
-  };
-  if (terms && terms !== before.terms) {
-    const { amountFrom: amount_from, createdAt: created_at } = terms;
-    tx.write(savingTerms, { ...state, ...terms, amount_from, fulfilled: flag(terms.fulfilled), created_at });
-  } else {
-    tx.write(savingState, state);
-  }
-  for (const [position, payment] of after.payments.entries()) {
-    if (payment === before.payments[position]) continue;
-    const { checkoutTotal: checkout_total, receipt = null } = payment;
-    tx.write(savingPayment, { ...payment, ...feeColumns(payment.fee), order_seq, position, checkout_total, receipt });
-  }
-  for (const [position, refund] of after.refunds.entries()) {
-    if (refund === before.refunds[position]) continue;
-    const ids = { order_seq, payment_id: refund.paymentId, provider_id: refund.providerId };
-    tx.write(savingRefund, {
-      ...refund,
-      ...feeColumns(refund.fee),
-      ...ids,
-      replaced: flag(refund.replaced),
-      failed_at: refund.failedAt,
-      receipt: refund.receipt ?? null,
-    });
-  }
-  for (const [position, dispute] of after.disputes.entries()) {
-    if (dispute === before.disputes[position]) continue;
-    tx.write(savingDispute, { ...dispute, ...feeColumns(dispute.fee), order_seq, payment_id: dispute.paymentId });
-  }
+function toPage(row: Row<"tillbook_pages">): PaymentPage {
+  const { id, source, provider_id: providerId, url, fingerprint, amount, expires_at: expiresAt, at } = row;
+  const state = row.state as PaymentPage["state"];
+  return { id, source, providerId, url, fingerprint, amount, state, outdated: row.outdated === 1, expiresAt, at };
 }

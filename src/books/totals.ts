@@ -4,6 +4,7 @@ import {
   backedRefunds,
   belongsTo,
   type Dispute,
+  isInProgress,
   type Payment,
   type Refund,
   type RefundStatus,
@@ -22,6 +23,7 @@ export const ORDER_STATUSES = [
   "disputed",
   "refunded",
   "canceled",
+  "in_review",
   "paid",
   "partially_refunded",
   "underpaid",
@@ -33,6 +35,8 @@ export type OrderStatus = (typeof ORDER_STATUSES)[number];
 
 const MAY_STILL_HAPPEN = new Set<RefundStatus>(["awaiting_approval", "queued", "unknown", "pending"]);
 
+export const mayStillHappen = (status: RefundStatus): boolean => MAY_STILL_HAPPEN.has(status);
+
 export function holdsMoney(dispute: Dispute | undefined): boolean {
   return dispute?.status === "open" || dispute?.status === "lost";
 }
@@ -40,7 +44,7 @@ export function holdsMoney(dispute: Dispute | undefined): boolean {
 function add(payments: readonly Payment[], refunds: readonly Refund[], disputes: readonly Dispute[]): Totals {
   const paid = sumOf(payments, (payment) => payment.captured);
   const refunded = sumOf(refunds, (refund) => (refund.status === "succeeded" ? refund.amount : 0));
-  const refundPending = sumOf(refunds, (refund) => (MAY_STILL_HAPPEN.has(refund.status) ? refund.amount : 0));
+  const refundPending = sumOf(refunds, (refund) => (mayStillHappen(refund.status) ? refund.amount : 0));
   const disputed = sumOf(disputes, (dispute) => (holdsMoney(dispute) ? dispute.amount : 0));
   const refundable = Math.max(0, paid - refunded - refundPending - disputed);
   return {
@@ -77,10 +81,17 @@ export function dueOf({ terms, payments }: Book): number | null {
   if (terms?.amountFrom !== "checkout") return terms?.amount ?? null;
   const checkouts = payments.filter((payment) => payment.checkoutTotal !== null && payment.currency === terms.currency);
   // A checkout whose payment came to nothing must not set the price for the one that was paid.
-  const chosen =
-    checkouts.find(({ status }) => status === "succeeded") ??
-    checkouts.find(({ status }) => status === "pending" || status === "authorized");
-  return chosen?.checkoutTotal ?? null;
+  const succeeded = checkouts.filter(({ status }) => status === "succeeded");
+  const candidates = succeeded.length > 0 ? succeeded : checkouts.filter(isInProgress);
+  if (candidates.length === 0) return null;
+  return candidates.find((payment) => setsPrice(payment, terms.amount))?.checkoutTotal ?? terms.amount;
+}
+
+/** A checkout may discount the order's amount or add to it, but must have been made for that amount. */
+function setsPrice({ checkoutTotal, checkoutSubtotal, checkoutOutdated }: Payment, amount: number): boolean {
+  if (checkoutOutdated) return false;
+  // Schema 4 kept no subtotals, and its totals stand.
+  return checkoutSubtotal === undefined || Math.max(checkoutSubtotal, checkoutTotal ?? 0) >= amount;
 }
 
 export function isCovered(book: Book, totals: Totals): boolean {
@@ -96,16 +107,4 @@ export function isCovered(book: Book, totals: Totals): boolean {
 
 export function isWhollyRefunded({ paid, refunded }: Totals): boolean {
   return paid > 0 && refunded >= paid;
-}
-
-export function statusOf(book: Book, totals: Totals = totalsOf(book)): OrderStatus {
-  const due = dueOf(book);
-  if (totals.disputed > 0) return "disputed";
-  if (isWhollyRefunded(totals)) return "refunded";
-  if (book.paidAtCancel !== null) return "canceled";
-  if (due !== null && totals.paid - totals.refunded >= due) return "paid";
-  if (totals.refunded > 0 && (book.paidNoticed || isCovered(book, totals))) return "partially_refunded";
-  if (totals.paid > 0) return "underpaid";
-  if (totals.authorized > 0 && totals.authorized >= (due ?? book.terms?.amount ?? 0)) return "authorized";
-  return book.payments.some(({ status }) => status === "pending") ? "processing" : "unpaid";
 }

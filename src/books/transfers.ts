@@ -53,6 +53,15 @@ function positionsOf(book: Book): Map<string, Transfer> {
 
 /** The transfers that take the ledger from one state of a book to the next. A fall is a reversing transfer. */
 export function transfersBetween(before: Book, after: Book, now: number): Transfer[] {
+  return differences(before, after, () => now);
+}
+
+/** Both halves of a move carry the money's own time, so that no period's total changes. */
+export function transfersOfMove(before: Book, after: Book): Transfer[] {
+  return before === after ? [] : differences(before, after, ({ at }) => at);
+}
+
+function differences(before: Book, after: Book, timeOfChange: (position: Transfer) => number): Transfer[] {
   const old = positionsOf(before);
   const transfers: Transfer[] = [];
   const post = (position: Transfer, change: number, at: number): void => {
@@ -63,9 +72,9 @@ export function transfersBetween(before: Book, after: Book, now: number): Transf
   };
   for (const [key, position] of positionsOf(after)) {
     const stood = old.get(key);
-    post(position, position.amount - (stood?.amount ?? 0), stood ? now : position.at);
+    post(position, position.amount - (stood?.amount ?? 0), stood ? timeOfChange(position) : position.at);
     old.delete(key);
   }
-  for (const gone of old.values()) post(gone, -gone.amount, now);
+  for (const gone of old.values()) post(gone, -gone.amount, timeOfChange(gone));
   return transfers;
 }

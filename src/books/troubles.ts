@@ -1,5 +1,5 @@
 import { groupBy, scoped } from "../base/collections.js";
-import type { Concern, Difference, Trouble } from "../cases/trouble.js";
+import { type Concern, type Difference, type Trouble, UNLISTED_RETURNS } from "../cases/trouble.js";
 import { formatMoney } from "../money/money.js";
 import {
   awaitingReceipts,
@@ -12,6 +12,7 @@ import {
   type Terms,
   unbackedRefunds,
 } from "./book.js";
+import { awaitingReturns } from "./order-facts.js";
 import { dueOf, isCovered, keptOf, paymentTotals, totalsIn } from "./totals.js";
 
 export interface DatedConcern extends Concern {
@@ -21,13 +22,47 @@ export interface DatedConcern extends Concern {
 
 /** Every case that the state of a book calls for. One that is no longer listed has lost its cause. */
 export function troublesOf(book: Book): DatedConcern[] {
-  if (book.payments.length + book.refunds.length === 0) return [];
+  if (book.payments.length + book.refunds.length === 0) return failedCaptures(book);
   // A refund or a failed attempt today does not make news of how a fulfilled order was paid long ago.
   const at = book.terms?.fulfilled
     ? book.payments.reduce((latest, { at, captured }) => (captured > 0 ? Math.max(latest, at) : latest), 0)
     : lastMovement(book);
   const ofOrder = book.terms ? fitTroubles(book, book.terms) : unmatchedTroubles(book);
   return [...ofOrder.map((trouble) => ({ subject: book.id, trouble, at })), ...itemTroubles(book)];
+}
+
+/** For what tillbook has itself just met, however old the money that it is about. */
+const ALWAYS_NEWS = Number.POSITIVE_INFINITY;
+
+function failedCaptures({ id, captureFailure }: Book): DatedConcern[] {
+  if (!captureFailure) return [];
+  return [{ subject: id, trouble: { kind: "capture_failed", ...captureFailure }, at: ALWAYS_NEWS }];
+}
+
+function doubts(book: Book): DatedConcern[] {
+  const concerns: DatedConcern[] = [];
+  for (const payment of book.payments) {
+    const { source, id: paymentId, amount, currency, mismatch, underReview, fraudWarning: reason, at } = payment;
+    if (!mismatch && !underReview && reason === undefined) continue;
+    const subject = scoped(source, paymentId);
+    if (mismatch) {
+      const { difference } = mismatch;
+      concerns.push({
+        subject,
+        trouble: { kind: "provider_mismatch", source, paymentId, difference },
+        at: ALWAYS_NEWS,
+      });
+    }
+    if (keptOf(paymentTotals(book, payment)) + payment.held <= 0) continue;
+    const about = { money: { amount, currency }, source, paymentId };
+    if (underReview) concerns.push({ subject, trouble: { kind: "fraud_review", ...about }, at });
+    if (reason !== undefined) concerns.push({ subject, trouble: { kind: "fraud_warning", ...about, reason }, at });
+  }
+  for (const { source, id: paymentId, at } of book.overdue ? awaitingReturns(book) : []) {
+    const trouble: Trouble = { kind: "provider_mismatch", source, paymentId, difference: UNLISTED_RETURNS };
+    concerns.push({ subject: `returns of ${scoped(source, paymentId)}`, trouble, at });
+  }
+  return concerns;
 }
 
 function unmatchedTroubles(book: Book): Trouble[] {
@@ -99,7 +134,7 @@ function itemTroubles(book: Book): DatedConcern[] {
     if (dispute.status !== "inquiry" && dispute.status !== "open") continue;
     concerns.push({ subject: scoped(dispute.source, dispute.id), trouble: disputeTrouble(dispute), at: dispute.at });
   }
-  return [...concerns, ...failedReceipts(book), ...refundsWithoutMoney(book)];
+  return [...concerns, ...doubts(book), ...failedCaptures(book), ...failedReceipts(book), ...refundsWithoutMoney(book)];
 }
 
 function failedReceipts(book: Book): DatedConcern[] {

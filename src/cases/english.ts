@@ -1,5 +1,5 @@
 import { formatMoney as money } from "../money/money.js";
-import { type CaseText, failingId, type Trouble } from "./trouble.js";
+import { type CaseText, failingId, type Trouble, UNLISTED_RETURNS } from "./trouble.js";
 
 export function inEnglish(trouble: Trouble): CaseText {
   switch (trouble.kind) {
@@ -57,7 +57,8 @@ export function inEnglish(trouble: Trouble): CaseText {
       return {
         summary: `Refund ${trouble.refundId} of ${money(trouble.money)} did not reach the customer (${trouble.code ?? "no reason given"}).`,
         advice:
-          "The amount is refundable again. Check that no later refund has made up for it; if none has, tell the customer and refund again.",
+          "The amount is refundable again. Check that no later refund has made up for it; if none has, tell the " +
+          "customer and refund again. A refund of the same amount, or one made in place of this one, closes this case.",
       };
     case "receipt_failed": {
       const what = trouble.refundId ? `refund ${trouble.refundId}` : `payment ${trouble.paymentId}`;
@@ -70,13 +71,43 @@ export function inEnglish(trouble: Trouble): CaseText {
     }
     case "provider_mismatch": {
       const { field, stored, seen } = trouble.difference;
+      if (field === UNLISTED_RETURNS.field) {
+        return {
+          summary: `Money of payment ${trouble.paymentId} may have gone back, and ${trouble.source} does not list its refunds yet.`,
+          advice:
+            "The order is held until they are known, and tillbook keeps reading. Look at the payment in the " +
+            "provider's dashboard before you deliver by hand or refund.",
+        };
+      }
       return {
         summary: `Payment ${trouble.paymentId}: ${trouble.source} gives ${field} as ${seen ?? "nothing"}, but the books have ${stored ?? "nothing"}.`,
         advice:
           "Compare the payment in the provider's dashboard with the order. If its " +
-          "metadata was edited, change it back and sync the order. Refund nothing until the two agree.",
+          "metadata was edited, change it back and sync the order. An order that is in review ships once the two agree, " +
+          "and not when this case is resolved. Refunds of the payment wait until either has happened.",
       };
     }
+    case "fraud_review":
+      return {
+        summary: `Payment ${trouble.paymentId} of ${money(trouble.money)} is under fraud review at ${trouble.source}.`,
+        advice:
+          `Approve or refund it in the dashboard of ${trouble.source}. An order that is in review then ships by ` +
+          "itself if it was approved. Resolving this case ships nothing.",
+      };
+    case "fraud_warning":
+      return {
+        summary: `The card's issuer reports payment ${trouble.paymentId} of ${money(trouble.money)} as fraud (${trouble.reason}).`,
+        advice:
+          "No money has moved, and the order is not held, but a chargeback often follows. Stop the delivery if you " +
+          "can, and consider a refund. If you trust the payment, resolve this case.",
+      };
+    case "capture_failed":
+      return {
+        summary: `The customer approved ${money(trouble.money)}, and ${trouble.source} refused to take it: ${trouble.error}`,
+        advice:
+          "The customer has not been charged, and may think that they have paid. Correct the cause, and ask them " +
+          "to pay again. This case closes when the order is paid or cancelled.",
+      };
     case "dispute": {
       if (trouble.status === "withheld") {
         return {
@@ -105,6 +136,14 @@ export function inEnglish(trouble: Trouble): CaseText {
           "After that, retry the failed effects, or acknowledge those that you have dealt with by hand.",
       };
     case "event_failed":
+      if (failingId(trouble, "Page")) {
+        return {
+          summary: `${trouble.reference} at ${trouble.source} cannot be withdrawn: ${trouble.error}`,
+          advice:
+            "The customer can still pay there, though the order no longer asks for that. tillbook keeps trying. " +
+            "Check that the API key may change payment pages, or end the page in the provider's dashboard.",
+        };
+      }
       if (failingId(trouble, "Refund")) {
         return {
           summary: `${trouble.reference} through ${trouble.source} cannot go on: ${trouble.error}`,

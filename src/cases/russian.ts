@@ -1,6 +1,6 @@
 import type { Money } from "../money/money.js";
 import { moneyIn } from "./locale.js";
-import { type CaseText, failingId, type Trouble } from "./trouble.js";
+import { type CaseText, failingId, type Trouble, UNLISTED_RETURNS } from "./trouble.js";
 
 const NO_REASON = "причина не указана";
 const money = (sum: Money): string => moneyIn("ru", sum);
@@ -63,7 +63,7 @@ export function inRussian(trouble: Trouble): CaseText {
         summary: `Возврат ${trouble.refundId} на ${money(trouble.money)} не дошёл до покупателя (${trouble.code ?? NO_REASON}).`,
         advice:
           "Сумма снова доступна для возврата. Проверьте, не вернули ли её позже; если нет, сообщите покупателю и " +
-          "повторите возврат.",
+          "повторите возврат. Инцидент закроет возврат той же суммы или возврат, сделанный взамен этого.",
       };
     case "receipt_failed": {
       const what = trouble.refundId ? `возврату ${trouble.refundId}` : `платежу ${trouble.paymentId}`;
@@ -76,13 +76,43 @@ export function inRussian(trouble: Trouble): CaseText {
     }
     case "provider_mismatch": {
       const { field, stored, seen } = trouble.difference;
+      if (field === UNLISTED_RETURNS.field) {
+        return {
+          summary: `Деньги по платежу ${trouble.paymentId} могли вернуть, а ${trouble.source} пока не показывает возвраты.`,
+          advice:
+            "Заказ задержан, пока возвраты неизвестны; tillbook продолжает проверять. Прежде чем выполнять заказ " +
+            "вручную или делать возврат, посмотрите платёж в личном кабинете провайдера.",
+        };
+      }
       return {
         summary: `Платёж ${trouble.paymentId}: поле ${field} у ${trouble.source} — ${seen ?? "пусто"}, а в учёте — ${stored ?? "пусто"}.`,
         advice:
           "Сравните платёж в личном кабинете провайдера с заказом. Если его метаданные меняли, восстановите их и " +
-          "синхронизируйте заказ. Не делайте возвратов, пока данные не совпадут.",
+          "синхронизируйте заказ. Заказ на проверке будет выполнен, когда данные совпадут, а не когда закроют " +
+          "инцидент. Возвраты по платежу ждут того или другого.",
       };
     }
+    case "fraud_review":
+      return {
+        summary: `Платёж ${trouble.paymentId} на ${money(trouble.money)} проверяется на мошенничество в ${trouble.source}.`,
+        advice:
+          `Одобрите или верните его в личном кабинете ${trouble.source}. После одобрения задержанный заказ будет ` +
+          "выполнен автоматически. Закрытие инцидента заказ не выполняет.",
+      };
+    case "fraud_warning":
+      return {
+        summary: `Банк-эмитент считает платёж ${trouble.paymentId} на ${money(trouble.money)} мошенническим (${trouble.reason}).`,
+        advice:
+          "Деньги не списаны и заказ не задержан, но за этим часто следует чарджбэк. По возможности остановите " +
+          "доставку и подумайте о возврате. Если вы доверяете платежу, закройте инцидент.",
+      };
+    case "capture_failed":
+      return {
+        summary: `Покупатель подтвердил оплату ${money(trouble.money)}, но ${trouble.source} отказался её списать: ${trouble.error}`,
+        advice:
+          "Деньги не списаны, а покупатель может считать, что заплатил. Устраните причину и попросите его заплатить " +
+          "снова. Инцидент закроется, когда заказ оплатят или отменят.",
+      };
     case "dispute": {
       if (trouble.status === "withheld") {
         return {
@@ -111,9 +141,17 @@ export function inRussian(trouble: Trouble): CaseText {
           "дня. После этого повторите неудавшиеся отправки или подтвердите те, что обработали вручную.",
       };
     case "event_failed": {
-      const [refund, payment, event] = (["Refund", "Payment", "Event"] as const).map((what) =>
+      const [refund, payment, event, page] = (["Refund", "Payment", "Event", "Page"] as const).map((what) =>
         failingId(trouble, what),
       );
+      if (page) {
+        return {
+          summary: `Не удаётся отозвать страницу оплаты ${page} в ${trouble.source}: ${trouble.error}`,
+          advice:
+            "Покупатель всё ещё может на ней заплатить, хотя заказу это уже не нужно. tillbook продолжает попытки. " +
+            "Проверьте права ключа API или закройте страницу в личном кабинете провайдера.",
+        };
+      }
       if (refund) {
         return {
           summary: `Возврат ${refund} через ${trouble.source} остановился: ${trouble.error}`,

@@ -11,6 +11,9 @@ export const CASE_KINDS = [
   "refund_failed",
   "receipt_failed",
   "provider_mismatch",
+  "fraud_review",
+  "fraud_warning",
+  "capture_failed",
   "dispute",
   "effect_failed",
   "event_failed",
@@ -26,6 +29,9 @@ export interface Difference {
   seen: string | number | null;
 }
 
+/** The provider shows money given back, and does not say by which refunds. */
+export const UNLISTED_RETURNS: Difference = { field: "the list of refunds", stored: null, seen: "incomplete" };
+
 /** The facts of a case. They are stored as they are, and put into words when read. */
 export type Trouble =
   | { kind: "underpaid"; money: Money; due: Money | null }
@@ -38,13 +44,16 @@ export type Trouble =
   | { kind: "refund_failed"; money: Money; source: string; refundId: string; code: string | null }
   | { kind: "receipt_failed"; money: Money; source: string; paymentId: string; refundId: string | null }
   | { kind: "provider_mismatch"; source: string; paymentId: string; difference: Difference }
+  | { kind: "fraud_review"; money: Money; source: string; paymentId: string }
+  | { kind: "fraud_warning"; money: Money; source: string; paymentId: string; reason: string }
+  | { kind: "capture_failed"; money: Money; source: string; reference: string; error: string }
   | { kind: "dispute"; money: Money; source: string; disputeId: string; status: string; reason: string | null }
   | { kind: "effect_failed"; channel: string; error: string }
   | { kind: "event_failed"; source: string; reference: string; error: string }
   | { kind: "missed_webhooks"; source: string; count: number }
   | { kind: "source_unreachable"; source: string; during: "read" | "sweep"; error: string };
 
-type Failing = "Event" | "Payment" | "Refund";
+type Failing = "Event" | "Payment" | "Refund" | "Page";
 
 /** The facts of an `event_failed` case. Its `reference` is both shown to people and read back by `failingId`. */
 export function failureOf(source: string, what: Failing, id: string, error: string): Trouble {

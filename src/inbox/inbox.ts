@@ -10,7 +10,6 @@ import {
 } from "../base/limits.js";
 import type { Books } from "../books/books.js";
 import type { Orders } from "../books/orders.js";
-import { payabilityOf } from "../books/payability.js";
 import { raiseCase } from "../cases/cases.js";
 import { type Concern, failureOf } from "../cases/trouble.js";
 import type { HandlerOutcome, HandlerWait } from "../effects/handler-wait.js";
@@ -150,10 +149,10 @@ export class Inbox {
 
   /** A question is not stored, so its repeat is asked afresh. A database that cannot take its line approves nothing. */
   private async consider(
-    { orderId, money }: Extract<Meaning, { kind: "question" }>,
+    { orderId, money, pageId }: Extract<Meaning, { kind: "question" }>,
     line: Line,
   ): Promise<DeliveryRuling> {
-    const payability = payabilityOf(await this.parts.orders.get(orderId), money);
+    const payability = await this.parts.orders.payability(orderId, money, pageId);
     await this.commits.submit({ line: { ...line, verdict: "ignored" } });
     return { verdict: "ignored", payability };
   }

@@ -1,4 +1,4 @@
-import { scoped } from "../base/collections.js";
+import { groupBy, scoped } from "../base/collections.js";
 import type { Books } from "../books/books.js";
 import { findOwners } from "../books/owners.js";
 import { closeCases } from "../cases/cases.js";
@@ -9,7 +9,7 @@ import type { Outbox } from "../outbox/outbox.js";
 import { paymentIdOf } from "../providers/facts.js";
 import type { Meaning } from "../providers/provider.js";
 import { keepLeads } from "../reconcile/leads.js";
-import { rereadQueue } from "../reconcile/marks.js";
+import { markAdverse, rereadQueue } from "../reconcile/marks.js";
 import { inserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
@@ -71,16 +71,22 @@ export async function takeIn(tx: Tx, books: Books, outbox: Outbox, arrivals: rea
     findJobs(tx, [...new Set(arrivals.map(({ source }) => rereadQueue(source)))], references),
     findOwners(tx, "payments", references),
     findOwners(tx, "refunds", refundIds),
-    outbox.handledIn(tx),
     // If an earlier try at one of these events failed, this commit ends that.
     closeCases(
       tx,
       readable.map(({ source, event }) => ({ kind: "event_failed", subject: scoped(source, event.id) })),
     ),
   ]);
+  // An event that names the wrong order puts its payment in doubt, in the book that has it.
+  const rivals = arrivals.flatMap(({ source, event: { meaning } }) => {
+    const owner = meaning.kind === "snapshot" && payments.get(scoped(source, paymentIdOf(meaning.snapshot)));
+    return owner && !open.find(owner.orderId) ? owner.orderId : [];
+  });
+  if (rivals.length > 0) await open.include(rivals, false);
   const judge = new Judge(
     tx,
     outbox.worker,
+    books,
     open,
     new Set(jobs.map(({ queue, key }) => scoped(queue, key))),
     payments,
@@ -116,6 +122,13 @@ export async function takeIn(tx: Tx, books: Books, outbox: Outbox, arrivals: rea
   });
 
   if (judge.leads) await keepLeads(tx, judge.leads);
+  for (const [source, marked] of groupBy(judge.adverse ?? [], (read) => read.source)) {
+    await markAdverse(
+      tx,
+      source,
+      marked.map(({ reference }) => reference),
+    );
+  }
   const forHandlers = await open.save();
   for (const [key, { arrival, outcome }] of toSave) {
     outcome.awaits = outcome.notices?.findLast(({ id }) => forHandlers.has(id))?.id ?? null;

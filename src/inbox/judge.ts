@@ -1,5 +1,5 @@
 import { scoped } from "../base/collections.js";
-import type { OpenBooks } from "../books/books.js";
+import type { Books, OpenBooks } from "../books/books.js";
 import type { Owners } from "../books/owners.js";
 import { mismatch } from "../books/provider-facts.js";
 import { failureOf } from "../cases/trouble.js";
@@ -38,10 +38,13 @@ export interface Known extends Ruling {
 /** Rules on the events of one batch, each seeing what those before it did. */
 export class Judge {
   leads: Lead[] | undefined;
+  /** The reads that this batch has marked for a refund, a dispute or a review. */
+  adverse: { source: string; reference: string }[] | undefined;
 
   constructor(
     private readonly tx: Tx,
     private readonly worker: Worker,
+    private readonly books: Books,
     private readonly open: OpenBooks,
     private readonly waitingReads: Set<string>,
     private readonly payments: Owners,
@@ -62,19 +65,26 @@ export class Judge {
         return { verdict: "malformed", detail: meaning.problem, orderSeq: null, awaits: null };
       }
       case "hint": {
-        const { reference, orderId, lead } = meaning;
+        const { reference, orderId, lead, adverse } = meaning;
         const familiar = this.payments.has(scoped(source, reference)) || this.isBeingRead(source, reference);
         if (orderId === null && !familiar) return { verdict: "foreign", orderSeq: null, awaits: null };
         if (lead !== undefined) {
           this.leads ??= [];
           this.leads.push({ payment_id: reference, source, lead });
         }
+        if (adverse) {
+          this.adverse ??= [];
+          this.adverse.push({ source, reference });
+          this.open.unread.add(scoped(source, reference));
+        }
         return this.queue(source, reference);
       }
       case "snapshot": {
         const paymentId = paymentIdOf(meaning.snapshot);
         // A waiting re-read means that something else has happened, which this snapshot may not know.
-        if (this.isBeingRead(source, paymentId)) return this.queue(source, paymentId);
+        if (this.isBeingRead(source, paymentId) || this.isBookedElsewhere(source, paymentId, meaning.orderId)) {
+          return this.queue(source, paymentId);
+        }
         return this.book(source, meaning.orderId, meaning.snapshot, replay ?? false);
       }
     }
@@ -82,6 +92,15 @@ export class Judge {
 
   private isBeingRead(source: string, reference: string): boolean {
     return this.waitingReads.has(scoped(rereadQueue(source), reference));
+  }
+
+  /** Under another order or another source of its account. Only a read can tell which of the two is right now. */
+  private isBookedElsewhere(source: string, paymentId: string, orderId: string): boolean {
+    const owner = this.payments.get(scoped(source, paymentId));
+    const elsewhere = owner
+      ? owner.orderId !== orderId
+      : this.books.siblingsOf(source).some((other) => this.payments.has(scoped(other, paymentId)));
+    return elsewhere && this.worker.serves(rereadQueue(source));
   }
 
   private queue(source: string, reference: string): Known {
@@ -110,7 +129,9 @@ export class Judge {
       ? mismatch("the order", rival.orderId, orderId)
       : this.open.apply(orderId, { kind: "snapshot", source, snapshot });
     if (!result.ok) {
-      const notices = this.open.raiseMismatch(orderSeq, source, paymentId, result.difference);
+      const notices = this.open.raiseMismatch(rival?.orderId ?? orderId, source, paymentId, result.difference);
+      // Only a read can end the doubt.
+      if (this.worker.serves(rereadQueue(source))) this.queue(source, paymentId);
       const detail = "It contradicts the books, so nothing was booked and a case is open.";
       return { verdict: "ignored", detail, orderSeq, awaits: null, notices };
     }

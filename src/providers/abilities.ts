@@ -78,6 +78,8 @@ export interface ReadContext {
   unanswered: readonly { id: string; amount: number; firstSentAt: number; lastSentAt: number }[];
   /** A refund may be sent on the strength of this read, so it should look for what no webhook has told. */
   refunding?: boolean;
+  /** Its order has raised `order.paid` or is fulfilled. Until then a read finds all that went back, or is `partial`. */
+  shipped?: boolean;
 }
 
 export const NOTHING_KNOWN: ReadContext = { unconfirmed: false, refundIds: [], leads: [], unanswered: [] };
@@ -95,6 +97,8 @@ export interface SweepWindow {
   from: number;
   /** Null for "up to now". */
   to: number | null;
+  /** Only unsigned deliveries have called for this sweep, so it must not draw on what real payments need. */
+  unconfirmed?: boolean;
 }
 
 /** One line of a provider's list. It may be stale already, so it can only cause a re-read, or fill in a fee. */
@@ -183,12 +187,14 @@ export type PageState =
   /** It can take no money: it has expired, was withdrawn, or is unknown to the provider. */
   | { kind: "closed" };
 
+export type PageMarks = Pick<CheckoutRequest, "pageId" | "orderId">;
+
 /** What can be done with a page after it was made. */
 export interface Pages {
   /** Changes nothing. */
-  check?(id: string): Promise<PageState>;
+  check?(id: string, marks: PageMarks): Promise<PageState>;
   /** Ends a page that has not been used. A repeat is harmless. */
-  withdraw?(id: string): Promise<Exclude<PageState, { kind: "open" }>>;
+  withdraw?(id: string, marks: PageMarks): Promise<Exclude<PageState, { kind: "open" }>>;
 }
 
 /** The provider has said no, and certainly did nothing on this call. */

@@ -1,6 +1,6 @@
 import { type Book, findPayment } from "../books/book.js";
-import { viewOrder } from "../books/order-view.js";
-import { payabilityOf } from "../books/payability.js";
+import { inProgressOf, isWithdrawn, payabilityOf } from "../books/payability.js";
+import type { Money } from "../money/money.js";
 import { fence, findJobs, type Lease, markJob } from "../outbox/jobs.js";
 import type { Reading } from "../providers/abilities.js";
 import type { Payability } from "../providers/provider.js";
@@ -17,6 +17,8 @@ export interface Uncaptured {
   wait: boolean;
   /** Undefined while nothing is stored of the order. */
   orderSeq: number | undefined;
+  /** The order wanted this money, and it was the provider that said no. */
+  refused?: { orderId: string; money: Money };
 }
 
 /** The sole right to capture for an order. */
@@ -39,17 +41,24 @@ const claiming = upserting("tillbook_captures", ["order_seq"], ["source", "refer
 /** Gives an approved checkout the sole right to be captured for its order, or says why not. */
 export async function claimCapture(
   tx: Tx,
-  { books, shop }: Parts,
+  { books }: Parts,
   source: string,
   lease: Lease,
-  { orderId, money }: Extract<Reading, { kind: "approved" }>,
+  { orderId, money, pageId }: Extract<Reading, { kind: "approved" }>,
 ): Promise<Claim | Uncaptured> {
   const stored = (await books.open(tx, [orderId], false)).find(orderId);
   if (!stored) return { kind: "uncaptured", reason: REASONS.no_such_order, wait: true, orderSeq: undefined };
   const orderSeq = stored.seq;
-  const payability = payabilityOf(viewOrder(stored.book, shop), money);
+  const payability = payabilityOf(stored.book, money, pageId);
   if (payability !== "payable") {
-    return { kind: "uncaptured", reason: REASONS[payability], wait: payability === "no_such_order", orderSeq };
+    const withdrawn = isWithdrawn(stored.book, pageId);
+    const wait = !withdrawn && (payability === "no_such_order" || inProgressOf(stored.book) > 0);
+    return {
+      kind: "uncaptured",
+      reason: withdrawn ? "its page has been withdrawn" : REASONS[payability],
+      wait,
+      orderSeq,
+    };
   }
   const claim = await tx.db
     .selectFrom("tillbook_captures")

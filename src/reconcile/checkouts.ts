@@ -1,14 +1,28 @@
+import { createHash } from "node:crypto";
+import stableJson from "safe-stable-stringify";
 import * as z from "zod";
-import { type Explain, InvalidRequest, type Refusal, refuse } from "../base/errors.js";
+import { InvalidRequest, invariant, type Refusal, refuse, StoreUnavailable } from "../base/errors.js";
 import { newId } from "../base/host.js";
 import { checked, idSchema, textSchema } from "../base/input.js";
+import { createMutexes } from "../base/mutex.js";
+import { MINUTE } from "../base/time.js";
+import type { PaymentPage, Terms } from "../books/book.js";
 import { noSuchOrder } from "../books/order-facts.js";
-import type { OrderResult, Orders } from "../books/orders.js";
-import { owedBy } from "../books/payability.js";
+import { type OrderResult, type Orders, readBook } from "../books/orders.js";
+import { chargeableOf } from "../books/payability.js";
 import { faultInReceipt, givenReceiptSchema, keepReceipt } from "../books/receipts.js";
+import { statusOf } from "../books/shipping.js";
+import { dueOf } from "../books/totals.js";
+import type { CheckoutRequest, Declined, MadePage } from "../providers/abilities.js";
 import type { Source } from "../providers/provider.js";
-import type { Database } from "../store/database.js";
+import type { Parts } from "./parts.js";
 import type { Rereads } from "./rereads.js";
+import { changePages, Withdrawals } from "./withdrawals.js";
+
+/** A page with less time left than this would lapse under the buyer's hands. */
+const SHORTEST_LIFE = 15 * MINUTE;
+/** Each step closes pages or makes one, so only an order that keeps changing needs more than three. */
+const MAX_STEPS = 8;
 
 // Kept as given: parsing it would escape a provider's placeholder, such as {CHECKOUT_SESSION_ID}.
 const returnUrlSchema = textSchema.refine(
@@ -33,59 +47,141 @@ export type SyncInput = z.input<typeof syncInputSchema>;
 
 export type CheckoutResult =
   | { ok: true; url: string }
-  | Refusal<"not_found" | "order_conflict" | "unsupported" | "provider_declined" | "source_unreachable">;
+  | Refusal<
+      | "not_found"
+      | "order_conflict"
+      | "payment_in_progress"
+      | "unsupported"
+      | "provider_declined"
+      | "source_unreachable"
+    >;
+
+type Wish = z.output<typeof checkoutInputSchema>;
+type Request = Omit<CheckoutRequest, "pageId">;
 
 /** The customer's round trip: to the provider's payment page, and back. */
 export class Checkouts {
+  private readonly withdrawals = new Map<string, Withdrawals>();
+  /** The books settle a race between processes. This only spares the provider the loser's page. */
+  private readonly oneAtATime = createMutexes();
+
   constructor(
-    private readonly database: Database,
+    private readonly parts: Parts,
     private readonly orders: Orders,
     private readonly sources: ReadonlyMap<string, Source>,
     private readonly rereads: ReadonlyMap<string, Rereads>,
-    private readonly explain: Explain,
-  ) {}
+  ) {
+    for (const [name, source] of sources) {
+      if (!source.checkout) continue;
+      const withdrawals = new Withdrawals(parts, name, source, rereads.get(name));
+      this.withdrawals.set(name, withdrawals);
+      parts.outbox.worker.add(withdrawals);
+    }
+  }
 
+  /** Answers with the order's one payable page: the one that it has for this request, or else a new one. */
   async checkout(orderId: string, input: CheckoutInput): Promise<CheckoutResult> {
-    const { source: name, ...page } = checked(checkoutInputSchema, input);
-    const order = await this.orders.get(orderId);
-    if (!order) return noSuchOrder();
+    const wish = checked(checkoutInputSchema, input);
+    return this.oneAtATime(orderId, async () => {
+      for (let steps = 0; steps < MAX_STEPS; steps++) {
+        const result = await this.step(orderId, wish);
+        if (result) return result;
+      }
+      return refuse("order_conflict", "The order or its page kept changing meanwhile. Ask again.");
+    });
+  }
+
+  /** A page of a source that this process lacks is left to its job: the source may be gone for good. */
+  private readonly isInTheWay = ({ state, source }: PaymentPage): boolean =>
+    state === "open" || (state === "withdrawing" && this.withdrawals.has(source));
+
+  /** Undefined when something has changed, and the order must be looked at again. */
+  private async step(orderId: string, { source: name, ...wish }: Wish): Promise<CheckoutResult | undefined> {
+    const { database } = this.parts;
+    const book = (await database.read((tx) => readBook(tx, orderId)))?.book;
+    if (!book?.terms) return noSuchOrder();
     const source = this.sources.get(name);
     if (!source?.checkout) return refuse("unsupported", "No source of this name can make a payment page.");
-    const adjustable = order.amountFrom === "checkout";
-    const owed = owedBy(order);
-    if (owed === null) {
-      return refuse(
-        "order_conflict",
-        `The order is ${order.fulfilled ? "fulfilled" : order.status}, and takes no payment.`,
-      );
+    const amount = chargeableOf(book);
+    if (amount === "in_progress") {
+      return refuse("payment_in_progress", "A hold or a pending payment already covers what the order owes.");
     }
-    const { currency, description } = order;
-    const request = {
-      pageId: newId(this.database.host, "page"),
-      orderId,
-      amount: owed,
-      currency,
-      description,
-      adjustable,
-      ...page,
-    };
-    const { receipts } = source;
-    const { receipt } = page;
-    const fault = receipts && receipt && faultInReceipt(receipts, receipt, request);
+    if (amount === "not_payable") {
+      const status = book.terms.fulfilled ? "fulfilled" : statusOf(book);
+      return refuse("order_conflict", `The order is ${status}, and takes no payment.`);
+    }
+    const { currency, description } = book.terms;
+    const request = { orderId, amount, currency, description, adjustable: dueOf(book) === null, ...wish };
+    const fault = source.receipts && wish.receipt && faultInReceipt(source.receipts, wish.receipt, request);
     if (fault) throw new InvalidRequest(fault);
-    let url: string;
+
+    const fingerprint = createHash("sha256")
+      .update(stableJson([name, request]))
+      .digest("hex");
+    const payable = book.pages.filter(this.isInTheWay);
+    if (payable.length === 0) return this.makePage(name, request, fingerprint, book.terms);
+    const lastsUntil = database.host.now() + SHORTEST_LIFE;
+    const kept = payable.find(
+      (page) =>
+        page.state === "open" && page.fingerprint === fingerprint && (page.expiresAt ?? lastsUntil) >= lastsUntil,
+    );
+    const others = payable.filter((page) => page !== kept);
+    if (others.length === 0) return this.settle(orderId, payable);
+    const ids = others.map(({ id }) => id);
+    const { pages } = await changePages(this.parts, orderId, { kind: "withdrawPages", ids });
+    return this.settle(
+      orderId,
+      pages.filter(({ state }) => state === "withdrawing"),
+    );
+  }
+
+  /** Answers with the address of one that is still open, or with why the provider cannot tell. */
+  private async settle(orderId: string, pages: readonly PaymentPage[]): Promise<CheckoutResult | undefined> {
+    for (const page of pages) {
+      try {
+        const isOpen = await this.withdrawals.get(page.source)?.settle(orderId, page);
+        if (isOpen && page.url !== null) return { ok: true, url: page.url };
+      } catch (error) {
+        if (error instanceof StoreUnavailable) throw error;
+        const cause = this.parts.explain(error);
+        return refuse("source_unreachable", `The order's earlier page at ${page.source} may still be paid: ${cause}`);
+      }
+    }
+    return undefined;
+  }
+
+  /** A page whose address nobody has learnt cannot be paid, so a crash before it is stored does no harm. */
+  private async makePage(
+    name: string,
+    request: Request,
+    fingerprint: string,
+    { repricedAt, amount: price }: Terms,
+  ): Promise<CheckoutResult | undefined> {
+    const { database, books, explain } = this.parts;
+    const source = this.sources.get(name);
+    invariant(source?.checkout, "the source can make a page");
+    const { orderId, amount, receipt } = request;
+    const id = newId(database.host, "page");
+    let made: MadePage | Declined;
     try {
-      const made = await source.checkout(request);
-      if (made.kind !== "made") return refuse("provider_declined", this.explain(made.message));
-      url = made.url;
+      made = await source.checkout({ ...request, pageId: id });
     } catch (error) {
-      return refuse("source_unreachable", this.explain(error));
+      return refuse("source_unreachable", explain(error));
     }
-    // Before anybody learns the page's address, so that no payment made there can lack its receipt.
-    if (receipts && receipt) {
-      await this.database.transact(async (tx) => keepReceipt(tx, receipts, receipt, { ...request, source: name }));
-    }
-    return { ok: true, url };
+    if (made.kind !== "made") return refuse("provider_declined", explain(made.message));
+    const { url, id: providerId = null, expiresAt = null } = made;
+    return database.transact(async (tx) => {
+      const open = await books.open(tx, [orderId], false);
+      const terms = open.find(orderId)?.book.terms;
+      const outdated = terms?.repricedAt !== repricedAt || terms?.amount !== price;
+      const page = { id, source: name, providerId, url, fingerprint, amount, outdated, expiresAt, at: tx.now };
+      const { book } = open.apply(orderId, { kind: "addPage", page, isInTheWay: this.isInTheWay });
+      await open.save();
+      if (book.pages.at(-1)?.state !== "open") return undefined;
+      // Before anybody learns the page's address, so that no payment made there can lack its receipt.
+      if (source.receipts && receipt) keepReceipt(tx, source.receipts, receipt, { ...request, source: name });
+      return { ok: true, url };
+    });
   }
 
   /** The payment is booked to the order that the provider's metadata names, which need not be this one. */

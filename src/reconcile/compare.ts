@@ -1,14 +1,14 @@
 import { scoped } from "../base/collections.js";
-import { type Book, findPayment } from "../books/book.js";
+import { type Book, findPayment, isInProgress } from "../books/book.js";
 import { readBooksOfPayments } from "../books/owners.js";
-import { dueOf, paymentTotals } from "../books/totals.js";
+import { paymentTotals } from "../books/totals.js";
 import { sumOf } from "../money/money.js";
 import { findJobs } from "../outbox/jobs.js";
 import type { Sighting } from "../providers/abilities.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
 import { keepLeads } from "./leads.js";
-import { markReread, rereadQueue, unconfirmedQueues } from "./marks.js";
+import { markAdverse, markReread, rereadQueue, unconfirmedQueues } from "./marks.js";
 import type { Parts } from "./parts.js";
 
 const receivedEvents = prepared((db, source: string, ids: string[]) =>
@@ -55,16 +55,21 @@ export async function comparePage(
 
   const waiting = new Set(jobs.map(({ key }) => key));
   const received = new Set(events.map(({ id }) => id));
+  const siblings = parts.books.siblingsOf(source);
   const marked = new Set<string>();
+  const adverse: string[] = [];
   const missed = new Set<string>();
   const silent = new Map<string, number>();
   for (const sighting of sightings) {
     const { reference, orderId, event, shows } = sighting;
     const book = bookOf(sighting);
+    // Another source of the same account has booked it, and sweeps it.
+    if (!book && siblings.some((other) => books.has(scoped(other, reference)))) continue;
     if ((event && received.has(event.id)) || !differs(sighting, source, book, waiting.has(reference))) continue;
     // Marked even if a read is under way, since that one may have begun before the change.
     if (!marked.has(reference)) markReread(tx, parts.outbox.worker, source, reference);
     marked.add(reference);
+    if (shows.kind === "refund" || shows.kind === "refundTotal" || shows.kind === "dispute") adverse.push(reference);
     const news = (book ? !mayBeOutdated(sighting, book) : orderId) && !waiting.has(reference);
     if (event && event.at >= installedAt && news) missed.add(reference);
     if (event || !news || shows.kind !== "payment") continue;
@@ -72,6 +77,7 @@ export async function comparePage(
     const unbooked = status === "succeeded" && (!book || findPayment(book, source, reference)?.status !== status);
     if (unbooked && at >= overdue.from && at <= overdue.to) silent.set(reference, at);
   }
+  await markAdverse(tx, source, adverse);
   for (const reference of await unannounced(tx, source, silent)) missed.add(reference);
   await keepLeads(
     tx,
@@ -164,6 +170,8 @@ function differs(
       const seen = shows.payment;
       const isFinal = (status: string): boolean => status === "succeeded" || status === "canceled";
       if (isFinal(payment.status) && !isFinal(seen.status)) return false;
+      if (seen.underReview && !payment.underReview && !book.paidNoticed) return true;
+      if (isInProgress(seen) !== isInProgress(payment)) return true;
       return seen.status !== payment.status || seen.captured !== payment.captured || seen.held !== payment.held;
     }
     case "refund": {
@@ -184,7 +192,7 @@ function differs(
       );
     }
     case "checkout":
-      return payment.checkoutTotal === null && book.terms !== null && dueOf(book) === null;
+      return payment.checkoutTotal === null && book.terms?.amountFrom === "checkout" && !book.paidNoticed;
     case "unclear":
       return true;
   }

@@ -4,8 +4,8 @@ import type { Mode } from "../base/input.js";
 import { HOUR, MINUTE, SECOND } from "../base/time.js";
 import type { OpenBooks } from "../books/books.js";
 import { findOwners, type Owners } from "../books/owners.js";
-import { closeCases } from "../cases/cases.js";
-import { type CaseRef, type Difference, failureOf } from "../cases/trouble.js";
+import { closeCases, findOpenCase } from "../cases/cases.js";
+import { type CaseRef, failureOf } from "../cases/trouble.js";
 import {
   ATTEMPTS_BEFORE_CASE,
   backoff,
@@ -18,9 +18,10 @@ import {
 import type { Abilities, ReadContext, Reading, WholePayment } from "../providers/abilities.js";
 import { NO_ORDER } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
+import { bookRead } from "./booking.js";
 import { followCapture, type Uncaptured } from "./captures.js";
 import { forgetLeads, keepLeads } from "./leads.js";
-import { rereadOf } from "./marks.js";
+import { adverseMarks, markAdverse, markReread, rereadOf } from "./marks.js";
 import type { Parts } from "./parts.js";
 import { reportReachable, reportUnreachable } from "./reachability.js";
 import { followAlias, recordRead } from "./read-record.js";
@@ -32,6 +33,9 @@ const log = getLogger(["tillbook", "reconcile"]);
 const APPROVAL_WAITS = HOUR;
 /** Between two reads of a payment whose events keep coming. */
 const RERUN_GAP = SECOND;
+
+/** The state of a re-read whose first mark came from an odd answer, which a proxy may give about a forged id too. */
+const UNPROVEN = "unproven";
 
 /** The source whose reads land. */
 export interface Reader extends Pick<Abilities, "capture" | "pollAfter">, Required<Pick<Abilities, "read">> {
@@ -59,6 +63,8 @@ interface Compared extends Pick<WholePayment, "completeness"> {
   orderSeq: number | undefined;
   /** Whether any money moved or any notice was raised. */
   eventful: boolean;
+  /** Of a mismatch: a person has resolved its case, so it holds up no refund. */
+  settled?: boolean;
 }
 
 export type ReadOutcome =
@@ -71,11 +77,12 @@ export type ReadOutcome =
 export async function landReads(tx: Tx, parts: Parts, reader: Reader, reads: FinishedRead[]): Promise<ReadOutcome[]> {
   const source = reader.name;
   const wholes = reads.flatMap(({ reading }) => (reading.kind === "payment" ? [reading] : []));
+  const refused = reads.flatMap(({ reading }) => (reading.kind === "uncaptured" && reading.refused) || []);
   const leases = reads.map(({ lease }) => lease);
-  const [open, payments, refunds, marks] = await Promise.all([
+  const [open, payments, refunds, marks, adverse] = await Promise.all([
     parts.books.open(
       tx,
-      wholes.map(({ orderId }) => orderId),
+      [...wholes, ...refused].map(({ orderId }) => orderId),
       true,
     ),
     findOwners(
@@ -89,7 +96,23 @@ export async function landReads(tx: Tx, parts: Parts, reader: Reader, reads: Fin
       wholes.flatMap((whole) => whole.refunds.map(({ id }) => id)),
     ),
     fence(tx, leases),
+    // After the fence, which keeps out later marks.
+    adverseMarks(
+      tx,
+      source,
+      leases.map(({ key }) => key),
+    ),
   ]);
+  // Rare enough to be locked out of turn: a deadlock only runs the transaction again.
+  await open.include(
+    leases.flatMap(({ key }) => payments.get(scoped(source, key))?.orderId ?? []),
+    false,
+  );
+  for (const { lease, reading } of reads) {
+    const key = scoped(source, lease.key);
+    if ((adverse.get(lease.key) ?? 0) > lease.marks) open.unread.add(key);
+    else if (reading.kind === "payment") open.unread.delete(key);
+  }
   const landing = new Landing(tx, parts, source, reader, open, payments, refunds);
   const landed = reads.map((read, index) => {
     const { outcome, next } = landing.land(read, marks[index] ?? 0);
@@ -97,8 +120,14 @@ export async function landReads(tx: Tx, parts: Parts, reader: Reader, reads: Fin
     return { ...read, outcome, next };
   });
   for (const read of landed) if (read.next.kind === "done") await passOn(tx, reader, read, read.outcome);
+  for (const { source: to, paymentId, from } of landing.passedOn)
+    if (adverse.has(from)) await markAdverse(tx, to, [paymentId]);
   await closeCases(tx, landing.settled);
   await open.save();
+  for (const { lease, outcome } of landed) {
+    if (outcome.kind !== "mismatch") continue;
+    outcome.settled = !(await findOpenCase(tx, { kind: "provider_mismatch", subject: scoped(source, lease.key) }));
+  }
   await settleJobs(tx, landed);
   if (landing.outage !== undefined) await reportUnreachable(tx, parts.outbox, source, "read", landing.outage);
   else if (reads.some(({ reading }) => reading.kind !== "failed"))
@@ -126,6 +155,8 @@ async function passOn(
 
 class Landing {
   readonly settled: CaseRef[] = [];
+  /** The reads that have been asked for in place of the read of `from`. */
+  readonly passedOn: { source: string; paymentId: string; from: string }[] = [];
   /** The error of a read that has found the provider unreachable for some time. */
   outage: string | undefined;
 
@@ -153,13 +184,14 @@ class Landing {
       if (fault !== "answer") return { outcome: { kind: "failed", error }, next: { kind: "done" } };
       // The provider has the object, so a person must learn that it cannot be booked.
       worker.mark(tx, lease);
-      return { outcome: { kind: "failed", error }, next: { kind: "retry", error } };
+      return { outcome: { kind: "failed", error }, next: { kind: "retry", error, state: UNPROVEN } };
     }
     if (reading.kind === "failed") {
       const next = this.afterFailure(lease, reading, vouchedFor);
       return { outcome: { kind: "failed", error: reading.error }, next };
     }
-    if (reading.kind === "missing" && vouchedFor) {
+    const unproven = lease.state === UNPROVEN && marks === 1 && !owner;
+    if (reading.kind === "missing" && vouchedFor && !unproven) {
       const error = "the provider has no such object. Is the API key of the account that sends the webhooks?";
       return { outcome: reading, next: this.afterFailure(lease, { error, fault: "answer" }, true) };
     }
@@ -168,11 +200,19 @@ class Landing {
     const next: Next = { kind: "done", rerunAt: worker.later(tx, RERUN_GAP) };
     if (reading.kind === "payment") return { outcome: this.book(reading, marks === lease.marks), next };
     if (reading.kind === "uncaptured") {
+      if (reading.refused) {
+        const { orderId, money } = reading.refused;
+        const failure = { money, source, reference: lease.key, error: reading.reason };
+        this.open.apply(orderId, { kind: "captureFailed", failure });
+      }
       return { outcome: { kind: "uncaptured" }, next: this.afterUncaptured(lease, reading) ?? next };
     }
-    if (reading.kind === "alias" && vouchedFor) worker.mark(tx, rereadOf(source, reading.paymentId));
+    if (reading.kind === "alias" && vouchedFor) {
+      worker.mark(tx, rereadOf(source, reading.paymentId));
+      this.passedOn.push({ source, paymentId: reading.paymentId, from: lease.key });
+    }
     if (reading.kind !== "foreign" || !owner) return { outcome: reading, next };
-    this.open.raiseMismatch(owner.orderSeq, source, lease.key, {
+    this.open.raiseMismatch(owner.orderId, source, lease.key, {
       field: "the order",
       stored: owner.orderId,
       seen: null,
@@ -193,59 +233,44 @@ class Landing {
     const uncaptured = reading.kind === "uncaptured" ? reading : undefined;
     const whole = reading.kind === "payment" ? reading : undefined;
     const paymentId = whole?.payment.id ?? lease.key;
-    const orderSeq =
-      uncaptured?.orderSeq ??
-      this.payments.get(scoped(source, paymentId))?.orderSeq ??
-      (whole && this.open.find(whole.orderId)?.seq);
+    const booked = "orderSeq" in outcome ? outcome.orderSeq : undefined;
+    const orderSeq = uncaptured?.orderSeq ?? booked ?? this.payments.get(scoped(source, paymentId))?.orderSeq;
     if (orderSeq === undefined) return;
     const error = next.kind === "retry" ? next.error : (uncaptured?.reason ?? null);
     recordRead(this.tx, { order_seq: orderSeq, source, payment_id: paymentId, outcome: kind, error });
   }
 
   private book(whole: WholePayment, current: boolean): ReadOutcome {
-    const { tx, source, open } = this;
-    const { orderId, payment, completeness } = whole;
-    const owner = this.payments.get(scoped(source, payment.id));
-    const obstacle = this.obstacle(whole);
-    const { difference, eventful } = obstacle ? { difference: obstacle, eventful: false } : this.apply(whole, current);
-    const orderSeq = owner?.orderSeq ?? open.find(orderId)?.seq;
-    const requestIds = obstacle ? undefined : whole.refunds.flatMap(({ requestId }) => requestId ?? []);
-    const compared = { requestIds, completeness, orderSeq, eventful };
-    if (difference) {
-      open.raiseMismatch(orderSeq ?? NO_ORDER, source, payment.id, difference);
-      return { kind: "mismatch", ...compared };
+    const { tx, source, open, payments, refunds } = this;
+    const { payment, completeness } = whole;
+    const { books, outbox } = this.parts;
+    const twin = payments.has(scoped(source, payment.id))
+      ? undefined
+      : books.siblingsOf(source).find((other) => payments.has(scoped(other, payment.id)));
+    if (twin !== undefined) return this.leaveTo(twin, payment.id);
+
+    const { orderId, eventful, difference } = bookRead(open, this.reader, { payments, refunds }, whole, current);
+    const stored = open.find(orderId);
+    const owner = payments.get(scoped(source, payment.id));
+    if (owner && owner.orderId !== orderId) {
+      recordRead(tx, { order_seq: owner.orderSeq, source, payment_id: payment.id, outcome: "moved", error: orderId });
     }
+    planReview(tx, outbox.worker, source, payment.id, stored?.book, this.reader.pollAfter);
+    const requestIds = whole.refunds.flatMap(({ requestId }) => requestId ?? []);
+    const compared = { requestIds, completeness, orderSeq: stored?.seq, eventful };
+    if (difference) return { kind: "mismatch", ...compared };
     if (current) this.settled.push({ kind: "provider_mismatch", subject: scoped(source, payment.id) });
-    planReview(tx, this.parts.outbox.worker, source, payment.id, open.find(orderId)?.book, this.reader.pollAfter);
     return { kind: "booked", ...compared };
   }
 
-  /** What keeps the whole read off the books. */
-  private obstacle({ orderId, mode, payment, refunds }: WholePayment): Difference | undefined {
-    if (mode !== null && mode !== this.reader.mode) return { field: "the mode", stored: this.reader.mode, seen: mode };
-    const owners = [
-      this.payments.get(scoped(this.source, payment.id)),
-      ...refunds.map(({ id }) => this.refunds.get(scoped(this.source, id))),
-    ];
-    const rival = owners.find((owner) => owner && owner.orderId !== orderId);
-    return rival && { field: "the order", stored: rival.orderId, seen: orderId };
-  }
-
-  private apply(
-    { orderId, rivalOrderId, payment, refunds, disputes, completeness }: WholePayment,
-    current: boolean,
-  ): { difference: Difference | undefined; eventful: boolean } {
-    const result = this.open.apply(orderId, {
-      kind: "read",
-      source: this.source,
-      payment,
-      refunds,
-      disputes,
-      completeness,
-      current,
-    });
-    const rival = rivalOrderId ? { field: "the checkout's order", stored: orderId, seen: rivalOrderId } : undefined;
-    return { difference: result.difference ?? rival, eventful: result.ok && result.eventful };
+  /** Two sources are one account, and the other has booked this payment. Only that one may follow it. */
+  private leaveTo(twin: string, paymentId: string): ReadOutcome {
+    const { source } = this;
+    const { worker } = this.parts.outbox;
+    log.warn("Sources {source} and {twin} are one account: {paymentId} stays with {twin}", { source, twin, paymentId });
+    markReread(this.tx, worker, twin, paymentId);
+    this.passedOn.push({ source: twin, paymentId, from: paymentId });
+    return { kind: "foreign" };
   }
 
   private afterUncaptured({ key, failingSince, attempts }: Lease, { reason, wait }: Uncaptured): Next | undefined {

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { ReadContext } from "../providers/abilities.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
@@ -32,17 +33,29 @@ const disputesOfPayments = prepared((db, source: string, ids: string[]) =>
     .where("p.source", "=", source),
 );
 
+const shippedPayments = prepared((db, source: string, ids: string[]) =>
+  db
+    .selectFrom("tillbook_payments as p")
+    .innerJoin("tillbook_orders as o", "o.seq", "p.order_seq")
+    .select("p.id")
+    .where("p.id", "in", ids)
+    .where("p.source", "=", source)
+    .where(sql<boolean>`o.paid_noticed + o.fulfilled > 0`),
+);
+
 /** One context for each reference, in their order. */
 export async function readContexts(tx: Tx, source: string, references: string[]): Promise<ReadContext[]> {
-  const [allRefunds, disputes, leads] = await Promise.all([
+  const [allRefunds, disputes, leads, shipped] = await Promise.all([
     refundsOfPayments(tx, source, references),
     disputesOfPayments(tx, source, references),
     findLeads(tx, references),
+    shippedPayments(tx, source, references),
   ]);
   return references.map((reference) => {
     const refunds = allRefunds.filter(({ payment_id }) => payment_id === reference);
     return {
       unconfirmed: false,
+      shipped: shipped.some(({ id }) => id === reference),
       refundIds: refunds.flatMap(({ provider_id }) => provider_id ?? []),
       disputeIds: disputes.filter(({ payment_id }) => payment_id === reference).map(({ id }) => id),
       leads: leads.filter((row) => row.payment_id === reference && row.source === source).map(({ lead }) => lead),

@@ -2,7 +2,7 @@ import { inserting } from "../store/bulk.js";
 import type { Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
 
-export const READ_OUTCOMES = ["booked", "mismatch", "missing", "failed", "uncaptured"] as const;
+export const READ_OUTCOMES = ["booked", "mismatch", "missing", "failed", "uncaptured", "moved"] as const;
 export type RecordedOutcome = (typeof READ_OUTCOMES)[number];
 
 const adding = inserting("tillbook_reads", ["order_seq", "source", "payment_id", "outcome", "error", "at"]);

@@ -100,7 +100,13 @@ export class Rereads implements Queue {
       (answer): FinishedRead["reading"] =>
         answer.kind === "made"
           ? { kind: "alias", paymentId: answer.paymentId }
-          : { kind: "uncaptured", reason: explain(answer.message), wait: false, orderSeq: claim.orderSeq },
+          : {
+              kind: "uncaptured",
+              reason: explain(answer.message),
+              wait: false,
+              orderSeq: claim.orderSeq,
+              refused: reading,
+            },
       (thrown: unknown) => this.failure(lease, context, thrown),
     );
     return { lease: claim.lease, context, reading: taken };

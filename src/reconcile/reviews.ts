@@ -1,7 +1,8 @@
 import { scoped } from "../base/collections.js";
-import { DAY, HOUR } from "../base/time.js";
+import { DAY, HOUR, MINUTE } from "../base/time.js";
 import { awaitingReceipts, type Book, belongsTo, findPayment } from "../books/book.js";
 import { readBooksOfPayments } from "../books/owners.js";
+import { isInDoubt } from "../books/shipping.js";
 import { type Lease, settleJobs } from "../outbox/jobs.js";
 import type { Queue, RunOutcome, Worker } from "../outbox/worker.js";
 import type { Database } from "../store/database.js";
@@ -12,6 +13,14 @@ import { markReread } from "./marks.js";
 // What stays pending is read again now and then, in case the provider never says how it ended.
 
 const REVIEW_FOR = 120 * DAY;
+/** Between two reads of a payment whose order is in review. */
+const LONGEST_HOLD_UP = 2 * HOUR;
+
+/** Whether a read may end a doubt that keeps its order from shipping. No event tells that metadata was put right. */
+function holdsUpOrder(book: Book | undefined, source: string, paymentId: string): boolean {
+  const payment = book && findPayment(book, source, paymentId);
+  return payment !== undefined && book?.paidNoticed === false && !book.terms?.fulfilled && isInDoubt(book, payment);
+}
 
 export function reviewQueueName(source: string): string {
   return `review.${source}`;
@@ -21,8 +30,15 @@ export function reviewQueueName(source: string): string {
 function pendingSince(book: Book | undefined, source: string, paymentId: string): number | undefined {
   const payment = book && findPayment(book, source, paymentId);
   if (!book || !payment) return undefined;
+  const { status, underReview, unlistedReturns } = payment;
+  const isOpen =
+    status === "pending" ||
+    status === "authorized" ||
+    underReview ||
+    unlistedReturns ||
+    holdsUpOrder(book, source, paymentId);
   const pending = [
-    ...(payment.status === "pending" || payment.status === "authorized" ? [payment] : []),
+    ...(isOpen ? [payment] : []),
     ...book.refunds.filter((refund) => belongsTo(payment, refund) && refund.status === "pending"),
     ...awaitingReceipts(book).filter((item) => ("paymentId" in item ? belongsTo(payment, item) : item === payment)),
     ...book.disputes.filter((dispute) => belongsTo(payment, dispute) && ["inquiry", "open"].includes(dispute.status)),
@@ -41,7 +57,12 @@ export function planReview(
 ): void {
   const since = pendingSince(book, source, paymentId);
   if (since === undefined || tx.now - since > REVIEW_FOR) return;
-  worker.mark(tx, { queue: reviewQueueName(source), key: paymentId }, tx.now + Math.max(first, tx.now - since));
+  const age = tx.now - since;
+  // A buyer is waiting for this one.
+  const wait = holdsUpOrder(book, source, paymentId)
+    ? Math.min(Math.max(MINUTE, age), LONGEST_HOLD_UP)
+    : Math.max(first, age);
+  worker.mark(tx, { queue: reviewQueueName(source), key: paymentId }, tx.now + wait);
 }
 
 export function reviewQueue(database: Database, worker: Worker, source: string): Queue {

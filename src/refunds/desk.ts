@@ -40,6 +40,7 @@ export const newRefundSchema = z.strictObject({
   source: idSchema.nullish().describe("Needed only where two sources use one payment id"),
   reason: textSchema.nullish().describe("Stays here; the provider never sees it"),
   receipt: givenReceiptSchema.nullish(),
+  replaces: idSchema.nullish().describe("The id of the failed refund that this one makes up for, whatever its amount"),
   askApproval: z.boolean().nullish().describe("Wait for a second person, even within the requester's limit"),
 });
 export type NewRefund = z.input<typeof newRefundSchema>;
@@ -211,6 +212,7 @@ export class RefundDesk {
       source: wish.source ?? undefined,
       paymentId: wish.paymentId ?? undefined,
       reason: wish.reason ?? null,
+      replaces: wish.replaces ?? undefined,
       limitIn: (currency) => (wish.askApproval ? 0 : refundLimitIn(requester, currency)),
       judgeReceipt: rules.judge(amount, wish.receipt),
       canRefund: (source) => this.sources.has(source),

@@ -195,6 +195,7 @@ export class RefundOutlook {
         source: wish.source ?? undefined,
         paymentId: wish.paymentId ?? undefined,
         reason: null,
+        replaces: wish.replaces ?? undefined,
         ...checks,
         canRefund: (source) => this.sources.has(source),
       },

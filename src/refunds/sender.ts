@@ -100,7 +100,7 @@ export class RefundSender implements Queue {
     if (!isUnsent(refund) && refund.status !== "unknown") return this.end(tx, lease, { kind: "done" });
 
     let unread: string | undefined;
-    if (read?.kind !== "booked") {
+    if (read?.kind !== "booked" && !(read?.kind === "mismatch" && read.settled)) {
       unread = `the payment could not be read: ${read?.kind === "failed" ? read.error : read?.kind}`;
     } else if (await hasUnreadNews(tx, this.source, refund.paymentId)) {
       // An event came during the read. It may tell of the very refund or chargeback that should stop this one.
@@ -166,7 +166,7 @@ export class RefundSender implements Queue {
     const { source } = this;
     const held = await HeldRefund.hold(tx, this.parts.books, lease.key);
     invariant(held?.request, "a refund's job has its request");
-    const { open, refund, request, orderId, orderSeq } = held;
+    const { open, refund, request, orderId } = held;
     // A re-read that got there first knows better than the answer.
     if (refund.providerId !== null) return this.end(tx, lease, { kind: "done" });
     if (answer.kind === "unknown") return this.doubt(tx, lease, held, answer.error);
@@ -177,7 +177,7 @@ export class RefundSender implements Queue {
     } else {
       const booked = open.apply(orderId, { kind: "refundAnswer", id: refund.id, source, refund: answer.refund });
       if (!booked.ok) {
-        open.raiseMismatch(orderSeq, source, refund.paymentId, booked.difference);
+        open.raiseMismatch(orderId, source, refund.paymentId, booked.difference);
         return this.doubt(tx, lease, held, "the provider's answer contradicts the request");
       }
       await open.save();

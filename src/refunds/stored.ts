@@ -59,6 +59,8 @@ export class HeldRefund {
     const [open, [request]] = await Promise.all([books.open(tx, [order.id], false), requestOf(tx, id)]);
     const stored = open.find(order.id);
     const refund = stored?.book.refunds.find((one) => one.id === id);
+    // Its payment has moved to another order since that was looked up.
+    if (stored && !refund && (await orderOfRefund(tx, id))[0]?.id !== order.id) return HeldRefund.hold(tx, books, id);
     invariant(stored && refund, "a refund is in its order's book");
     return new HeldRefund(tx, open, order.id, stored.seq, stored.book, refund, request);
   }

@@ -27,7 +27,7 @@ export interface Schema {
     paid_noticed: Generated<Flag>;
     overdue: Generated<Flag>;
     paid_at_cancel: number | null;
-    /** Whether it has any payment or refund, so that a first payment need not look. */
+    /** Whether it has any payment, refund or page, so that a first payment need not look. */
     touched: Generated<Flag>;
     /** The rate that held when it was paid. */
     points_rate: string | null;
@@ -70,6 +70,7 @@ export interface Schema {
     fraud_warning: string | null;
     /** JSON: how the provider contradicts the books. */
     mismatch: string | null;
+    moved_from: string | null;
     receipt: string | null;
     fee: number | null;
     fee_currency: string | null;

@@ -115,11 +115,18 @@ export const orderRoutes: Route[] = [
     name: "orders.checkout",
     method: "POST",
     path: "/v1/orders/{id}/checkout",
-    summary: "Make the provider's payment page for what the order still owes",
+    summary: "Give the order's one payment page, for what it still owes",
     access: "sell",
     body: model("CheckoutInput", checkoutInputSchema),
     result: model("Checkout", z.object({ url: z.string() })),
-    refusals: ["not_found", "order_conflict", "unsupported", "provider_declined", "source_unreachable"],
+    refusals: [
+      "not_found",
+      "order_conflict",
+      "payment_in_progress",
+      "unsupported",
+      "provider_declined",
+      "source_unreachable",
+    ],
     async call({ till, params, body }) {
       const result = await till.orders.checkout(params.id, body);
       return result.ok ? reply({ url: result.url }) : result;

@@ -41,6 +41,7 @@ export const refundRoutes: Route[] = [
       "forbidden",
       "not_found",
       "idempotency_conflict",
+      "refund_conflict",
       "exceeds_refundable",
       "payment_required",
       "receipt_required",

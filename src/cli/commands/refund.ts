@@ -18,6 +18,7 @@ interface RefundFlags extends ApiFlags {
   source?: string;
   currency?: string;
   reason?: string;
+  replaces?: string;
   receipt?: string;
   key?: string;
   yes?: boolean;
@@ -50,8 +51,8 @@ export async function refund(flags: RefundFlags, orderId: string): Promise<void>
 
 /** The body holds only what the flags say, so that the same command is always the same request. */
 async function send(flags: RefundFlags, orderId: string, key: string, receipt?: Receipt): Promise<RefundView> {
-  const { amount, currency, payment: paymentId, source, reason } = flags;
-  const body = { orderId, amount, currency, paymentId, source, reason, receipt };
+  const { amount, currency, payment: paymentId, source, reason, replaces } = flags;
+  const body = { orderId, amount, currency, paymentId, source, reason, replaces, receipt };
   const headers = { "idempotency-key": key };
   const answer = await callApi<RefundView>(flags, { method: "POST", path: ["refunds"], headers, body });
   if (!refundSchema.safeParse(answer).success) throw new Failure(NO, "The server's answer is not a refund.");

@@ -8,6 +8,7 @@ export function addRefundCommands(program: Command): void {
     .option("--source <name>", "whose payment, when two sources use one id")
     .option("--currency <code>", "refuse unless the payment is in this currency")
     .option("--reason <text>", "why; the provider never sees it")
+    .option("--replaces <refund>", "the failed refund that this one makes up for")
     .option("--receipt <file>", "a fiscal receipt of the returned items, as JSON in the provider's form")
     .option(
       "--key <key>",

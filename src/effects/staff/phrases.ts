@@ -3,7 +3,7 @@ import type { CaseKind } from "../../cases/trouble.js";
 import type { NoticeType } from "../../outbox/notice.js";
 
 /** What a message can be about: a case of some kind, or a step of a refund. */
-export type Topic = CaseKind | Extract<NoticeType, `refund.${string}`>;
+export type Topic = CaseKind | Exclude<Extract<NoticeType, `refund.${string}`>, "refund.canceled">;
 
 export interface Phrases {
   testMode: string;
@@ -38,6 +38,9 @@ export const PHRASES: Record<Language, Phrases> = {
       refund_failed: "Customer not refunded",
       receipt_failed: "Receipt not registered",
       provider_mismatch: "Provider and books differ",
+      fraud_review: "Payment under fraud review",
+      fraud_warning: "Payment reported as fraud",
+      capture_failed: "Approved payment not captured",
       dispute: "Payment disputed",
       effect_failed: "Notices not delivered",
       event_failed: "Event not booked",
@@ -51,6 +54,7 @@ export const PHRASES: Record<Language, Phrases> = {
     },
     reasons: new Map([
       ["authority_revoked", "the right to make it was withdrawn"],
+      ["payment_moved", "its payment has moved to another order"],
       ["expired", "the request expired"],
       ["disputed", "a chargeback is open"],
       ["exceeds_refundable", "it is more than is left to refund"],
@@ -85,6 +89,9 @@ export const PHRASES: Record<Language, Phrases> = {
       refund_failed: "Покупатель не получил возврат",
       receipt_failed: "Чек не зарегистрирован",
       provider_mismatch: "Расхождение с провайдером",
+      fraud_review: "Платёж проверяется на мошенничество",
+      fraud_warning: "Платёж признан подозрительным",
+      capture_failed: "Подтверждённый платёж не списан",
       dispute: "Платёж оспорен",
       effect_failed: "Уведомления не доставлены",
       event_failed: "Событие не учтено",
@@ -98,6 +105,7 @@ export const PHRASES: Record<Language, Phrases> = {
     },
     reasons: new Map([
       ["authority_revoked", "право на возврат отозвано"],
+      ["payment_moved", "платёж перенесён в другой заказ"],
       ["expired", "срок запроса истёк"],
       ["disputed", "открыт чарджбэк"],
       ["exceeds_refundable", "сумма больше доступной к возврату"],

@@ -17,6 +17,7 @@ export const BY_ORDER: Path<number> = {
     tillbook_payments: "order_seq",
     tillbook_refunds: "order_seq",
     tillbook_disputes: "order_seq",
+    tillbook_pages: "order_seq",
     tillbook_transfers: "order_seq",
     tillbook_notices: "order_seq",
     tillbook_cases: "order_seq",
@@ -30,6 +31,7 @@ export interface OrderRows {
   payments: Row<"tillbook_payments">[];
   refunds: Row<"tillbook_refunds">[];
   disputes: Row<"tillbook_disputes">[];
+  pages: Row<"tillbook_pages">[];
   transfers: Row<"tillbook_transfers">[];
   /** `data` is null when it is not a JSON object. */
   notices: { id: string; type: string; data: Record<string, unknown> | null }[];
@@ -42,11 +44,12 @@ export interface OrderRows {
 export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
   const { db } = tx;
   const inPage = within("order_seq", page);
-  const [orders, payments, refunds, disputes, transfers, notices, cases, requests] = await Promise.all([
+  const [orders, payments, refunds, disputes, pages, transfers, notices, cases, requests] = await Promise.all([
     db.selectFrom("tillbook_orders").selectAll().where(within("seq", page)).execute(),
     db.selectFrom("tillbook_payments").selectAll().where(inPage).orderBy("order_seq").orderBy("position").execute(),
     db.selectFrom("tillbook_refunds").selectAll().where(inPage).orderBy("order_seq").orderBy("seq").execute(),
     db.selectFrom("tillbook_disputes").selectAll().where(inPage).orderBy("order_seq").orderBy("id").execute(),
+    db.selectFrom("tillbook_pages").selectAll().where(inPage).execute(),
     db.selectFrom("tillbook_transfers").selectAll().where(inPage).execute(),
     db
       .selectFrom("tillbook_notices")
@@ -74,7 +77,7 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
     queues,
     requests.map(({ refund_id }) => refund_id),
   );
-  const books = toBooks(orders, payments, refunds, disputes);
+  const books = toBooks(orders, payments, refunds, disputes, pages);
 
   const stored = new Map(orders.map((order, index) => [order.seq, { order, book: (books[index] as StoredBook).book }]));
   const seqs = new Set(stored.keys());
@@ -87,6 +90,7 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
     payments: byOrder(payments),
     refunds: byOrder(refunds),
     disputes: byOrder(disputes),
+    pages: byOrder(pages),
     transfers: byOrder(transfers),
     notices: byOrder(notices.map((notice) => ({ ...notice, data: objectIn(notice.data) }))),
     cases: byOrder(cases),
@@ -99,6 +103,7 @@ export async function readOrderRows(tx: Tx, page: Span): Promise<OrderRows[]> {
     payments: of.payments(seq),
     refunds: of.refunds(seq),
     disputes: of.disputes(seq),
+    pages: of.pages(seq),
     transfers: of.transfers(seq),
     notices: of.notices(seq),
     cases: of.cases(seq),

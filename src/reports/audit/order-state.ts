@@ -1,6 +1,9 @@
 import { type Book, findPayment } from "../../books/book.js";
+import { withoutStalePages } from "../../books/page-facts.js";
 import { pointsOf } from "../../books/points.js";
-import { isCovered, statusOf, totalsOf } from "../../books/totals.js";
+import { isTouched } from "../../books/save.js";
+import { shippingOf, statusOf } from "../../books/shipping.js";
+import { totalsOf } from "../../books/totals.js";
 import { sumOf } from "../../money/money.js";
 import type { Row } from "../../store/schema.js";
 import type { Breach } from "./breaches.js";
@@ -10,12 +13,15 @@ import type { OrderRows } from "./order-rows.js";
 export function* checkState(order: Row<"tillbook_orders">, book: Book): Generator<Breach> {
   const derived = {
     status: book.terms && statusOf(book),
-    touched: book.payments.length + book.refunds.length > 0 ? 1 : 0,
+    touched: isTouched(book) ? 1 : 0,
   };
   for (const column of ["status", "touched"] as const) {
     if (order[column] === derived[column]) continue;
     const summary = `Order ${book.id} has ${column} ${order[column]}, and its rows make that ${derived[column]}.`;
     yield { check: "order_state", summary };
+  }
+  if (book.pages.filter(({ state }) => state === "open").length > 1 || withoutStalePages(book) !== book) {
+    yield { check: "order_state", summary: `Order ${book.id} has an open page that should have been withdrawn.` };
   }
   for (const { id, source, paymentId } of book.disputes) {
     if (findPayment(book, source, paymentId)) continue;
@@ -37,7 +43,7 @@ export function* checkPaidNotice(book: Book, notices: OrderRows["notices"]): Gen
       yield breach(`has order.paid ${first.id} for ${first.data?.amount}, and only ${totals.paid} was paid`);
   } else if (book.paidNoticed) {
     yield breach("has paid_noticed and no order.paid");
-  } else if (toFulfil && book.paidAtCancel === null && totals.disputed === 0 && isCovered(book, totals)) {
+  } else if (shippingOf(book, totals) === "due") {
     yield breach("is covered and has no order.paid");
   }
 }

@@ -1,4 +1,4 @@
-import { REFUND_STATUSES } from "../../books/book.js";
+import { PAGE_STATES, REFUND_STATUSES } from "../../books/book.js";
 import { POINTS_RATE } from "../../books/points.js";
 import { TRANSFER_KINDS } from "../../books/transfers.js";
 import { NOTICE_TYPES } from "../../outbox/notice.js";
@@ -42,10 +42,14 @@ const RULES = {
     held: amount,
     captured: amount,
     checkout_total: orNull(amount),
+    checkout_subtotal: orNull(amount),
+    under_review: flag,
+    unlisted_returns: flag,
     receipt,
   },
   Refund: { ...MONEY, status: oneOf(REFUND_STATUSES), receipt },
   Dispute: { ...MONEY, status: oneOf(DISPUTE_STATUSES) },
+  Page: { amount, state: oneOf(PAGE_STATES) },
   Transfer: { amount: (value) => amount(value) && value !== 0, currency, kind: oneOf(TRANSFER_KINDS) },
   Notice: { type: oneOf(NOTICE_TYPES), data: (value) => value !== null },
   Case: { state: oneOf(["open", "resolved"]) },
@@ -57,13 +61,14 @@ interface Named {
   row: object;
 }
 
-function partsOf({ payments, refunds, disputes, transfers, notices, cases }: OrderRows): Named[] {
+function partsOf({ payments, refunds, disputes, pages, transfers, notices, cases }: OrderRows): Named[] {
   const named = (kind: Named["kind"], rows: { id: string }[]): Named[] =>
     rows.map((row) => ({ kind, id: row.id, row }));
   return [
     ...named("Payment", payments),
     ...named("Refund", refunds),
     ...named("Dispute", disputes),
+    ...named("Page", pages),
     ...transfers.map((row): Named => ({ kind: "Transfer", id: row.seq, row })),
     ...named("Notice", notices),
     ...named("Case", cases),

@@ -11,8 +11,8 @@ export function differenceOf(book: Book, source: string, id: string, reading: Re
   if (reading.kind === "foreign") return "the provider does not have it as this shop's";
   if (reading.kind !== "payment") return "the provider has no such payment. Is the key of the right account?";
   if (reading.orderId !== book.id) return word({ field: "the order", stored: book.id, seen: reading.orderId });
-  const { payment, refunds, disputes, completeness } = reading;
-  const fact = { source, payment, refunds, disputes, completeness, current: true };
+  const { orderId, payment, refunds, disputes, completeness } = reading;
+  const fact = { source, orderId, payment, refunds, disputes, completeness, current: true };
   const merged = mergeRead(book, fact, { now: payment.at, newRefundId: () => "" });
   if (!merged.ok) return word(merged.difference);
   if (merged.difference) return word(merged.difference);

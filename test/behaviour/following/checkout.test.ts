@@ -40,7 +40,8 @@ describe("checkout", () => {
     const { shop, fake, pay, sync, checkout } = await shopWith({ fulfilled: state === "fulfilled" });
     if (state === "paid" || state === "held") await sync(pay({ hold: state === "held" }));
     if (state === "cancelled") await shop.cancelOrder();
-    expect(await checkout()).toMatchObject({ status: 409, body: { code: "order_conflict" } });
+    const code = state === "held" ? "payment_in_progress" : "order_conflict";
+    expect(await checkout()).toMatchObject({ status: 409, body: { code } });
     expect(fake.checkout.all()).toEqual([]);
   });
 

@@ -63,11 +63,11 @@ describe("a provider that shows refunds late", () => {
     const { shop, ru, whole } = await openPaid();
     ru.dropsRefunds = true;
     const { id } = await refund(shop, { amount: 200 });
-    whole.incomplete = true;
+    whole.completeness = { kind: "partial" };
     await shop.advance(2 * HOUR);
     const abandon = () => shop.api("POST", `/v1/refunds/${id}/abandon`);
     expect(await abandon()).toMatchObject({ status: 409, body: { detail: expect.stringContaining("does not list") } });
-    whole.incomplete = false;
+    whole.completeness = { kind: "complete" };
     expect((await abandon()).status).toBe(200);
   });
 

@@ -10,11 +10,13 @@ const REFUND_HELPS = new Set<CaseKind>([
   "currency_mismatch",
   "paid_after_cancel",
   "refund_failed",
+  "fraud_warning",
 ]);
 /** The kinds that a fresh look at the provider can settle. */
 const SWEEP_HELPS = new Set<CaseKind>([
   "refund_unknown",
   "provider_mismatch",
+  "fraud_review",
   "event_failed",
   "missed_webhooks",
   "source_unreachable",
@@ -25,6 +27,7 @@ const JOURNAL_HELPS = new Set<CaseKind>(["wrong_mode", "event_failed", "missed_w
 export function Steps({ of }: { of: Case }) {
   const { t, href, may, settings } = useVisit();
   const { id, kind, orderId, refundId, source, eventId, channel } = of;
+  const replaces = kind === "refund_failed" ? (refundId ?? undefined) : undefined;
   const open = of.state === "open";
   const canSweep = open && SWEEP_HELPS.has(kind) && may("reconcile") && settings.sources.get(source ?? "")?.lists;
   const link = (to: string, label: string) => (
@@ -40,7 +43,7 @@ export function Steps({ of }: { of: Case }) {
         orderId &&
         REFUND_HELPS.has(kind) &&
         may("refund") &&
-        link(href(path`/orders/${orderId}/refund`), t("Refund…", "Вернуть деньги…"))}
+        link(href(path`/orders/${orderId}/refund`, { replaces }), t("Refund…", "Вернуть деньги…"))}
       {channel && link(href("/effects", { channel }), t("See this channel's effects", "Отправки этого канала"))}
       {source && eventId && link(href("/event", { source, id: eventId }), t("Open the event", "Открыть событие"))}
       {source &&

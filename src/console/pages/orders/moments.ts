@@ -33,6 +33,11 @@ const READS: Vocabulary<RecordedOutcome> = {
   mismatch: ["Its answer disagrees with the books.", "Ответ расходится с учётом.", "bad"],
   missing: ["It does not know this payment.", "Провайдер не знает такого платежа.", "bad"],
   failed: ["The check failed.", "Проверить не удалось.", "warning"],
+  moved: [
+    "It now names another order, and has moved there:",
+    "Теперь в нём указан другой заказ, и платёж перенесён:",
+    "warning",
+  ],
   uncaptured: [
     "The customer approved it, but the money was not taken.",
     "Клиент подтвердил оплату, но деньги не списаны.",

@@ -27,7 +27,8 @@ export function whereabouts(words: Words, order: Order): string {
   );
   if (order.totals.paid === 0)
     return `${foreign ? aside.replace(/^./, (first) => first.toUpperCase()) : unpaid(words, order)}.`;
-  return `${paid(words, order)}${foreign && `; ${aside}`}.`;
+  const held = t("; the order waits until the payment has been checked", "; заказ ждёт окончания проверки платежа");
+  return `${paid(words, order)}${foreign && `; ${aside}`}${order.status === "in_review" ? held : ""}.`;
 }
 
 function paid({ t, lang }: Words, order: Order): string {

@@ -41,6 +41,10 @@ const CAUSES: Vocabulary<string> = {
     "Whoever asked for it or approved it lost the right to refund before it was sent.",
     "Тот, кто запросил или согласовал возврат, лишился этого права до отправки.",
   ],
+  payment_moved: [
+    "Its payment moved to another order before it was sent. Ask for a new refund there if one is still due.",
+    "До отправки платёж перенесли в другой заказ. Если возврат ещё нужен, оформите его там.",
+  ],
   expired: [
     "Its time ran out. Ask for a new refund if one is still due.",
     "Срок заявки истёк. Если возврат ещё нужен, оформите новый.",

@@ -26,6 +26,7 @@ export function Fields({ order, payments, open, filling, mistakes }: FieldsProps
   const hidden = {
     key: filling.key,
     seen: String(order.refunds.length),
+    replaces: filling.replaces,
     mark: filling.mark ?? t(".", ","),
     payment: several ? undefined : choiceOf(chosen),
   };

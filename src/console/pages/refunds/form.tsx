@@ -41,6 +41,10 @@ const REFUSALS: Vocabulary<Refused["code"]> = {
   payment_required: CHANGED,
   currency_mismatch: CHANGED,
   idempotency_conflict: CHANGED,
+  refund_conflict: [
+    "Another refund has been made in place of the failed one since you opened this form.",
+    "После того как вы открыли форму, взамен несостоявшегося возврата уже оформили другой.",
+  ],
 };
 
 export function formView(visit: Visit, refundable: Refundable, filling: Filling, mistakes: Mistakes = {}): View {

@@ -1,4 +1,4 @@
-import { textSchema } from "../../../base/input.js";
+import { isId, textSchema } from "../../../base/input.js";
 import type { Order } from "../../../books/order-view.js";
 import { exponentOf } from "../../../money/money.js";
 import { readTypedAmount, type TypedAmountProblem } from "../../../money/typed.js";
@@ -18,6 +18,8 @@ export type Filling = {
   key: string;
   /** How many refunds the order had when the person last looked. */
   seen?: string;
+  /** The failed refund from whose case the form was opened. */
+  replaces?: string;
   payment?: string;
   amount?: string;
   /** The decimal mark that the form showed. */
@@ -63,7 +65,8 @@ export type Reading =
 /** Null without a key of the form's own making. */
 export function fillingOf(fields: Query): Filling | null {
   const { key = "", seen, payment, amount, mark, reason, items = packQuantities(fields) } = fields;
-  return /^[\da-f-]{36}$/.test(key) ? { key, seen, payment, amount, mark, reason, items } : null;
+  const replaces = isId(fields.replaces) ? fields.replaces : undefined;
+  return /^[\da-f-]{36}$/.test(key) ? { key, seen, replaces, payment, amount, mark, reason, items } : null;
 }
 
 export function itemField(choice: string, position: number): string {
@@ -105,7 +108,16 @@ export async function readFilling(till: Till, filling: Filling, { order, payment
   if (Object.keys(mistakes).length > 0) return { ok: false, mistakes };
   const { source, id: paymentId, currency } = payment;
   const { amount, receipt, items } = sum;
-  const request = { orderId: order.id, source, paymentId, amount, currency, reason, receipt };
+  const request = {
+    orderId: order.id,
+    source,
+    paymentId,
+    amount,
+    currency,
+    reason,
+    receipt,
+    replaces: filling.replaces,
+  };
   return { ok: true, payment, items, request };
 }
 

@@ -21,7 +21,8 @@ function step(serve: Step) {
     const order = await till.orders.get(params.id);
     if (!order) return problem(visit, "not_found");
     const filling = fillingOf(request.method === "POST" ? form : { reason: keptReason(visit, query.key), ...query });
-    if (!filling) return redirect(visit, path`/orders/${order.id}/refund`, { key: randomUUID() });
+    if (!filling)
+      return redirect(visit, path`/orders/${order.id}/refund`, { key: randomUUID(), replaces: query.replaces });
     const payments = await till.refunds.payments(order.id);
     // Last, so that a double click's own refund, if the reads above saw it, is not taken for somebody else's.
     const made = await till.refunds.withKey(idempotencyKeyOf(filling));

@@ -1,5 +1,4 @@
 import type { Migration } from "../migration.js";
-import { identity } from "./identity.js";
 import { rights } from "./rights.js";
 import { shipping } from "./shipping.js";
 
@@ -7,5 +6,5 @@ export const safeguards: Migration = {
   name: "safeguards",
   // Older code would ship an order that is in review.
   oldestCode: 5,
-  statements: (dialect) => [...shipping(dialect), ...identity(dialect), ...rights(dialect)],
+  statements: (dialect) => [...shipping(dialect), ...rights(dialect)],
 };

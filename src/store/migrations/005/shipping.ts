@@ -17,4 +17,9 @@ export const shipping: Migration["statements"] = ({ types: { integer, text }, cl
   `alter table tillbook_payments add column checkout_subtotal ${integer}`,
   `alter table tillbook_payments add column fraud_warning ${text}`,
   `alter table tillbook_payments add column mismatch ${text}`,
+  `alter table tillbook_payments add column moved_from ${text}`,
+  `update tillbook_payments set mismatch = (select detail from tillbook_cases as c
+      where c.kind = 'provider_mismatch' and c.state = 'open'
+        and c.subject = tillbook_payments.source || ':' || tillbook_payments.id)
+    where order_seq in (select order_seq from tillbook_cases where kind = 'provider_mismatch' and state = 'open')`,
 ];

@@ -1,0 +1,50 @@
+import { invariant } from "../base/errors.js";
+import { type Book, belongsTo, type Dispute, findPayment, type Payment, type Refund } from "./book.js";
+import { isUnsent, moveRefund } from "./refund-facts.js";
+
+/** A payment with all that hangs on it, on its way from one order to another. */
+export interface MovedPayment {
+  payment: Payment;
+  refunds: Refund[];
+  disputes: Dispute[];
+}
+
+/** The shop has acted on an order that is paid or fulfilled, so only a person may take its money away. */
+export function mayGiveUpPayments({ paidNoticed, terms }: Book): boolean {
+  return !paidNoticed && !terms?.fulfilled;
+}
+
+export function takePayment(book: Book, source: string, paymentId: string): { rest: Book; moved: MovedPayment } {
+  const payment = findPayment(book, source, paymentId);
+  invariant(payment, "only a booked payment can be moved");
+  const goes = (item: Refund | Dispute): boolean => belongsTo(payment, item);
+  return {
+    rest: {
+      ...book,
+      payments: book.payments.filter((other) => other !== payment),
+      refunds: book.refunds.filter((refund) => !goes(refund)),
+      disputes: book.disputes.filter((dispute) => !goes(dispute)),
+    },
+    moved: {
+      payment: { ...payment, mismatch: undefined, movedFrom: payment.movedFrom ?? book.id },
+      refunds: book.refunds.filter(goes),
+      disputes: book.disputes.filter(goes),
+    },
+  };
+}
+
+export function withMovedPayment(book: Book, { payment, refunds, disputes }: MovedPayment): Book {
+  return {
+    ...book,
+    payments: [...book.payments, payment],
+    refunds: [...book.refunds, ...refunds],
+    disputes: [...book.disputes, ...disputes],
+  };
+}
+
+/** They were asked for, and approved, as refunds of another order. */
+export function refusingUnsent(book: Book, { refunds }: MovedPayment, now: number): Book {
+  return refunds
+    .filter(isUnsent)
+    .reduce((current, { id }) => moveRefund(current, { id, status: "refused", code: "payment_moved" }, now).book, book);
+}

@@ -1,0 +1,49 @@
+import { scoped } from "../base/collections.js";
+import type { Mode } from "../base/input.js";
+import { findPayment } from "../books/book.js";
+import type { OpenBooks } from "../books/books.js";
+import { mayGiveUpPayments } from "../books/move-facts.js";
+import type { Owners } from "../books/owners.js";
+import type { Difference } from "../cases/trouble.js";
+import type { WholePayment } from "../providers/abilities.js";
+
+export interface Booking {
+  /** The order that has the payment now, or would have had it. */
+  orderId: string;
+  /** Whether any money moved or any notice was raised. */
+  eventful: boolean;
+  difference: Difference | undefined;
+}
+
+/** Books a whole read to the order that the provider names or, where the payment may not move, to its old one. */
+export function bookRead(
+  open: OpenBooks,
+  { name: source, mode }: { name: string; mode: Mode },
+  owners: { payments: Owners; refunds: Owners },
+  whole: WholePayment,
+  current: boolean,
+): Booking {
+  const { payment, orderId: named } = whole;
+  const ownerId = owners.payments.get(scoped(source, payment.id))?.orderId ?? named;
+  const keptOut = (difference: Difference): Booking => {
+    open.raiseMismatch(ownerId, source, payment.id, difference);
+    return { orderId: ownerId, eventful: false, difference };
+  };
+  if (whole.mode !== null && whole.mode !== mode) return keptOut({ field: "the mode", stored: mode, seen: whole.mode });
+  const stray = whole.refunds
+    .map(({ id }) => owners.refunds.get(scoped(source, id))?.orderId)
+    .find((orderId) => orderId !== undefined && orderId !== ownerId);
+  if (stray !== undefined) return keptOut({ field: "the order", stored: stray, seen: named });
+
+  const left = ownerId === named ? undefined : open.find(ownerId)?.book;
+  const stays = left !== undefined && !mayGiveUpPayments(left);
+  // Money that an order already has is followed wherever its label points. New money is not its own.
+  if (stays && !findPayment(left, source, payment.id)?.captured) {
+    return keptOut({ field: "the order", stored: ownerId, seen: named });
+  }
+  const moved = left && !stays ? open.giveUp(ownerId, named, source, payment.id) : undefined;
+  const orderId = stays ? ownerId : named;
+  const result = open.apply(orderId, { ...whole, kind: "read", source, current, moved });
+  if (!result.ok) return keptOut(result.difference);
+  return { orderId, eventful: result.eventful || moved !== undefined, difference: result.difference };
+}
