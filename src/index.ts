@@ -28,7 +28,7 @@ export type {
 } from "./books/orders.js";
 export type { Case, CaseQuery, Resolution, ResolveResult, Wording } from "./cases/desk.js";
 export type { Language } from "./cases/locale.js";
-export type { EffectQuery, EffectResult } from "./effects/desk.js";
+export type { EffectQuery, EffectResult, MissedInput, MissedResult } from "./effects/desk.js";
 export type { EffectView as Effect } from "./effects/effect-view.js";
 export {
   type Handlers,
@@ -37,6 +37,7 @@ export {
   type Transaction,
   type TransactionalHandler,
 } from "./effects/handlers.js";
+export type { Identity, IdentityResult } from "./identity/desk.js";
 export type { Answer } from "./inbox/answer.js";
 export type { EventQuery, ReplayResult, StoredEvent, WholeEvent } from "./inbox/events.js";
 export type { Incoming, Via } from "./inbox/incoming.js";
@@ -68,6 +69,7 @@ export type { StatementDay, StatementTotal } from "./reports/statement/totals.js
 export type { TimelineEntry } from "./reports/timeline/entry.js";
 export type { TimelineQuery, UnmatchedOrder } from "./reports/timeline/timeline.js";
 export type { Store } from "./store/store.js";
+export { openIdentity } from "./tillbook.js";
 
 export interface Tillbook extends Till {
   /** The path under which `fetch` answers; empty for the root. */

@@ -13,8 +13,10 @@ export interface Channel {
   readonly concurrency: number;
   /** How many of one order's notices a try may carry. Default 1. */
   readonly batch?: number;
-  /** It is given nothing new before this time. */
-  readonly pausedUntil?: number;
+  /** People read it, so it leaves out the cases that have closed while their notices waited. */
+  readonly skipsClosedCases?: boolean;
+  /** For how many more milliseconds it is given nothing new: of the notices that yield, or of the others. */
+  pausedFor?(yields: boolean): number;
   /** Kept out of logs, errors and cases. */
   readonly secrets?: readonly string[];
   attempt(notices: readonly [Notice, ...Notice[]]): Attempt;

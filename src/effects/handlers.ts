@@ -1,6 +1,6 @@
 import type { Kysely } from "kysely";
 import { SettingsError } from "../base/errors.js";
-import { type Host, withTimeLimit } from "../base/host.js";
+import { type Host, withCallSlot, withTimeLimit } from "../base/host.js";
 import { MINUTE, SECOND } from "../base/time.js";
 import { NOTICE_TYPES, type Notice, type NoticeType } from "../outbox/notice.js";
 import { HANDLER_CHANNEL } from "../outbox/outbox.js";
@@ -67,9 +67,10 @@ export function handlerChannel(handlers: Handlers, host: Host, timeLimit: number
 
   async function runPlain(handler: PlainHandler<NoticeType>, notice: Notice): Promise<void> {
     const earlier = started.get(notice.id);
-    await withTimeLimit(host, timeLimit, `the handler overran its time limit of ${timeLimit} ms`, (signal) => {
-      if (earlier && host.now() - earlier.at < OVERRUN_PATIENCE) return earlier.run;
-      const entry = { run: (async () => handler(notice, { signal }))(), at: host.now() };
+    // A handler is taken to make a call of its own.
+    await withCallSlot(host, "notice", timeLimit, `the handler overran its time limit of ${timeLimit} ms`, (signal) => {
+      if (earlier && host.monotonic() - earlier.at < OVERRUN_PATIENCE) return earlier.run;
+      const entry = { run: (async () => handler(notice, { signal }))(), at: host.monotonic() };
       started.set(notice.id, entry);
       // A late success is kept for the next try to find; a failure is forgotten, so that the next try runs afresh.
       entry.run.then(

@@ -1,7 +1,7 @@
 import { getLogger } from "@logtape/logtape";
 import type { Explain } from "../base/errors.js";
 import { type Lease, LeaseLost } from "../outbox/jobs.js";
-import { type Notice, viewNotice } from "../outbox/notice.js";
+import { viewNotice } from "../outbox/notice.js";
 import { laneQueue, type Outbox } from "../outbox/outbox.js";
 import type { Queue, RunOutcome } from "../outbox/worker.js";
 import type { Database } from "../store/database.js";
@@ -9,14 +9,14 @@ import { GroupCommit } from "../store/group-commit.js";
 import type { Tx } from "../store/tx.js";
 import { Breaker } from "./breaker.js";
 import { type Channel, Rejected } from "./channel.js";
-import { type Effect, readLanes, recordTurns, type Turn } from "./turns.js";
+import { type Effect, flagClosedCases, readLanes, recordTurns, type Turn } from "./turns.js";
 
 const log = getLogger(["tillbook", "effects"]);
 
 /** Delivers one channel's effects: in order within each order, at least once, each under its lane's lease. */
 export class Lanes implements Queue {
   readonly name: string;
-  private readonly breaker = new Breaker();
+  private readonly breaker: Breaker;
   private readonly reads: GroupCommit<number, Effect[]>;
   private readonly commits: GroupCommit<Turn, void>;
 
@@ -27,7 +27,12 @@ export class Lanes implements Queue {
     private readonly explain: Explain,
   ) {
     this.name = laneQueue(channel.name);
-    this.reads = new GroupCommit(database, (tx, orders) => readLanes(tx, channel.name, orders), "read");
+    this.breaker = new Breaker(database.host);
+    const read = async (tx: Tx, orders: number[]): Promise<Effect[][]> => {
+      const lanes = await readLanes(tx, channel.name, orders);
+      return channel.skipsClosedCases ? flagClosedCases(tx, lanes) : lanes;
+    };
+    this.reads = new GroupCommit(database, read, "read");
     this.commits = new GroupCommit(database, async (tx, turns) => {
       await recordTurns(tx, outbox, channel.name, turns);
       return turns.map(() => undefined);
@@ -38,8 +43,8 @@ export class Lanes implements Queue {
     return this.breaker.isOpen ? 1 : this.channel.concurrency;
   }
 
-  get pausedUntil(): number {
-    return Math.max(this.breaker.pausedUntil, this.channel.pausedUntil ?? 0);
+  pausedFor(yields: boolean): number {
+    return Math.max(this.breaker.pausedFor, this.channel.pausedFor?.(yields) ?? 0);
   }
 
   async run(lease: Lease): Promise<RunOutcome> {
@@ -52,11 +57,16 @@ export class Lanes implements Queue {
       await this.commits.submit({ ...turn, blockedBy: lane[0]?.error ?? undefined });
       return lane.length > 0 ? "failed" : "succeeded";
     }
+    const [notice, ...more] = effects.filter(({ outdated }) => !outdated).map(viewNotice);
+    if (!notice) {
+      await this.commits.submit(turn);
+      return "succeeded";
+    }
     try {
-      const attempt = this.channel.attempt(effects.map(viewNotice) as [Notice, ...Notice[]]);
+      const attempt = this.channel.attempt([notice, ...more]);
       if ("within" in attempt) {
         await this.runWithin(attempt.within, turn);
-        this.breaker.succeeded(this.database.host.now());
+        this.breaker.succeeded();
         return "succeeded";
       }
       await attempt.send();
@@ -68,14 +78,13 @@ export class Lanes implements Queue {
         channel: this.channel.name,
         error,
       });
-      if (!(thrown instanceof Rejected))
-        this.breaker.failed(this.database.host.now(), effects[0]?.failing_since ?? null);
+      if (!(thrown instanceof Rejected)) this.breaker.failed(effects[0]?.failing_since ?? null);
       await this.commits.submit({ ...turn, error, outage: this.breaker.isLasting ? "lasts" : undefined });
       return "failed";
     }
     await this.commits.submit({
       ...turn,
-      outage: this.breaker.succeeded(this.database.host.now()) ? "ended" : undefined,
+      outage: this.breaker.succeeded() ? "ended" : undefined,
     });
     return "succeeded";
   }

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { groupBy } from "../base/collections.js";
 import { closeCases, findOpenCase, raiseCase } from "../cases/cases.js";
 import { ATTEMPTS_BEFORE_CASE, backoff, GIVE_UP_AFTER, type Lease, type Next, settleJobs } from "../outbox/jobs.js";
-import type { NoticeRow } from "../outbox/notice.js";
+import { type NoticeRow, viewNotice } from "../outbox/notice.js";
 import { laneQueue, type Outbox } from "../outbox/outbox.js";
 import { updating } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
@@ -19,6 +19,8 @@ export interface Effect extends NoticeRow {
   state: string;
   error: string | null;
   failing_since: number | null;
+  /** It announces a case that has closed since, on a channel that skips those. */
+  outdated?: boolean;
 }
 
 /** How a lane's run ended. */
@@ -58,6 +60,18 @@ export async function readLanes(tx: Tx, channel: string, orders: number[]): Prom
     left = left.filter((orderSeq) => orderSeq >= cut && (lanes.get(orderSeq)?.length ?? 0) < LANE_WINDOW);
   }
   return orders.map((orderSeq) => lanes.get(orderSeq) ?? []);
+}
+
+const closedCases = prepared((db, ids: string[]) =>
+  db.selectFrom("tillbook_cases").select("id").where("id", "in", ids).where("resolved_at", "is not", null),
+);
+
+/** The same lanes, with `outdated` set. */
+export async function flagClosedCases(tx: Tx, lanes: Effect[][]): Promise<Effect[][]> {
+  const caseOf = (effect: Effect): string => (effect.type === "case.opened" && viewNotice(effect).data.caseId) || "";
+  const ids = lanes.flat().flatMap((effect) => caseOf(effect) || []);
+  const closed = new Set((await closedCases(tx, ids)).map(({ id }) => id));
+  return lanes.map((lane) => lane.map((effect) => ({ ...effect, outdated: closed.has(caseOf(effect)) })));
 }
 
 const lockEffects = prepared((db, seqs: number[]) =>

@@ -19,7 +19,7 @@ export class UnsignedGate {
   private readonly rooms: Record<Senders, UnconfirmedRoom>;
   /** Strangers' deliveries in this minute, by sender. */
   private readonly sent = new Map<string, number>();
-  private minuteBeganAt = 0;
+  private minuteBeganAt = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly parts: Parts,
@@ -48,7 +48,7 @@ export class UnsignedGate {
     const usual = address !== null && isWithin(address, this.usualSenders);
     line.fromStranger = !usual;
     // Unknown senders share no count, since the provider is then one of them.
-    if (address && !usual && !this.takeTurn(networkOf(address), line.at)) return this.refuse();
+    if (address && !usual && !this.takeTurn(networkOf(address))) return this.refuse();
     const event = source.parse(body, line.at, kind);
     if ("problem" in event) return { verdict: "malformed" };
     const reference = referenceOf(event.meaning);
@@ -68,8 +68,9 @@ export class UnsignedGate {
     return { verdict: "busy" };
   }
 
-  private takeTurn(sender: string, now: number): boolean {
-    if (Math.abs(now - this.minuteBeganAt) >= MINUTE) {
+  private takeTurn(sender: string): boolean {
+    const now = this.parts.database.host.monotonic();
+    if (now - this.minuteBeganAt >= MINUTE) {
       this.sent.clear();
       this.minuteBeganAt = now;
     }

@@ -1,7 +1,7 @@
 import { StoreUnavailable } from "../base/errors.js";
 import type { Worker } from "./worker.js";
 
-/** The library's calls that write: each tries the jobs that it caused, where nothing else would, and is waited for. */
+/** The library's calls that write: where nothing else would, each tries the jobs that it caused, and others that are due. */
 export class Calls {
   private underWay = 0;
   private idle: Promise<void> | undefined;
@@ -16,6 +16,7 @@ export class Calls {
       try {
         const result = await call(...args);
         if (this.worker.hasCaused) await this.worker.runCaused();
+        await this.worker.catchUp();
         return result;
       } finally {
         this.underWay -= 1;

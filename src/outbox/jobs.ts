@@ -11,6 +11,8 @@ export const LEASE_MS = 20 * SECOND;
 export interface JobRef {
   queue: string;
   key: string;
+  /** For work that can come by the thousand: the queue's other jobs go first. */
+  yields?: boolean;
 }
 
 /** The right to run a job and to write its result. */
@@ -43,27 +45,32 @@ export function backoff(attempts: number): number {
 export const ATTEMPTS_BEFORE_CASE = 5;
 export const GIVE_UP_AFTER = 3 * DAY;
 
-const marking = inserting("tillbook_jobs", ["queue", "key", "run_at", "marks"], {
+const ifSooner = (column: string): string => `${column} = case
+  when tillbook_jobs.lease is null and excluded.run_at < tillbook_jobs.run_at then excluded.${column}
+  else tillbook_jobs.${column} end`;
+const marking = inserting("tillbook_jobs", ["queue", "key", "run_at", "planned_at", "yields", "marks"], {
   on: ["queue", "key"],
-  action: `update set marks = tillbook_jobs.marks + 1, run_at = case
-    when tillbook_jobs.lease is null and excluded.run_at < tillbook_jobs.run_at then excluded.run_at
-    else tillbook_jobs.run_at end`,
+  action: `update set marks = tillbook_jobs.marks + 1, yields = tillbook_jobs.yields * excluded.yields,
+    ${ifSooner("run_at")}, ${ifSooner("planned_at")}`,
 });
-const ensuring = inserting("tillbook_jobs", ["queue", "key", "run_at"], { on: ["queue", "key"], action: "nothing" });
+const ensuring = inserting("tillbook_jobs", ["queue", "key", "run_at", "planned_at"], {
+  on: ["queue", "key"],
+  action: "nothing",
+});
 const releasing = updating(
   "tillbook_jobs",
   ["queue", "key"],
-  ["run_at", "lease", "attempts", "failing_since", "error", "state"],
+  ["run_at", "planned_at", "lease", "attempts", "failing_since", "error", "state"],
 );
 
-/** Asks for a run by `at`. Marks of one job coalesce. */
-export function markJob(tx: Tx, { queue, key }: JobRef, at: number): void {
-  tx.write(marking, { queue, key, run_at: at, marks: 1 });
+/** Asks for a run by `at`. Marks of one job coalesce, and it yields only if they all do. */
+export function markJob(tx: Tx, { queue, key, yields = false }: JobRef, at: number): void {
+  tx.write(marking, { queue, key, run_at: at, planned_at: tx.now, yields: Number(yields), marks: 1 });
 }
 
 /** Creates a job unless it exists. That is no mark. */
 export function ensureJob(tx: Tx, { queue, key }: JobRef, at: number): void {
-  tx.write(ensuring, { queue, key, run_at: at });
+  tx.write(ensuring, { queue, key, run_at: at, planned_at: tx.now });
 }
 
 /** Makes all the waiting jobs of a queue due now. */
@@ -76,7 +83,7 @@ export async function hurryJobs(tx: Tx, queue: string): Promise<void> {
     .where("lease", "is", null);
   await tx.db
     .updateTable("tillbook_jobs")
-    .set({ run_at: tx.now })
+    .set({ run_at: tx.now, planned_at: tx.now })
     .where("queue", "=", queue)
     .where("key", "in", waiting.forUpdate().skipLocked())
     .execute();
@@ -91,12 +98,12 @@ export const findJobs = prepared((db, queues: string[], keys: string[]) =>
 );
 
 /** Which jobs of a queue to lease: some that are due, or named ones, which `early` takes before their time. */
-export type Wanted = { limit: number } | { keys: string[]; early: boolean };
+export type Wanted = { limit: number; yields: boolean } | { keys: string[]; early: boolean };
 
 const keysIn = (db: Tx["db"], queue: string) =>
   db.selectFrom("tillbook_jobs").select("key").where("queue", "=", queue).forUpdate().skipLocked();
-const firstDue = prepared((db, queue: string, now: number, limit: number) =>
-  keysIn(db, queue).where("run_at", "<=", now).orderBy("run_at").limit(limit),
+const firstDue = prepared((db, queue: string, yields: number, now: number, limit: number) =>
+  keysIn(db, queue).where("yields", "=", yields).where("run_at", "<=", now).orderBy("run_at").limit(limit),
 );
 // The sum keeps the planner on the keys, and off the index of all that is due.
 const isDue = (now: number) => sql<boolean>`run_at + 0 <= ${now}`;
@@ -108,10 +115,10 @@ const namedFree = prepared((db, queue: string, keys: string[], now: number) =>
     .where("key", "in", keys)
     .where((eb) => eb.or([isDue(now), eb("lease", "is", null)])),
 );
-const leaseJobs = prepared((db, queue: string, keys: string[], token: string, until: number) =>
+const leaseJobs = prepared((db, queue: string, keys: string[], token: string, now: number, until: number) =>
   db
     .updateTable("tillbook_jobs")
-    .set({ lease: token, run_at: until, attempts: sql`attempts + 1` })
+    .set({ lease: token, run_at: until, planned_at: now, attempts: sql`attempts + 1` })
     .where("queue", "=", queue)
     .where("key", "in", keys)
     .returning(["key", "marks", "attempts", "failing_since", "state"]),
@@ -120,10 +127,10 @@ const leaseJobs = prepared((db, queue: string, keys: string[], token: string, un
 export async function claimJobs(tx: Tx, queue: string, wanted: Wanted): Promise<Lease[]> {
   const token = tx.newId("lease");
   const chosen = await ("limit" in wanted
-    ? firstDue(tx, queue, tx.now, wanted.limit)
+    ? firstDue(tx, queue, Number(wanted.yields), tx.now, wanted.limit)
     : (wanted.early ? namedFree : namedDue)(tx, queue, wanted.keys, tx.now));
   const keys = chosen.map(({ key }) => key);
-  const rows = await leaseJobs(tx, queue, keys, token, tx.now + LEASE_MS);
+  const rows = await leaseJobs(tx, queue, keys, token, tx.now, tx.now + LEASE_MS);
   return rows.map(({ failing_since, ...row }) => ({ ...row, queue, token, failingSince: failing_since }));
 }
 
@@ -140,7 +147,7 @@ const lockJobs = prepared((db, queues: string[], keys: string[]) =>
 const deleteJobs = prepared((db, queue: string, keys: string[]) =>
   db.deleteFrom("tillbook_jobs").where("queue", "=", queue).where("key", "in", keys),
 );
-const renewing = updating("tillbook_jobs", ["queue", "key", "lease"], ["run_at"]);
+const renewing = updating("tillbook_jobs", ["queue", "key", "lease"], ["run_at", "planned_at"]);
 
 function lockLeased(tx: Tx, leases: readonly Lease[]): ReturnType<typeof lockJobs> {
   return lockJobs(
@@ -154,7 +161,7 @@ export async function renewLeases(tx: Tx, leases: readonly Lease[]): Promise<voi
   // Locked first, in the order that the fence uses.
   await lockLeased(tx, leases);
   for (const { queue, key, token } of leases)
-    tx.write(renewing, { queue, key, lease: token, run_at: tx.now + LEASE_MS });
+    tx.write(renewing, { queue, key, lease: token, run_at: tx.now + LEASE_MS, planned_at: tx.now });
 }
 
 /**
@@ -181,7 +188,16 @@ export async function settleJobs(tx: Tx, runs: readonly { lease: Lease; next: Ne
   for (const [index, { lease, next }] of runs.entries()) {
     const { queue, key, attempts, state } = lease;
     const marked = marks[index] !== lease.marks;
-    const released = { queue, key, lease: null, attempts: 0, failing_since: null, error: null, state };
+    const released = {
+      queue,
+      key,
+      planned_at: tx.now,
+      lease: null,
+      attempts: 0,
+      failing_since: null,
+      error: null,
+      state,
+    };
     if (next.kind === "retry") {
       // PostgreSQL refuses a fraction of a millisecond, which SQLite would store.
       const run_at = Math.ceil(next.at ?? tx.now + backoff(attempts));
@@ -213,14 +229,25 @@ export async function settleJobs(tx: Tx, runs: readonly { lease: Lease; next: Ne
   );
 }
 
-const earliestRun = prepared((db, queue: string) =>
-  db.selectFrom("tillbook_jobs").select("run_at").where("queue", "=", queue).orderBy("run_at").limit(sql.lit(1)),
-);
+const earliestRuns = prepared((db, queue: string) => {
+  const earliest = (yields: number) =>
+    db
+      .selectFrom("tillbook_jobs")
+      .select("run_at")
+      .where("queue", "=", queue)
+      .where("yields", "=", sql.lit(yields))
+      .orderBy("run_at")
+      .limit(sql.lit(1));
+  return db.selectNoFrom([earliest(0).as("others"), earliest(1).as("yielding")]);
+});
 
-/** When the queue's next job is due, or its next lease lapses; Infinity for an empty queue. */
-export async function nextRunAt(tx: Tx, queue: string): Promise<number> {
-  const [row] = await earliestRun(tx, queue);
-  return row?.run_at ?? Number.POSITIVE_INFINITY;
+/** When the queue's next job is due, or its next lease lapses: first of those that do not yield, then of those that do. */
+export async function nextRuns(tx: Tx, queue: string): Promise<{ yields: boolean; at: number }[]> {
+  const [row] = await earliestRuns(tx, queue);
+  return [
+    { yields: false, at: row?.others ?? Number.POSITIVE_INFINITY },
+    { yields: true, at: row?.yielding ?? Number.POSITIVE_INFINITY },
+  ];
 }
 
 const stateOfJob = prepared((db, queue: string, key: string) =>

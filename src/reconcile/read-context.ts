@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { ReadContext } from "../providers/abilities.js";
+import { TRY_COLUMNS, triesOf } from "../refunds/tries.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
 import { findLeads } from "./leads.js";
@@ -14,7 +15,8 @@ const refundsOfPayments = prepared((db, source: string, ids: string[]) =>
         .onRef("r.source", "=", "p.source"),
     )
     .leftJoin("tillbook_refund_requests as q", "q.refund_id", "r.id")
-    .select(["r.id", "r.payment_id", "r.provider_id", "r.status", "r.amount", "q.first_sent_at", "q.last_sent_at"])
+    .select(["r.id", "r.payment_id", "r.provider_id", "r.status", "r.amount"])
+    .select(TRY_COLUMNS)
     .where("p.id", "in", ids)
     .where("p.source", "=", source),
 );
@@ -59,11 +61,10 @@ export async function readContexts(tx: Tx, source: string, references: string[])
       refundIds: refunds.flatMap(({ provider_id }) => provider_id ?? []),
       disputeIds: disputes.filter(({ payment_id }) => payment_id === reference).map(({ id }) => id),
       leads: leads.filter((row) => row.payment_id === reference && row.source === source).map(({ lead }) => lead),
-      unanswered: refunds.flatMap(({ id, status, amount, first_sent_at: firstSentAt, last_sent_at: lastSentAt }) =>
-        status === "unknown" && firstSentAt !== null && lastSentAt !== null
-          ? { id, amount, firstSentAt, lastSentAt }
-          : [],
-      ),
+      unanswered: refunds.flatMap((refund) => {
+        const tries = refund.status === "unknown" && triesOf(refund);
+        return tries ? { id: refund.id, amount: refund.amount, ...tries } : [];
+      }),
       refunding: refunds.some(({ status }) => status === "queued" || status === "unknown"),
     };
   });

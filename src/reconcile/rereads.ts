@@ -33,7 +33,7 @@ interface Asker {
 /** The one gate through which a source's payments are read. Only a lease's holder writes, so reads land in order. */
 export class Rereads implements Queue {
   readonly name: string;
-  private answeredAt = 0;
+  private answeredAt = Number.NEGATIVE_INFINITY;
   private unconfirmedRuns = 0;
   private readonly askers = new Set<Asker>();
   private readonly contexts: GroupCommit<string, ReadContext>;
@@ -89,7 +89,7 @@ export class Rereads implements Queue {
     const { database, explain } = this.parts;
     const { name, read, capture } = this.reader;
     const reading = await read(lease.key, context).catch((thrown: unknown) => this.failure(lease, context, thrown));
-    if (reading.kind !== "failed") this.answeredAt = database.host.now();
+    if (reading.kind !== "failed") this.answeredAt = database.host.monotonic();
     if (reading.kind !== "approved") return { lease, context, reading };
 
     invariant(capture, "a source that reads approvals can capture them");
@@ -117,7 +117,8 @@ export class Rereads implements Queue {
     log.warn("Cannot read {reference} from {source}: {error}", { reference: key, source: this.reader.name, error });
     // An answer confirms that the object exists, which an adapter's stumbling over a forged id must not.
     const answered = unconfirmed ? thrown instanceof Unreadable : !(thrown instanceof Unreachable);
-    const othersSucceed = failingSince !== null && this.answeredAt > failingSince;
+    const { host } = this.parts.database;
+    const othersSucceed = failingSince !== null && host.monotonic() - this.answeredAt < host.now() - failingSince - 1;
     return { kind: "failed", error, fault: answered ? "answer" : othersSucceed ? "payment" : "provider" };
   }
 

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, SECOND } from "../base/time.js";
+import { DAY, HOUR, MINUTE, SECOND } from "../base/time.js";
 import type { SweepList } from "../providers/abilities.js";
 import type { Row } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
@@ -10,8 +10,13 @@ const GRACE = 2 * MINUTE;
 /** One scheduled sweep in this many goes through every list. */
 const THOROUGH_EVERY = 8;
 
-/** Between two early sweeps. */
-const EARLY_GAP = 15 * SECOND;
+/** A stored time this far ahead was written by a clock that was wrong. Less is covered by the overlap. */
+export const CLOCK_TOLERANCE = MINUTE;
+/** Nothing tells for how long a clock was fast, so a checkpoint that it may have dated goes back this far. */
+const REWIND = 7 * DAY;
+
+/** Between two early sweeps. It doubles while they follow one another, since anybody can cause them. */
+const EARLY_GAP = { least: 15 * SECOND, most: 2 * MINUTE } as const;
 /** One request for early sweeps stands for all that a process would make in this time. */
 export const EARLY_SPAN = 5 * SECOND;
 
@@ -23,15 +28,27 @@ export interface SweepRun {
   /** The lists that are left, by name. `cursor` is the first one's. */
   lists: string[];
   cursor: string | null;
+  /** How far the first list is sure to reach, from its first page on. */
+  reach?: Reach;
+  /** Only unsigned deliveries have called for it. */
+  unconfirmed?: boolean;
   seen: number;
   marked: number;
   missed: number;
+}
+
+export interface Reach {
+  to: number;
+  /** The provider's clock has shown that `to` had come. */
+  proven: boolean;
 }
 
 /** Each list has its own checkpoint, so that one that keeps failing holds up no other. */
 export interface ListState {
   /** Where its next listing begins. */
   from: number;
+  /** As in `Reach`. */
+  proven?: boolean;
   triedAt: number;
   /** Why it was last given up. */
   error?: string;
@@ -47,6 +64,8 @@ export interface SweepState {
   missingAt?: number;
   /** Webhooks may be turned away or held up until this time, so sweeps come early until one has begun after it. */
   crowdedUntil?: number;
+  /** How many sweeps in a row have come early. */
+  earlyRuns?: number;
 }
 
 export interface Schedule {
@@ -74,12 +93,16 @@ export async function saveSweep(tx: Tx, { source, state, requested, since }: Swe
     .execute();
 }
 
-export function nextSweepAt(state: SweepState, { installedAt, every }: Schedule): number {
-  const { last, crowdedUntil = 0 } = state;
-  const scheduled =
-    (last?.finishedAt ?? installedAt) + (listError(state) === undefined ? every : Math.min(every, HOUR));
+export function nextSweepAt(state: SweepState, schedule: Schedule): number {
+  const { last, crowdedUntil = 0, earlyRuns = 0 } = state;
+  const scheduled = scheduledAt(state, schedule);
   if (!isEarly(state)) return scheduled;
-  return Math.min(scheduled, Math.max((last?.finishedAt ?? 0) + EARLY_GAP, crowdedUntil - EARLY_SPAN));
+  const gap = Math.min(EARLY_GAP.most, EARLY_GAP.least * 2 ** Math.max(0, earlyRuns - 1));
+  return Math.min(scheduled, Math.max((last?.finishedAt ?? 0) + gap, crowdedUntil - EARLY_SPAN));
+}
+
+function scheduledAt(state: SweepState, { installedAt, every }: Schedule): number {
+  return (state.last?.finishedAt ?? installedAt) + (listError(state) === undefined ? every : Math.min(every, HOUR));
 }
 
 function isEarly({ last, crowdedUntil = 0 }: SweepState): boolean {
@@ -103,25 +126,62 @@ export function listError(state: SweepState): string | undefined {
   return Object.values(state.lists).find(({ error }) => error !== undefined)?.error;
 }
 
-export function beginRun(row: SweepRow, lists: readonly SweepList[], schedule: Schedule, now: number): SweepState {
+/** @param providerNow where our clock is behind the provider's, the sweep still reaches the provider's present */
+export function beginRun(
+  row: SweepRow,
+  lists: readonly SweepList[],
+  schedule: Schedule,
+  now: number,
+  providerNow: number | null,
+): SweepState {
   const { installedAt, every } = schedule;
+  const { last, earlyRuns: before = 0 } = row.state;
   const states: SweepState["lists"] = {};
   const due: string[] = [];
   for (const { name, always } of lists) {
-    const state = row.state.lists[name] ?? { from: installedAt, triedAt: installedAt };
+    const state = row.state.lists[name] ?? { from: installedAt, proven: true, triedAt: installedAt };
     // `since` can only reach further back: a later one must not leave a gap behind the checkpoint.
-    states[name] = { ...state, from: Math.min(state.from, row.since ?? now) };
+    states[name] = { ...state, from: Math.min(state.from, row.since ?? state.from) };
     if (always || row.requested || state.error !== undefined || now - state.triedAt >= THOROUGH_EVERY * every)
       due.push(name);
   }
   const from = Math.min(now, ...due.map((name) => states[name]?.from ?? now));
-  const to = row.requested || isEarly(row.state) ? null : now - graceOf(schedule);
-  const run = { startedAt: now, from, to, lists: due, cursor: null, seen: 0, marked: 0, missed: 0 };
-  return { ...row.state, lists: states, run };
+  const to = row.requested || isEarly(row.state) ? null : Math.max(now, providerNow ?? now) - graceOf(schedule);
+  const unconfirmed = !row.requested && now < scheduledAt(row.state, schedule);
+  const inARow = now - (last?.finishedAt ?? 0) < 2 * EARLY_GAP.most ? before : 0;
+  const run = { startedAt: now, from, to, lists: due, cursor: null, unconfirmed, seen: 0, marked: 0, missed: 0 };
+  return { ...row.state, lists: states, run, earlyRuns: unconfirmed ? inARow + 1 : 0 };
 }
 
 /** The state of a list that a run has read to its end. */
-export function listedState(list: SweepList, run: SweepRun, { installedAt }: Schedule): ListState {
-  const checkpoint = run.to ?? run.startedAt;
-  return { from: Math.max(checkpoint - OVERLAP - (list.lag ?? 0), installedAt), triedAt: run.startedAt };
+export function listedState(list: SweepList, { from }: ListState, run: SweepRun, schedule: Schedule): ListState {
+  const { to, proven } = run.reach ?? { to: run.to ?? run.startedAt, proven: false };
+  const checkpoint = Math.max(to - OVERLAP - (list.lag ?? 0), schedule.installedAt);
+  // A clock that is far behind must not make the next sweep list all that again.
+  return { from: proven ? Math.max(from, checkpoint) : checkpoint, proven, triedAt: run.startedAt };
+}
+
+/**
+ * The row with none of its times in the future, and with a sweep asked for; undefined if it needs no change.
+ * @param step by how much the clock was seen to go back, which shows a fast clock whose times have passed since
+ */
+export function correctedRow(row: SweepRow, { installedAt }: Schedule, now: number, step = 0): SweepRow | undefined {
+  const { lists, run, last, crowdedUntil, missingAt } = row.state;
+  const latest = Math.max(run?.startedAt ?? 0, last?.startedAt ?? 0, last?.finishedAt ?? 0, crowdedUntil ?? 0);
+  const unproven = Object.values(lists).some(({ proven }) => !proven);
+  if (latest <= now + CLOCK_TOLERANCE && !(unproven && step > CLOCK_TOLERANCE)) return undefined;
+  const past = (time: number): number => Math.min(time, now);
+  const corrected = Object.entries(lists).map(([name, list]): [string, ListState] => {
+    const rewound = Math.min(list.from, Math.max(installedAt, past(list.from) - REWIND));
+    return [name, { ...list, from: list.proven ? list.from : rewound, triedAt: past(list.triedAt) }];
+  });
+  const state: SweepState = {
+    ...row.state,
+    lists: Object.fromEntries(corrected),
+    run: undefined,
+    last: last && { ...last, startedAt: past(last.startedAt), finishedAt: past(last.finishedAt) },
+    crowdedUntil: crowdedUntil && past(crowdedUntil),
+    missingAt: missingAt && past(missingAt),
+  };
+  return { ...row, state, requested: 1 };
 }

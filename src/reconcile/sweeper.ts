@@ -1,20 +1,24 @@
 import { getLogger } from "@logtape/logtape";
 import { closeCases, raiseCase } from "../cases/cases.js";
-import { ATTEMPTS_BEFORE_CASE, type JobRef, type Lease, settleJobs } from "../outbox/jobs.js";
+import { ATTEMPTS_BEFORE_CASE, type JobRef, type Lease, markJob, settleJobs } from "../outbox/jobs.js";
 import type { Queue, RunOutcome } from "../outbox/worker.js";
 import type { SweepList, SweepPage } from "../providers/abilities.js";
+import type { Source } from "../providers/provider.js";
 import type { Tx } from "../store/tx.js";
 import { comparePage } from "./compare.js";
 import type { Parts } from "./parts.js";
 import { reportReachable, reportUnreachable } from "./reachability.js";
 import {
   beginRun,
+  CLOCK_TOLERANCE,
+  correctedRow,
   type ListState,
   listError,
   listedState,
   lockSweep,
   nextSweepAt,
   overdueWindow,
+  type Reach,
   type Schedule,
   type SweepRow,
   type SweepRun,
@@ -46,6 +50,8 @@ export class Sweeper implements Queue {
     private readonly source: string,
     private readonly lists: readonly SweepList[],
     private readonly schedule: Schedule,
+    private readonly clock: Source["clock"],
+    private readonly onProviderTime: (providerNow: number) => Promise<void>,
   ) {
     this.name = sweepOf(source).queue;
   }
@@ -54,21 +60,55 @@ export class Sweeper implements Queue {
     const { database } = this.parts;
     const step = await database.transact((tx) => this.resumeOrBegin(tx, lease));
     if (!step) return "succeeded";
+    const { position, run } = step;
+    const { to, unconfirmed } = run;
+    const asked = { at: database.host.now(), monotonic: database.host.monotonic() };
+    const window = { from: Math.min(position.from, to ?? asked.at), to, unconfirmed };
     let page: SweepPage;
     try {
-      page = await step.list.page({ from: step.position.from, to: step.run.to }, step.run.cursor);
+      page = await step.list.page(window, run.cursor);
     } catch (thrown) {
       await database.transact((tx) => this.fail(tx, step, this.parts.explain(thrown)));
       return "failed";
     }
-    await database.transact((tx) => this.takePage(tx, step, page));
+    const providerNow = this.clock?.now() ?? null;
+    if (providerNow !== null) await this.onProviderTime(providerNow);
+    const reach = run.cursor === null ? this.reachOf(run, asked) : run.reach;
+    const taken = { ...step, run: { ...run, reach } };
+    await database.transact((tx) => this.takePage(tx, taken, page), { lockWait: "yielding" });
     return "succeeded";
   }
 
+  clockWentBack(step: number): Promise<void> {
+    return this.parts.database.transact((tx) => this.plan(tx, step));
+  }
+
+  /** Has the job run when the next sweep is due: at once, if a stored time shows that the clock was wrong. */
+  async plan(tx: Tx, step = 0): Promise<void> {
+    const stored = await lockSweep(tx, this.source);
+    let row = correctedRow(stored, this.schedule, tx.now, step) ?? stored;
+    // Only the provider can tell whether the clock was fast then, or is slow now.
+    if (this.schedule.installedAt > tx.now + CLOCK_TOLERANCE) row = { ...row, requested: 1 };
+    if (row !== stored) await saveSweep(tx, row);
+    const at = row.requested ? tx.now : nextSweepAt(row.state, this.schedule);
+    markJob(tx, sweepOf(this.source), at);
+  }
+
+  /** A list holds nothing later than the provider's own time when it was asked for, however fast our clock is. */
+  private reachOf({ to }: SweepRun, asked: { at: number; monotonic: number }): Reach {
+    const ours = Math.min(to ?? asked.at, asked.at);
+    const providerNow = this.clock?.now() ?? null;
+    if (providerNow === null) return { to: ours, proven: false };
+    const theirs = Math.floor(providerNow - (this.parts.database.host.monotonic() - asked.monotonic));
+    return { to: Math.min(ours, theirs), proven: true };
+  }
+
   private async resumeOrBegin(tx: Tx, lease: Lease): Promise<Step | null> {
-    let row = await lockSweep(tx, this.source);
+    const stored = await lockSweep(tx, this.source);
+    let row = correctedRow(stored, this.schedule, tx.now) ?? stored;
     if (!row.state.run && (row.requested || tx.now >= nextSweepAt(row.state, this.schedule))) {
-      row = { ...row, state: beginRun(row, this.lists, this.schedule, tx.now), requested: 0, since: null };
+      const state = beginRun(row, this.lists, this.schedule, tx.now, this.clock?.now() ?? null);
+      row = { ...row, state, requested: 0, since: null };
       await saveSweep(tx, row);
     }
     const { run, lists } = row.state;
@@ -79,11 +119,13 @@ export class Sweeper implements Queue {
     return null;
   }
 
-  private async takePage(tx: Tx, { lease, run, list }: Step, page: SweepPage): Promise<void> {
+  private async takePage(tx: Tx, { lease, run, list, position }: Step, page: SweepPage): Promise<void> {
     const row = await lockSweep(tx, this.source);
+    // The run was dropped meanwhile, for its times.
+    if (!row.state.run) return this.advance(tx, lease, row, undefined);
     const times = { installedAt: this.schedule.installedAt, overdue: overdueWindow(row.state, this.schedule, tx.now) };
     const tally = await comparePage(tx, this.parts, this.source, times, page.sightings);
-    if (page.next === null) row.state.lists[list.name] = listedState(list, run, this.schedule);
+    if (page.next === null) row.state.lists[list.name] = listedState(list, position, run, this.schedule);
     await this.advance(tx, lease, row, {
       ...run,
       lists: page.next === null ? run.lists.slice(1) : run.lists,
@@ -102,6 +144,7 @@ export class Sweeper implements Queue {
       return;
     }
     const row = await lockSweep(tx, this.source);
+    if (!row.state.run) return this.advance(tx, lease, row, undefined);
     row.state.lists[list.name] = { ...position, triedAt: run.startedAt, error };
     await this.advance(tx, lease, row, { ...run, lists: run.lists.slice(1), cursor: null });
     await reportUnreachable(tx, this.parts.outbox, this.source, "sweep", error);

@@ -3,14 +3,15 @@ import { recordAction } from "../access/actions.js";
 import { LIBRARY } from "../access/rights.js";
 import { checked, timeSchema } from "../base/input.js";
 import type { Page } from "../base/page.js";
-import { rfc3339 } from "../base/time.js";
-import { markJob } from "../outbox/jobs.js";
+import { DAY, rfc3339 } from "../base/time.js";
 import type { Source } from "../providers/provider.js";
+import { readInstallation } from "../store/installation.js";
 import type { Tx } from "../store/tx.js";
 import { hurryReads, rereadQueue } from "./marks.js";
 import type { Parts } from "./parts.js";
 import { reviewQueueName } from "./reviews.js";
 import {
+  CLOCK_TOLERANCE,
   EARLY_SPAN,
   listError,
   lockSweep,
@@ -42,20 +43,26 @@ export type SweepStatus = z.infer<typeof sweepStatusSchema>;
 
 /** The sweeps of all sources that can list: scheduled, asked for, and watched. */
 export class Sweeps {
-  private readonly names: string[] = [];
+  private readonly sweepers = new Map<string, Sweeper>();
   private readonly hastenedAt = new Map<string, number>();
 
+  /** @param timing its `installedAt` is moved back here, should it turn out to lie in the future */
   constructor(
     private readonly parts: Parts,
     sources: ReadonlyMap<string, Source>,
     private readonly timing: Schedule,
   ) {
-    for (const [name, { lists, read }] of sources) {
+    for (const [name, { lists, read, clock }] of sources) {
       if (!lists || !read) continue;
-      this.names.push(name);
-      parts.outbox.worker.add(new Sweeper(parts, name, lists, timing));
+      const sweeper = new Sweeper(parts, name, lists, timing, clock, (now) => this.checkInstalledAt(now));
+      this.sweepers.set(name, sweeper);
+      parts.outbox.worker.add(sweeper);
     }
-    this.names.sort();
+  }
+
+  /** In the order in which their rows are locked. */
+  private get names(): string[] {
+    return [...this.sweepers.keys()].sort();
   }
 
   /** At start-up, so that a shorter interval takes effect at once. */
@@ -68,7 +75,7 @@ export class Sweeps {
           .values({ source, state: JSON.stringify(first), requested: 0 })
           .onConflict((conflict) => conflict.doNothing())
           .execute();
-        markJob(tx, sweepOf(source), nextSweepAt((await lockSweep(tx, source)).state, this.timing));
+        await this.sweepers.get(source)?.plan(tx);
       }
     });
   }
@@ -79,11 +86,8 @@ export class Sweeps {
     const { database, outbox } = this.parts;
     return database.transact(async (tx) => {
       for (const source of this.names) {
-        const row = await lockSweep(tx, source);
-        const earliest = since ? Math.max(0, Math.min(Date.parse(since), row.since ?? tx.now)) : row.since;
-        await saveSweep(tx, { ...row, requested: 1, since: earliest });
+        await this.request(tx, source, since ? Date.parse(since) : null);
         recordAction(tx, by, "reconcile.start", source);
-        outbox.worker.mark(tx, sweepOf(source));
         await outbox.worker.hurry(tx, reviewQueueName(source));
         await hurryReads(tx, outbox.worker, source);
       }
@@ -94,8 +98,9 @@ export class Sweeps {
   /** Makes sure that a sweep up to now begins soon. It may be called without limit. */
   async hasten(source: string): Promise<void> {
     const { database, outbox } = this.parts;
-    const now = database.host.now();
-    if (!this.names.includes(source) || Math.abs(now - (this.hastenedAt.get(source) ?? 0)) < EARLY_SPAN) return;
+    const now = database.host.monotonic();
+    const hastenedAt = this.hastenedAt.get(source) ?? Number.NEGATIVE_INFINITY;
+    if (!this.sweepers.has(source) || now - hastenedAt < EARLY_SPAN) return;
     this.hastenedAt.set(source, now);
     await database.transact(async (tx) => {
       const row = await lockSweep(tx, source);
@@ -107,6 +112,31 @@ export class Sweeps {
 
   status(): Promise<Page<SweepStatus>> {
     return this.parts.database.read((tx) => this.statusIn(tx));
+  }
+
+  private async request(tx: Tx, source: string, since: number | null): Promise<void> {
+    const row = await lockSweep(tx, source);
+    const earliest = since === null ? row.since : Math.max(0, Math.min(since, row.since ?? tx.now));
+    await saveSweep(tx, { ...row, requested: 1, since: earliest });
+    this.parts.outbox.worker.mark(tx, sweepOf(source));
+  }
+
+  /** A first start under a fast clock would leave the shop's first payments unswept, and take them for history. */
+  private async checkInstalledAt(providerNow: number): Promise<void> {
+    const { timing } = this;
+    if (timing.installedAt <= providerNow + CLOCK_TOLERANCE) return;
+    timing.installedAt = await this.parts.database.transact(async (tx) => {
+      // While the clock is still fast, it tells how long ago that start was. Afterwards nothing does.
+      const installedAt = providerNow - Math.max(0, tx.now - timing.installedAt);
+      for (const source of this.names) await this.request(tx, source, installedAt - DAY);
+      await tx.db
+        .updateTable("tillbook_meta")
+        .set({ value: String(installedAt) })
+        .where("name", "=", "installed_at")
+        .where("value", "=", String(timing.installedAt))
+        .execute();
+      return (await readInstallation(tx))?.installedAt ?? installedAt;
+    });
   }
 
   private async statusIn({ db }: Tx): Promise<Page<SweepStatus>> {

@@ -26,6 +26,7 @@ import { abandonableFrom, doubtAfter } from "./abandoning.js";
 import { ReceiptRules } from "./receipt-rules.js";
 import { stepCommits, type Transact } from "./steps.js";
 import { HeldRefund, jobOf } from "./stored.js";
+import { triesOf } from "./tries.js";
 import { isUnderWay, listRefunds, type RefundQuery, type RefundView, readRefund } from "./view.js";
 
 const ANSWER_WAIT_MS = 10 * SECOND;
@@ -151,32 +152,24 @@ export class RefundDesk {
 
   /** Releases a refund whose outcome stayed unknown, once the provider can no longer make it and has not. */
   async abandon(id: string, by: string = LIBRARY.id): Promise<RefundResult> {
-    const obstacle = (
-      { refund, request }: HeldRefund,
-      now: number,
-    ): Refusal<"refund_conflict"> | "unchanged" | undefined => {
+    const obstacle = ({ refund, request }: HeldRefund): Refusal<"refund_conflict"> | "unchanged" | undefined => {
       if (refund.code === "abandoned") return "unchanged";
       if (refund.status !== "unknown")
         return conflict(`The refund is ${refund.status}. Only an unknown one can be abandoned.`);
       const source = this.sources.get(refund.source);
       if (!source) return conflict(`Source ${refund.source} is not configured, so it cannot be read.`);
-      const lapsesAt = abandonableFrom(source.refunder, request?.last_sent_at ?? now);
+      const now = source.rereads.providerNow();
+      const lapsesAt = abandonableFrom(source.refunder, triesOf(request)?.lastSentAt ?? now);
       return now < lapsesAt ? conflict(`The provider may still make it. Try after ${rfc3339(lapsesAt)}.`) : undefined;
     };
-    const before = await this.act(
-      "abandon",
-      "reconcile",
-      id,
-      by,
-      async (held, _, tx) => obstacle(held, tx.now) ?? "unchanged",
-    );
+    const before = await this.act("abandon", "reconcile", id, by, async (held) => obstacle(held) ?? "unchanged");
     if (!before.ok || before.refund.status !== "unknown") return before;
     const read = await this.sources.get(before.refund.source)?.rereads.readNow(before.refund.paymentId);
     return this.act("abandon", "reconcile", id, by, async (held, _, tx) => {
       const { source, paymentId } = held.refund;
-      const sent = { id, lastSentAt: held.request?.last_sent_at ?? tx.now };
+      const sent = { id, lastSentAt: triesOf(held.request)?.lastSentAt ?? tx.now };
       const unread = doubtAfter(read, sent, await hasUnreadNews(tx, source, paymentId));
-      const stop = obstacle(held, tx.now) ?? unread;
+      const stop = obstacle(held) ?? unread;
       if (!stop) await held.move("canceled", "abandoned");
       return stop ?? "changed";
     });

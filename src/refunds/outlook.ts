@@ -16,6 +16,7 @@ import { abandonableFrom } from "./abandoning.js";
 import { type NewRefund, newRefundSchema, type RefundSource } from "./desk.js";
 import { ReceiptRules } from "./receipt-rules.js";
 import { type ReturnableItem, returnableItems } from "./returned-items.js";
+import { TRY_COLUMNS, triesOf } from "./tries.js";
 import { listRefunds, type RefundView, readRefund } from "./view.js";
 
 /** A payment that has brought money in, and what can still go back of it. */
@@ -138,13 +139,10 @@ export class RefundOutlook {
     const refunder = this.sources.get(source)?.refunder;
     if (status !== "unknown" || !refunder) return null;
     const request = await this.database.read((tx) =>
-      tx.db
-        .selectFrom("tillbook_refund_requests")
-        .select("last_sent_at")
-        .where("refund_id", "=", id)
-        .executeTakeFirst(),
+      tx.db.selectFrom("tillbook_refund_requests").select(TRY_COLUMNS).where("refund_id", "=", id).executeTakeFirst(),
     );
-    return request?.last_sent_at ? rfc3339(abandonableFrom(refunder, request.last_sent_at)) : null;
+    const tries = triesOf(request);
+    return tries ? rfc3339(abandonableFrom(refunder, tries.lastSentAt)) : null;
   }
 
   /** The refunds that wait for a second person, newest first. */

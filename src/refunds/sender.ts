@@ -2,6 +2,7 @@ import { getLogger } from "@logtape/logtape";
 import { holdPrincipal } from "../access/principals.js";
 import { may, refundLimitIn } from "../access/rights.js";
 import { invariant } from "../base/errors.js";
+import { MINUTE } from "../base/time.js";
 import { exposureOf, isUnsent, obstacleTo } from "../books/refund-facts.js";
 import { closeCases, raiseCase } from "../cases/cases.js";
 import { failureOf } from "../cases/trouble.js";
@@ -24,12 +25,16 @@ import type { Rereads } from "../reconcile/rereads.js";
 import type { Tx } from "../store/tx.js";
 import { stepCommits, type Transact } from "./steps.js";
 import { HeldRefund, orderOfRefund, type Request, refundQueue } from "./stored.js";
+import { triesOf } from "./tries.js";
 import { isUnderWay, readRefund } from "./view.js";
 
 const log = getLogger(["tillbook", "refunds"]);
 
 /** A worker that has stalled this long since its last check may have lost its lease, and must not send. */
 const CLEARANCE_LASTS = LEASE_MS / 2;
+
+/** Between two nodes' readings of the provider's clock. */
+const CLOCKS_MAY_DIFFER = 2 * MINUTE;
 
 const MAX_READS_IN_A_RUN = 5;
 
@@ -41,6 +46,7 @@ const faultSubject = ({ key }: Lease): string => `sending of ${key}`;
 interface Clearance {
   call: RefundRequest;
   at: number;
+  monotonicAt: number;
 }
 
 /**
@@ -94,6 +100,7 @@ export class RefundSender implements Queue {
     read: ReadOutcome | undefined,
     mayReadAgain: boolean,
   ): Promise<Clearance | RunOutcome | "stale"> {
+    const monotonicAt = this.parts.database.host.monotonic();
     const held = await HeldRefund.hold(tx, this.parts.books, lease.key);
     invariant(held?.request, "a refund's job has its request");
     const { refund, request, orderId } = held;
@@ -115,7 +122,7 @@ export class RefundSender implements Queue {
     const objection = await this.objectionTo(tx, held, request);
     if (refund.status === "unknown") {
       // Something has been sent, so no failed check proves anything: it only stops a second try.
-      const keyIsFresh = this.mayResendAfter(tx.now - (request.first_sent_at ?? 0));
+      const keyIsFresh = this.mayResendAfter(this.ageOf(request));
       if (unread || objection || !keyIsFresh)
         return this.doubt(tx, lease, held, unread ?? "the provider does not show it");
     } else if (objection && objection !== "needs_approval") {
@@ -133,12 +140,19 @@ export class RefundSender implements Queue {
       return this.end(tx, lease, { kind: "retry", error: unread, at });
     }
 
-    await held.noteSend();
+    await held.noteSend(this.rereads.providerNow());
     await held.move("unknown");
     await fence(tx, [lease]);
     const { id, paymentId, amount, currency } = refund;
     const receipt = request.receipt === null ? undefined : (JSON.parse(request.receipt) as RefundRequest["receipt"]);
-    return { call: { id, orderId, paymentId, amount, currency, receipt }, at: tx.now };
+    return { call: { id, orderId, paymentId, amount, currency, receipt }, at: tx.now, monotonicAt };
+  }
+
+  /** The time since the first try. One that is dated in the future may be of any age. */
+  private ageOf(request: Request | undefined): number {
+    const now = this.rereads.providerNow();
+    const age = now - (triesOf(request)?.firstSentAt ?? now);
+    return age < -CLOCKS_MAY_DIFFER ? this.refunder.keyLifetime : age;
   }
 
   /** Only in the first half of the key's life, so that no slow resend can arrive after it has lapsed. */
@@ -157,8 +171,11 @@ export class RefundSender implements Queue {
     return obstacleTo(book, refund) ?? (overLimit ? "needs_approval" : undefined);
   }
 
-  private async send({ call, at }: Clearance): Promise<Answer> {
-    if (this.parts.database.host.now() - at > CLEARANCE_LASTS) return { kind: "unknown", error: "the worker stalled" };
+  private async send({ call, at, monotonicAt }: Clearance): Promise<Answer> {
+    const { host } = this.parts.database;
+    // The wall clock may have stepped back, and the monotonic one stands still while a machine is suspended.
+    const waited = Math.max(host.now() - at, host.monotonic() - monotonicAt);
+    if (waited > CLEARANCE_LASTS) return { kind: "unknown", error: "the worker stalled" };
     return this.refunder.send(call).catch((error: unknown) => ({ kind: "unknown", error: this.parts.explain(error) }));
   }
 
@@ -196,7 +213,7 @@ export class RefundSender implements Queue {
   ): Promise<RunOutcome> {
     const { id: refundId, source, amount, currency } = refund;
     log.warn("The outcome of refund {refundId} is unknown: {error}", { refundId, error });
-    const age = tx.now - (request?.first_sent_at ?? tx.now);
+    const age = this.ageOf(request);
     const resendsAreOver = !this.mayResendAfter(age);
     if ((resendsAreOver || lease.attempts >= ATTEMPTS_BEFORE_CASE) && refund.status === "unknown") {
       open.raise(

@@ -11,6 +11,8 @@ const GATHER_MS = 250;
 /** Messages that may go at once after a quiet time. One more is earned in each interval. */
 const BURST = 10;
 const INTERVAL = 10 * SECOND;
+/** Messages of the burst that notices which yield cannot use, so that any other goes at once. */
+const KEPT_FROM_FLOODS = 2;
 
 export type StaffOptions = EmailOptions & TelegramOptions;
 
@@ -29,10 +31,11 @@ export class StaffChannel implements Channel {
   readonly secrets: readonly string[];
   readonly concurrency = 500;
   readonly batch = 50;
+  readonly skipsClosedCases = true;
   private gathering: { notices: [Notice, ...Notice[]]; sent: Promise<void> } | undefined;
   /** When the whole burst will have been earned back. */
-  private restedAt = 0;
-  private refusedUntil = 0;
+  private restedAt = Number.NEGATIVE_INFINITY;
+  private refusedUntil = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly carrier: Carrier,
@@ -43,8 +46,9 @@ export class StaffChannel implements Channel {
     this.secrets = carrier.secrets;
   }
 
-  get pausedUntil(): number {
-    return Math.max(this.restedAt - (BURST - 1) * INTERVAL, this.refusedUntil);
+  pausedFor(yields: boolean): number {
+    const burst = yields ? BURST - KEPT_FROM_FLOODS : BURST;
+    return Math.max(this.restedAt - (burst - 1) * INTERVAL, this.refusedUntil) - this.host.monotonic();
   }
 
   attempt(notices: readonly [Notice, ...Notice[]]): Attempt {
@@ -65,12 +69,12 @@ export class StaffChannel implements Channel {
     await sleep(this.host, GATHER_MS);
     this.gathering = undefined;
     // A failure counts too: it may have reached some of the recipients.
-    this.restedAt = Math.max(this.restedAt, this.host.now()) + INTERVAL;
+    this.restedAt = Math.max(this.restedAt, this.host.monotonic()) + INTERVAL;
     notices.sort((one, other) => Date.parse(one.at) - Date.parse(other.at));
     try {
       await this.carrier.deliver(compose(notices, this.audience));
     } catch (error) {
-      if (error instanceof SlowDown) this.refusedUntil = this.host.now() + error.ms;
+      if (error instanceof SlowDown) this.refusedUntil = this.host.monotonic() + error.ms;
       throw error;
     }
   }

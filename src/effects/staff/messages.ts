@@ -31,7 +31,7 @@ export function asOneText({ subject, text }: Message): string {
   return `${subject}\n\n${text}`;
 }
 
-/** A few notices are told in full; more become counts by kind and a line for each of the first. */
+/** A few notices are told in full; more become counts by kind and some lines, in which no flood hides a rarer kind. */
 export function compose(notices: readonly [Notice, ...Notice[]], audience: Audience): Message {
   const { lang } = audience;
   const phrases = PHRASES[lang];
@@ -44,8 +44,10 @@ export function compose(notices: readonly [Notice, ...Notice[]], audience: Audie
     const text = notices.map((notice) => `${headline(notice, lang)}\n${details(notice, audience)}`).join("\n\n");
     if (asOneText({ subject, text }).length <= MAX_LENGTH) return { subject, text };
   }
-  const counts = [...groupBy(notices, topicOf)].map(([topic, { length }]) => `${phrases.titles[topic]}: ${length}`);
-  const lines = notices.slice(0, DIGEST_LINES).map((notice) => {
+  const topics = groupBy(notices, topicOf);
+  const counts = [...topics].map(([topic, { length }]) => `${phrases.titles[topic]}: ${length}`);
+  const rarestFirst = [...topics.values()].sort((one, other) => one.length - other.length).flat();
+  const lines = rarestFirst.slice(0, DIGEST_LINES).map((notice) => {
     const about = notice.orderId === null ? notice.data.caseId : `${phrases.labels.order} ${notice.orderId}`;
     return oneLine(`- ${headline(notice, lang)} · ${about}`, DIGEST_LINE_LENGTH);
   });

@@ -3,6 +3,7 @@ import { messageOf } from "../../base/errors.js";
 import type { Host } from "../../base/host.js";
 import type { Mutex } from "../../base/mutex.js";
 import { MINUTE } from "../../base/time.js";
+import { LEAST_STEP } from "../../outbox/clock-steps.js";
 import { backoff } from "../../outbox/jobs.js";
 import type { Allowance } from "./allowance.js";
 import type { AlarmStorage } from "./platform.js";
@@ -23,6 +24,7 @@ export class Alarm {
   private ringing = false;
   private marked = false;
   private failures = 0;
+  private armedAt = 0;
 
   /**
    * @param exclusive keeps a task out of open transactions, whose rollback would take the alarm with it
@@ -43,9 +45,9 @@ export class Alarm {
     else void this.arm(at);
   }
 
-  /** Sets the alarm if it has been lost. */
+  /** Sets the alarm if it has been lost, or if the clock that it was set by has gone back since. */
   async check(): Promise<void> {
-    if (!this.ringing) await this.arm(Date.now(), true);
+    if (!this.ringing) await this.arm(Date.now(), Date.now() > this.armedAt - LEAST_STEP);
   }
 
   async ring(): Promise<void> {
@@ -86,7 +88,10 @@ export class Alarm {
       const set = await this.storage.getAlarm();
       const now = Date.now();
       const due = Math.max(at, now);
-      if (set === null || set < now - LOST_AFTER_MS || (!onlyIfLost && set > due)) await this.storage.setAlarm(due);
+      if (set === null || set < now - LOST_AFTER_MS || (!onlyIfLost && set > due)) {
+        await this.storage.setAlarm(due);
+        this.armedAt = now;
+      }
     }).catch((error: unknown) => log.error("Cannot set the alarm: {error}", { error: messageOf(error) }));
   }
 }

@@ -2,7 +2,7 @@ import { getLogger } from "@logtape/logtape";
 import { messageOf, SettingsError } from "../../base/errors.js";
 import { completeHost, systemHost } from "../../base/host.js";
 import { CallLimit } from "../../http/call-limit.js";
-import { createTillbook, type Tillbook } from "../../index.js";
+import type { Tillbook } from "../../index.js";
 import type { TillbookOptions } from "../../options.js";
 import { durable } from "../../store/durable.js";
 import type { Store } from "../../store/store.js";
@@ -13,6 +13,7 @@ import { misconfigured, unavailable } from "./answers.js";
 import { readBindings, variablesOf } from "./bindings.js";
 import { logToConsole } from "./logging.js";
 import type { ObjectState } from "./platform.js";
+import { Starter } from "./starter.js";
 import { Timers } from "./timers.js";
 
 const log = getLogger(["tillbook", "workers"]);
@@ -25,6 +26,7 @@ export class TillbookObject<Bindings extends object = object> {
   readonly #store: Store;
   readonly #allowance = new Allowance();
   readonly #timers = new Timers();
+  readonly #starter = new Starter();
   readonly #alarm: Alarm;
   #opening: Promise<Tillbook> | undefined;
   /** False when a subclass has chosen another way to start jobs. */
@@ -66,7 +68,9 @@ export class TillbookObject<Bindings extends object = object> {
       till = await this.till();
     } catch (error) {
       log.error("Cannot start: {error}", { error: messageOf(error) });
-      return error instanceof SettingsError ? misconfigured(error) : unavailable(request);
+      if (!(error instanceof SettingsError)) return unavailable(request);
+      const repair = await this.#starter.answerRefused(request, request.headers.get("cf-connecting-ip"));
+      return repair ?? misconfigured(error);
     }
     // Any request mends a lost alarm, so the watchdog needs no private route.
     if (this.#driven) void this.#alarm.check();
@@ -86,7 +90,7 @@ export class TillbookObject<Bindings extends object = object> {
     const host = completeHost({ after, soon, callLimit, ...(options.host?.now ? {} : { monotonic }), ...options.host });
     this.#driven = options.background === background;
     this.#now = host.now;
-    const till = await createTillbook({ ...options, ...rationed(this.#allowance, host, options) });
+    const till = await this.#starter.start({ ...options, ...rationed(this.#allowance, host, options) });
     // New code or settings may bring work that the stored alarm knows nothing of.
     if (this.#driven) this.#alarm.expect(Date.now());
     return till;
