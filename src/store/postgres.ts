@@ -39,9 +39,8 @@ export function postgres(target: string | PostgresPool, options: PostgresOptions
     throw new SettingsError("store", "needs a schema name of lower-case letters, digits and _");
   const own = typeof target === "object" && typeof target?.connect === "function" ? undefined : openPool(target);
   const pool = own?.pool ?? (target as pg.Pool);
-  // An idle connection that breaks is dropped by the pool. Unheard, its error would end the process.
-  const ignore = (): void => {};
-  pool.on?.("error", ignore);
+  // Once, however many stores share the pool.
+  if (pool.listeners?.("error").includes(ignoreIdleError) === false) pool.on("error", ignoreIdleError);
   const connections = pool.options?.max ?? POOL_SIZE;
   const sessions = new Sessions(pool, schema, own ? withCure : messageOf);
   const lockWaits = new LockWaits(connections);
@@ -64,13 +63,12 @@ export function postgres(target: string | PostgresPool, options: PostgresOptions
     },
     read,
     settledNotices: settledSeq(`"${schema}".tillbook_notices`, read),
-    async close() {
-      if (own) closed ??= pool.end();
-      else pool.off?.("error", ignore);
-      await closed;
-    },
+    close: () => (closed ??= own?.pool.end() ?? Promise.resolve()),
   };
 }
+
+/** An idle connection that breaks is dropped by the pool. Unheard, its error would end the process. */
+function ignoreIdleError(): void {}
 
 function openPool(target: unknown): { pool: pg.Pool; secrets: string[] } {
   const { config, secrets } = connectionSettings(target);

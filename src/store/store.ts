@@ -54,8 +54,8 @@ export interface Connection {
 
 /**
  * How long to wait for a row that another transaction has locked, before failing with `RowLocked`: not at all, about as
- * long as a commit takes, or as long as a caller can be kept waiting. `yielding` is as long as `full`, but lets go of its other
- * rows meanwhile, for work on many orders. A store with one writer has no such locks.
+ * long as a commit takes, or as long as a caller can be kept waiting. `yielding` is as long as `full`, but
+ * lets go of its other rows meanwhile, for work on many orders. A store with one writer has no such locks.
  */
 export type LockWait = "none" | "brief" | "full" | "yielding";
 

@@ -211,7 +211,6 @@ describe.skipIf(!CAN_START_POSTGRES)("one stuck transaction on PostgreSQL", () =
     await expect.poll(() => pool.totalCount, PATIENCE).toBe(0);
     expect(await till.orders.create(ORDER)).toMatchObject({ ok: true });
     await till.close();
-    expect(pool.listenerCount("error")).toBe(0);
     await pool.end();
   });
 });
