@@ -1,7 +1,10 @@
+import type { IdentityResult } from "../../src/identity/desk.js";
+import type { Till } from "../../src/till.js";
 import { startSweep } from "../actors/staff.js";
 import type { Stage } from "../actors/stage.js";
 import { stripeOf } from "../providers/stripe/account.js";
 import { SECOND } from "./clock.js";
+import type { Happening } from "./happenings.js";
 import type { Machine, NodeSettings } from "./machine.js";
 import type { Random } from "./random.js";
 import { PROVIDER_ORIGIN, type World } from "./world.js";
@@ -29,7 +32,10 @@ const renameSource: Operator = async (stage, machine, random) => {
   const to = `${world.source}_eu`;
   world.history.tell(machine.name, "restart with a renamed source", to);
   const options = random.chance(0.5) ? withNewKey(world) : world.account.options(PROVIDER_ORIGIN);
-  if (await tryOut(stage, machine, { sources: { [to]: options } })) world.source = to;
+  const rename = () =>
+    runCommand(stage, "source renamed on purpose", (identity) => identity.renameSource({ from: world.source, to }));
+  if (await tryOut(stage, machine, { sources: { [to]: options } }, random.chance(0.7) ? rename : undefined))
+    world.source = to;
 };
 
 const addSecondKey: Operator = async (stage, machine) => {
@@ -54,21 +60,46 @@ function withNewKey(world: World): object {
   return world.profile.subject.name === "stripe" ? { ...options, secretKey: stripeOf(world).addKey() } : options;
 }
 
-/** A change that is refused is taken back. One that starts is followed by a sweep, and goes to every node in turn. */
-async function tryOut(stage: Stage, machine: Machine, change: Partial<NodeSettings>): Promise<boolean> {
+/**
+ * A change that is refused is taken back, or made on purpose. One that starts is followed by a sweep, and goes to every
+ * node in turn. Says whether it has.
+ */
+async function tryOut(
+  stage: Stage,
+  machine: Machine,
+  change: Partial<NodeSettings>,
+  onPurpose?: () => Promise<void>,
+): Promise<boolean> {
   const { cluster } = stage;
   const before = machine.settings;
   const settings = { ...before, ...change };
   if (await cluster.restart(machine, settings)) {
-    await mustStart(stage, machine, before);
-    return false;
+    await onPurpose?.();
+    await mustStart(stage, machine, onPurpose ? settings : before);
+    if (!onPurpose) return false;
   }
   await startSweep(stage);
   for (const other of cluster.machines) if (other !== machine) await mustStart(stage, other, settings);
   return true;
 }
 
+/** Runs the command that a refusal names, again and again until a node answers. */
+async function runCommand(
+  { world, cluster }: Stage,
+  happening: Happening,
+  command: (identity: Till["identity"]) => Promise<IdentityResult>,
+): Promise<void> {
+  const { clock, history } = world;
+  for (;;) {
+    const result = await cluster.ask((till) => command(till.identity));
+    if (result?.ok) return history.tell("operator", happening);
+    if (result) return history.fail("progress", `the command that a refused start names is refused: ${result.code}`);
+    await clock.sleep(Math.max(0, cluster.darkUntil - clock.now) + 5 * SECOND);
+  }
+}
+
 async function mustStart({ world, cluster }: Stage, machine: Machine, settings: NodeSettings): Promise<void> {
   const refusal = await cluster.restart(machine, settings);
-  if (refusal) world.history.fail("progress", `${machine.name} is refused settings that have run: ${refusal.message}`);
+  if (refusal)
+    world.history.fail("progress", `${machine.name} is refused settings that should start: ${refusal.message}`);
 }
