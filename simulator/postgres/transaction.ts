@@ -7,8 +7,8 @@ import type { Lockstep, Party } from "./lockstep.js";
 
 /** After this long the server ends a transaction whose node has stalled or died, as the store asks it to. */
 const IDLE_LIMIT = 15 * SECOND;
-/** The server counts these in real time. Once they have passed on the clock, it stands still until the server agrees. */
-const LOCK_WAITS = { none: 10, brief: 200 };
+/** The server counts the short waits in real time. Once one is over on the clock, that waits for the server too. */
+const LOCK_WAITS: Partial<Record<LockWait, number>> = { none: 10, brief: 200 };
 /** The longest round trip of a transaction in a storm, in milliseconds. The slow ones are met by others. */
 const ROUND_TRIPS = [1, 10, 100, 400] as const;
 
@@ -71,8 +71,9 @@ export class Transaction implements Party {
     if (blocked && !this.blocked) history.tell(this.process.name, "lock waited for");
     this.blocked = blocked;
     if (blocked) {
-      if (this.lockWait === "full") return;
-      this.callOffLimit ??= clock.after(LOCK_WAITS[this.lockWait], () => {
+      const limit = LOCK_WAITS[this.lockWait];
+      if (limit === undefined) return;
+      this.callOffLimit ??= clock.after(limit, () => {
         this.mayBlock = false;
       });
       return;
