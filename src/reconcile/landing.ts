@@ -217,6 +217,7 @@ class Landing {
       stored: owner.orderId,
       seen: null,
     });
+    planReview(tx, worker, source, lease.key, this.open.find(owner.orderId)?.book, this.reader.pollAfter);
     return { outcome: { kind: "mismatch", orderSeq: owner.orderSeq, eventful: false }, next };
   }
 

@@ -63,10 +63,7 @@ test("a chargeback that is lost when first seen is a case", async () => {
 
 test("an order created after its payment asks for its checkout's total itself", async () => {
   const { shop, fake, deliver, settle } = await openStripeShop();
-  fake.checkout.pay(
-    { amount: 4900, metadata: stripeMarkers(), intent: { metadata: stripeMarkers() } },
-    { discount: 900 },
-  );
+  fake.checkout.pay({ amount: 4900, discount: 900, metadata: stripeMarkers(), intent: { metadata: stripeMarkers() } });
   await deliver("payment_intent.succeeded");
 
   await shop.createOrder({ amountFrom: "checkout" });

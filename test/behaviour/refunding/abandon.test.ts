@@ -24,6 +24,7 @@ it("releases the money and closes the case once the key has lapsed and a read la
   expect(await totals()).toMatchObject({ refundPending: 0, refundable: 4900 });
   expect(await shop.openCases()).toEqual([]);
   expect(fake.refunds.of(payment)).toEqual([]);
+  expect((await shop.notices()).at(-1)).toMatchObject({ type: "refund.canceled", data: { code: "abandoned" } });
 });
 
 it("is refused while the provider's key still lives", async () => {
