@@ -51,9 +51,11 @@ describe("an order that takes its amount from the checkout", () => {
       const { shop, fake, page, reprice, deliver } = await shopWithOrder(ADJUSTABLE);
       const own = () => fake.checkout.create({ amount: 6000, metadata, intent: { metadata } });
       const session = maker === "tillbook" ? await page() : own();
+      // The buyer pays while the page cannot be withdrawn.
+      fake.faults.fail({ ...EXPIRE, status: 500, times: Infinity });
       await reprice(amount);
-      // The buyer is quicker than the job that withdraws the page.
       fake.checkout.complete(session, completion);
+      fake.faults.clear();
       await deliver();
       return shop;
     }
@@ -88,6 +90,62 @@ describe("an order that takes its amount from the checkout", () => {
       expect(await shop.order()).toMatchObject(expected);
     },
   );
+
+  test("that an old Session left short gets a page for the rest, which does not set its amount", async () => {
+    const { shop, fake, page, reprice, deliver } = await shopWithOrder(ADJUSTABLE);
+    const old = fake.checkout.create({ amount: 6000, metadata });
+    await reprice(15000);
+    fake.checkout.complete(old);
+    await deliver();
+    const rest = await page();
+    expect(rest.amount_total).toBe(9000);
+    fake.checkout.complete(rest);
+    await deliver();
+    expect(await shop.order()).toMatchObject({ status: "paid", amount: 15000, totals: { paid: 15000 } });
+    expect(await shop.openCases()).toEqual([]);
+  });
+
+  test("gives no page for the discount while a discounted bank debit is on its way", async () => {
+    const { shop, fake, ask, page, deliver } = await shopWithOrder(ADJUSTABLE);
+    const session = fake.checkout.complete(await page(), { discount: 1500, method: "delayed" });
+    await deliver();
+    expect((await ask()).body.code).toBe("payment_in_progress");
+    fake.payments.succeed(session);
+    await deliver();
+    expect(await shop.order()).toMatchObject({ status: "paid", amount: 4500 });
+  });
+
+  test("gives no page for the discount before the paid Session has been read", async () => {
+    const { fake, ask, page, deliver, payable } = await shopWithOrder(ADJUSTABLE);
+    fake.checkout.complete(await page(), { discount: 1500 });
+    fake.faults.fail({ method: "GET", times: Infinity });
+    await deliver("payment_intent.succeeded");
+    fake.faults.clear();
+    expect((await ask()).status).toBe(409);
+    expect(payable()).toEqual([]);
+  });
+
+  test.each(["delayed", "voucher"] as const)("keeps no discount of a %s payment that failed", async (method) => {
+    const { shop, fake, page, deliver } = await shopWithOrder(ADJUSTABLE);
+    const session = fake.checkout.complete(await page(), { discount: 1500, method });
+    await deliver();
+    fake.payments.fail(session);
+    await deliver();
+    fake.checkout.complete(await page());
+    await deliver();
+    expect(await shop.order()).toMatchObject({ status: "paid", amount: 6000, totals: { paid: 6000 } });
+    expect(await shop.openCases()).toEqual([]);
+  });
+
+  test("is underpaid by a discounted bank debit that ends after a reprice", async () => {
+    const { shop, fake, page, reprice, deliver } = await shopWithOrder(ADJUSTABLE);
+    const session = fake.checkout.complete(await page(), { discount: 1500, method: "delayed" });
+    await deliver();
+    await reprice(15000);
+    fake.payments.succeed(session);
+    await deliver();
+    expect(await shop.order()).toMatchObject({ status: "underpaid", amount: 15000 });
+  });
 
   test("takes the discount of a page that was made straight after the reprice", async () => {
     const { shop, fake, page, reprice, deliver } = await shopWithOrder(ADJUSTABLE);

@@ -89,6 +89,20 @@ describe("a review", () => {
     expect((await shop.order()).status).toBe("in_review");
   });
 
+  test("that is announced and not yet read holds an order that is created meanwhile", async () => {
+    const { shop, fake, pay, deliver, settle, shipments } = await shopWithOrder();
+    const intent = pay({ orderId: "A-1002" });
+    await deliver("payment_intent.succeeded");
+    fake.radar.openReview(intent);
+    fake.faults.fail({ times: Infinity });
+    await deliver("review.opened");
+    await shop.createOrder({ id: "A-1002" });
+    fake.faults.clear();
+    await settle(MINUTE);
+    expect((await shop.order("A-1002")).status).toBe("in_review");
+    expect(await shipments()).toBe(0);
+  });
+
   test("whose closing by a refund is heard first does not ship", async () => {
     const { shop, fake, pay, deliver, shipments } = await shopWithOrder({ keyReadsRadar: false });
     const intent = pay({ review: true });
