@@ -144,6 +144,8 @@ function sightCharge(item: unknown, markers: Markers): Sighting[] {
   const charge = takenChargeSchema.safeParse(item).data?.source;
   const hint = charge && hintFrom("charge", charge, markers);
   if (!charge || hint?.kind !== "hint") return [];
+  // A hold that is captured in several parts has not succeeded yet, which only its PaymentIntent shows.
+  if (charge.payment_intent && charge.amount_captured !== charge.amount) return [];
   const { reference } = hint;
   // A charge's metadata is a copy that later corrections do not reach, so it cannot say which order is meant now.
   const orderId = hint.orderId === null ? null : undefined;
