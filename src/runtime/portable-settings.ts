@@ -72,6 +72,7 @@ export const SOURCES = {
     webhookId: "PAYPAL_WEBHOOK_ID",
     apiUrl: "PAYPAL_API_URL",
     orderKey: "PAYPAL_ORDER_KEY",
+    capture: "PAYPAL_CAPTURE",
     readsPerSecond: "PAYPAL_READS_PER_SECOND",
   }),
 };

@@ -9,7 +9,7 @@ import { basicAuthorization, ErrorAnswer, ErrorStatus, jsonIn, RestClient } from
 import { Seats } from "./seats.js";
 
 export const PAGE_SIZE = 100;
-const MAX_PAGES_OF_ONE_SEARCH = 200;
+export const MAX_PAGES_OF_ONE_SEARCH = 200;
 
 /**
  * CloudPayments takes 30 calls at once, and 5 in test mode. Reads leave room for writes, which never wait: a refund
@@ -83,6 +83,11 @@ export class CloudPaymentsApi {
   async page(path: string, { from, to }: Period, number: number): Promise<Row[]> {
     const params = { CreatedDateGte: rfc3339(from), CreatedDateLte: rfc3339(to), PageNumber: number };
     return understood(rowsSchema, (await this.find(path, params)) ?? []);
+  }
+
+  /** Whether so many pages hold all of the period. It takes one call. */
+  async fitsIn(pages: number, path: string, period: Period): Promise<boolean> {
+    return (await this.page(path, period, pages)).length < PAGE_SIZE;
   }
 
   /** The wanted rows of every page. */

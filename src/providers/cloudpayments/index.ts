@@ -10,6 +10,7 @@ import { CloudPaymentsApi } from "./api.js";
 import { checkup } from "./checkup.js";
 import { sweepLists } from "./lists.js";
 import { ACKNOWLEDGEMENT, answerCheck, KINDS, parseNotification } from "./notifications.js";
+import { invoicePages } from "./pages.js";
 import { readPayment } from "./read.js";
 import { receipts } from "./receipts.js";
 import { RefundSearch } from "./refund-search.js";
@@ -57,6 +58,7 @@ export function cloudpayments(options: CloudPaymentsOptions): Provider {
       pollAfter: 5 * MINUTE,
       lists: sweepLists(api, markers),
       checkout: (request) => createCheckout(api, shop, request),
+      pages: invoicePages(api),
       refunds: refunder(api, search, shop),
       receipts,
       checkup: (webhookPath) => checkup(api, mode, webhookPath),

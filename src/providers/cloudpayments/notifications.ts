@@ -4,7 +4,7 @@ import { describeIssues } from "../../base/input.js";
 import { decodeText, parseJson } from "../../http/body.js";
 import { unlessUnreadable } from "../abilities.js";
 import { keepingNumbers, moneyFrom } from "../decimals.js";
-import type { Markers } from "../markers.js";
+import { type Markers, pageIdIn } from "../markers.js";
 import type { Meaning, ParsedEvent, Payability, ProviderAnswer } from "../provider.js";
 import { receiptLead, refundLead } from "./leads.js";
 import { claimOfData, dataSchema, transactionIdSchema } from "./transactions.js";
@@ -68,14 +68,19 @@ function meaningOf(notification: Notification, kind: string, markers: Markers): 
   if (kind === "check") return claim.kind === "ours" ? questionOf(notification, claim.orderId) : { kind: "foreign" };
   // Receipts and refunds need not carry their payment's markers.
   if (notification.FiscalSign) return { kind: "hint", reference: id, lead: receiptLead(id) };
-  if (paymentId) return { kind: "hint", reference: paymentId, lead: refundLead(id) };
-  if (operation === "Refund") return { kind: "hint", reference: id };
+  if (paymentId) return { kind: "hint", reference: paymentId, lead: refundLead(id), adverse: true };
+  if (operation === "Refund") return { kind: "hint", reference: id, adverse: true };
   return { kind: "hint", reference: id, orderId: claim.kind === "ours" ? claim.orderId : null };
 }
 
-function questionOf({ Amount, Currency }: Notification, orderId: string): Meaning {
+function questionOf({ Amount, Currency, Data }: Notification, orderId: string): Meaning {
   return unlessUnreadable<Meaning>(
-    () => ({ kind: "question", orderId, money: moneyFrom(Amount ?? "", Currency ?? "", "Amount") }),
+    () => ({
+      kind: "question",
+      orderId,
+      money: moneyFrom(Amount ?? "", Currency ?? "", "Amount"),
+      pageId: pageIdIn(Data),
+    }),
     ({ message }) => ({ kind: "unreadable", problem: message }),
   );
 }

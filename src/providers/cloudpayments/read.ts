@@ -28,7 +28,7 @@ export async function readPayment(
   const payment = paymentOf(transaction);
   const taken = payment.state.status === "succeeded";
   const late = api.theirTime() - payment.state.at > FRESH_FOR;
-  const refunds = taken ? await search.all(payment, known, late) : [];
+  const { refunds, partial } = taken ? await search.all(payment, known, late) : { refunds: [], partial: false };
   // Nothing announces a chargeback, and it must stop a refund.
   const { refunding, disputeIds = [], leads } = known;
   const disputed = disputeIds.length > 0 || leads.includes(CHARGEBACK_LEAD);
@@ -46,6 +46,6 @@ export async function readPayment(
     payment: withReceipt(payment.state),
     refunds: refunds.map(withReceipt),
     disputes: mayBeDisputed ? await readChargebacks(api, payment, disputed) : [],
-    completeness: payment.flaggedRefunded && refunds.length === 0 ? { kind: "partial" } : listed,
+    completeness: partial ? { kind: "partial" } : listed,
   };
 }

@@ -3,9 +3,17 @@ import { Unreachable } from "../../http/outbound.js";
 import { sumOf } from "../../money/money.js";
 import type { ReadContext, RefundRequest } from "../abilities.js";
 import type { RefundState } from "../facts.js";
-import type { CloudPaymentsApi, Period } from "./api.js";
+import { type CloudPaymentsApi, MAX_PAGES_OF_ONE_SEARCH, type Period } from "./api.js";
 import { refundsIn } from "./leads.js";
-import { getTransaction, type Payment, refundedBy, refundOf, TRANSACTIONS, transactionOf } from "./transactions.js";
+import {
+  getTransaction,
+  latestTransaction,
+  type Payment,
+  refundedBy,
+  refundOf,
+  TRANSACTIONS,
+  transactionOf,
+} from "./transactions.js";
 
 // The API cannot list a payment's refunds, so they are gathered from what is known and from the account's list.
 
@@ -17,8 +25,10 @@ const MARGIN = 10 * MINUTE;
 const LONGEST_CALL = 10 * MINUTE;
 /** Older refunds are left to the sweep. */
 const RECENT = HOUR;
-/** Until this age a payment's whole life is searched. That lists the whole account, so it cannot be long. */
+/** Until this age a payment's whole life is always searched. That lists the whole account, so later it may not be. */
 const YOUNG = DAY;
+/** How much of the account's list a refund waits for, when nothing suggests that another one was missed. */
+const PAGES_BEFORE_REFUND = 20;
 
 type Unanswered = ReadContext["unanswered"][number];
 
@@ -39,8 +49,12 @@ export class RefundSearch {
     return transaction && refundedBy(transaction) === paymentId ? this.noted(refundOf(transaction, paymentId)) : null;
   }
 
-  /** Oldest first. A `late` read looks as hard as one before a refund. */
-  async all(payment: Payment, known: ReadContext, late: boolean): Promise<RefundState[]> {
+  /** Oldest first. A `late` read looks as hard as one before a refund. With `partial`, there may be more. */
+  async all(
+    payment: Payment,
+    known: ReadContext,
+    late: boolean,
+  ): Promise<{ refunds: RefundState[]; partial: boolean }> {
     const { api } = this;
     const paymentId = payment.state.id;
     const found = new Map<string, RefundState>();
@@ -58,22 +72,30 @@ export class RefundSearch {
       if (![...found.values()].some(({ requestId }) => requestId === send.id))
         await search(this.periodOf(send, MARGIN));
     }
-    if (refunded() < payment.state.captured && (known.refunding || late || payment.flaggedRefunded)) {
+    const { flaggedRefunded, createdAt, state } = payment;
+    let searchedEnough = true;
+    if (refunded() < state.captured && (known.refunding || late || flaggedRefunded)) {
       const latest = await this.latestOperation(payment.invoiceId, paymentId);
+      // Then notifications have been lost, so there may be more.
       const news = typeof latest === "object" && !found.has(latest.id);
       if (news) found.set(latest.id, latest);
-      const now = api.theirTime();
-      if (news || (payment.flaggedRefunded && refunded() === 0)) {
-        // Notifications have been lost, so there may be more.
-        const to = (news ? latest.at : now) + MARGIN;
-        if (refunded() < payment.state.captured) await search({ from: payment.createdAt - MARGIN, to });
-      } else if (latest !== "the_payment" || payment.flaggedRefunded) {
-        // A young payment may be about to be booked, and a refund that is known can hide an earlier one.
-        const from = now - payment.createdAt < YOUNG ? payment.createdAt : now - RECENT;
-        await search({ from: from - MARGIN, to: now + MARGIN });
+      // Any later operation hides the refunds before it.
+      if (refunded() < state.captured && (latest !== "the_payment" || flaggedRefunded)) {
+        const vital = news || !known.shipped || (flaggedRefunded && refunded() === 0);
+        const now = api.theirTime();
+        const life = { from: createdAt - MARGIN, to: (news ? latest.at : now) + MARGIN };
+        const pages = vital ? MAX_PAGES_OF_ONE_SEARCH : known.refunding ? PAGES_BEFORE_REFUND : 0;
+        const whole = now - createdAt < YOUNG || (pages > 0 && (await api.fitsIn(pages, TRANSACTIONS, life)));
+        await search(whole ? life : { from: now - RECENT - MARGIN, to: now + MARGIN });
+        searchedEnough = whole || !vital;
       }
     }
-    return [...found.values()].sort((a, b) => a.at - b.at || Number(BigInt(a.id) - BigInt(b.id)));
+    // A signed notification can run ahead of the API.
+    const unread = !known.shipped && refundsIn(known.leads).some((id) => !found.has(id));
+    return {
+      refunds: [...found.values()].sort((a, b) => a.at - b.at || Number(BigInt(a.id) - BigInt(b.id))),
+      partial: refunded() < state.captured && (!searchedEnough || unread || (flaggedRefunded && refunded() === 0)),
+    };
   }
 
   /** The refund that a refused call has made all the same. Throws when it can be neither found nor ruled out. */
@@ -110,9 +132,8 @@ export class RefundSearch {
     invoiceId: string | null,
     paymentId: string,
   ): Promise<RefundState | "the_payment" | "other"> {
-    const row = invoiceId === null ? null : await this.api.find("/v2/payments/find", { InvoiceId: invoiceId });
-    if (row === null) return "other";
-    const latest = transactionOf(row);
+    const latest = invoiceId === null ? null : await latestTransaction(this.api, invoiceId);
+    if (latest === null) return "other";
     if (latest.TransactionId === paymentId) return "the_payment";
     return refundedBy(latest) === paymentId ? this.noted(refundOf(latest, paymentId)) : "other";
   }

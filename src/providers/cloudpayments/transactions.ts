@@ -5,7 +5,7 @@ import type { Money } from "../../money/money.js";
 import { Unreadable, understood } from "../abilities.js";
 import { keepingNumbers, moneyFrom } from "../decimals.js";
 import type { PaymentState, RefundState } from "../facts.js";
-import { type Claim, claimIn, type Markers, type Metadata, metadataSchema, refundTags } from "../markers.js";
+import { type Claim, claimIn, type Markers, type Metadata, metadataSchema, pageIdIn, refundTags } from "../markers.js";
 import { ORDER_KEY } from "../provider.js";
 import type { CloudPaymentsApi } from "./api.js";
 
@@ -98,6 +98,12 @@ export async function getTransaction(api: CloudPaymentsApi, id: string): Promise
   return transaction;
 }
 
+/** The newest payment or refund under an `InvoiceId`. The API shows no others. */
+export async function latestTransaction(api: CloudPaymentsApi, invoiceId: string): Promise<Transaction | null> {
+  const row = await api.find("/v2/payments/find", { InvoiceId: invoiceId });
+  return row === null ? null : transactionOf(row);
+}
+
 /** The id of the payment that a refund belongs to; null for what is no refund. */
 export function refundedBy({ TransactionId, Type, OriginalTransactionId }: Transaction): string | null {
   if (Type === TYPES.payment || Type === TYPES.payout) return null;
@@ -145,6 +151,9 @@ export function paymentOf(transaction: Transaction): Payment {
       captured: taken ? amount : 0,
       fee: taken ? feeOf(seen) : null,
       checkoutTotal: null,
+      pageId: pageIdIn(transaction.JsonData),
+      // It waits for 3-D Secure, or for the buyer's bank app. No method settles later by itself.
+      ...(status === "pending" ? { awaitsBuyer: true } : {}),
       at: (taken ? (seen.ConfirmDate ?? seen.ConfirmDateIso) : null) ?? creationOf(seen),
     },
     test: seen.TestMode,

@@ -1,10 +1,17 @@
 import * as z from "zod";
 import { HOUR } from "../../base/time.js";
 import { Unreachable } from "../../http/outbound.js";
-import { type CheckoutRequest, type Declined, type Receipt, type Refunder, understood } from "../abilities.js";
+import {
+  type CheckoutRequest,
+  type Declined,
+  type MadePage,
+  type Receipt,
+  type Refunder,
+  understood,
+} from "../abilities.js";
 import { decimalNumber } from "../decimals.js";
 import type { RefundState } from "../facts.js";
-import { paymentMetadata, refundMetadata } from "../markers.js";
+import { pageMetadata, refundMetadata } from "../markers.js";
 import { AMOUNT_NOT_FIXED, pageTitle, pageUrlSchema } from "../payment-pages.js";
 import type { CloudPaymentsApi, Envelope } from "./api.js";
 import { type RefundSearch, SLOWEST_REFUND } from "./refund-search.js";
@@ -12,7 +19,7 @@ import { isTransactionId, transactionIdSchema } from "./transactions.js";
 
 const MAX_DESCRIPTION_LENGTH = 250;
 
-const invoiceSchema = z.object({ Url: pageUrlSchema });
+const invoiceSchema = z.object({ Id: z.string().min(1), Url: pageUrlSchema });
 const refundAnswerSchema = z.object({ TransactionId: transactionIdSchema });
 
 function jsonData(markers: Record<string, string>, receipt: Receipt | undefined): object {
@@ -39,7 +46,7 @@ export async function createCheckout(
   api: CloudPaymentsApi,
   shop: string,
   request: CheckoutRequest,
-): Promise<{ kind: "made"; url: string } | Declined> {
+): Promise<MadePage | Declined> {
   if (request.adjustable) return AMOUNT_NOT_FIXED;
   const answer = await write(api, "/orders/create", {
     Amount: decimalNumber(request),
@@ -50,10 +57,12 @@ export async function createCheckout(
     SendEmail: false,
     SuccessRedirectUrl: request.successUrl,
     FailRedirectUrl: request.cancelUrl,
-    JsonData: jsonData(paymentMetadata(shop, request.orderId), request.receipt),
+    JsonData: jsonData(pageMetadata(shop, request), request.receipt),
   });
   if ("kind" in answer) return answer;
-  return answer.Success ? { kind: "made", url: understood(invoiceSchema, answer.Model).Url } : refusal(answer);
+  if (!answer.Success) return refusal(answer);
+  const { Id: id, Url: url } = understood(invoiceSchema, answer.Model);
+  return { kind: "made", id, url };
 }
 
 export function refunder(api: CloudPaymentsApi, search: RefundSearch, shop: string): Refunder {

@@ -33,6 +33,8 @@ const hotCaptureSchema = z.compile(labelsSchema.extend({ id: paypalIdSchema }));
 const refundSchema = z.object({ id: paypalIdSchema, links: linksSchema });
 const orderSchema = z.object({ id: paypalIdSchema, purchase_units: z.array(labelsSchema).default([]) });
 
+const GIVES_BACK = /\.(REFUNDED|REVERSED)$/;
+
 type Family = "order" | "capture" | "refund" | "reversal" | "dispute";
 
 export function familyOf({ event_type: type, resource_type: resource }: Envelope): Family | undefined {
@@ -67,7 +69,10 @@ export function meaningOf(event: Envelope, markers: Markers): Meaning {
     case undefined:
       return { kind: "ignored" };
     case "capture":
-      return using(hotCaptureSchema, (capture) => labelled(capture.id, capture));
+      return using(hotCaptureSchema, (capture) => {
+        const meaning = labelled(capture.id, capture);
+        return meaning.kind === "hint" && GIVES_BACK.test(event.event_type) ? { ...meaning, adverse: true } : meaning;
+      });
     case "order":
       return using(orderSchema, ({ id, purchase_units }) => labelled(id, purchase_units[0] ?? {}, leadTo("order", id)));
     case "refund":
@@ -81,5 +86,5 @@ export function meaningOf(event: Envelope, markers: Markers): Meaning {
 }
 
 function hintAt(captureId: string | null | undefined, lead: string): Meaning {
-  return captureId ? { kind: "hint", reference: captureId, lead } : { kind: "hint", reference: lead };
+  return { kind: "hint", adverse: true, ...(captureId ? { reference: captureId, lead } : { reference: lead }) };
 }

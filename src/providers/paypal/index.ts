@@ -12,7 +12,7 @@ import { parsePayPalEvent } from "./events.js";
 import { readPayPalMarkers } from "./labels.js";
 import { sweepLists } from "./lists.js";
 import { isPayPalId } from "./objects.js";
-import { readPayment } from "./read.js";
+import { checkPage, readPayment } from "./read.js";
 import { RecentEvents } from "./recent-events.js";
 import { signatureChecker } from "./signature.js";
 import { captureOrder, createCheckout, refunder } from "./writes.js";
@@ -27,6 +27,8 @@ export interface PayPalOptions {
   apiUrl?: string;
   /** For an account that this shop alone uses: `custom_id` or `invoice_id`, whichever holds its order id. */
   orderKey?: string;
+  /** Which approved PayPal orders tillbook captures: those that its `checkout` made (the default), or all the shop's. */
+  capture?: "own" | "all";
   /** The most that one process reads from PayPal in a second. Default 20. */
   readsPerSecond?: number;
 }
@@ -35,14 +37,22 @@ const API_URLS: Record<Mode, string> = { live: "https://api-m.paypal.com", test:
 /** PayPal publishes no limit. */
 const DEFAULT_READS_PER_SECOND = 20;
 
+const CAPTURE_QUESTION = {
+  option: "capture",
+  problem:
+    "must be set, because earlier versions captured every approved PayPal order of this shop. Choose all to go on " +
+    "with that, or own to capture only the orders that tillbook's checkout makes",
+};
+
 export function paypal(options: PayPalOptions): Provider {
-  return ({ mode, shop, host }) => {
+  return (context) => {
+    const { mode, shop, host } = context;
     const clientId = readOne("clientId", options.clientId);
     const clientSecret = readOne("clientSecret", options.clientSecret);
     const webhookId = readOne("webhookId", options.webhookId);
     if (!isPayPalId(webhookId)) throw new SettingsError("webhookId", "must be the webhook's id, and not its URL");
     const url = readApiUrl(options.apiUrl, mode);
-    const markers = readPayPalMarkers(shop, options.orderKey);
+    const markers = readPayPalMarkers(context, options);
     const basic = basicAuthorization(clientId, clientSecret);
     const readsPerSecond = readRate(options.readsPerSecond ?? DEFAULT_READS_PER_SECOND);
     const api = new PayPalApi(host, { baseUrl: url.href.replace(/\/$/, ""), basic, readsPerSecond });
@@ -50,15 +60,18 @@ export function paypal(options: PayPalOptions): Provider {
       secrets: [clientSecret, basic.slice("Basic ".length)],
       provider: "paypal",
       account: { option: "clientId", value: clientId },
+      upgradeQuestion: options.capture === undefined ? CAPTURE_QUESTION : undefined,
       verify: signatureChecker(webhookId, new Certificates(host, mode, url.origin), new RecentEvents(host, api)),
       parse(body) {
         const json = parseJson(body);
         return json === undefined ? { problem: NOT_JSON } : parsePayPalEvent(json, markers);
       },
-      read: (reference, context) => readPayment(api, markers, reference, context),
+      read: (reference, known) => readPayment(api, markers, reference, known),
       capture: (reference) => captureOrder(api, reference),
       lists: sweepLists(api, markers),
       checkout: (request) => createCheckout(api, shop, request),
+      // PayPal cannot void an order. A withdrawn one is never captured.
+      pages: { check: (id) => checkPage(api, id) },
       refunds: refunder(api),
       checkup: (webhookPath) => checkup(api, mode, webhookId, webhookPath),
     };

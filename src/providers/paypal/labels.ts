@@ -1,21 +1,32 @@
 import { SettingsError } from "../../base/errors.js";
 import { isId } from "../../base/input.js";
 import { type Claim, claimIn, type Markers, readMarkers } from "../markers.js";
-import { REFUND_KEY } from "../provider.js";
+import { PAGE_KEY, REFUND_KEY, type SourceContext } from "../provider.js";
 import type { Labels } from "./objects.js";
 
 // PayPal has no metadata, so the shop, the order and a refund's tag are written into `custom_id`.
 
 export const MAX_LABEL_LENGTH = 127;
 const ORDER_PREFIX = "tillbook:";
+const PAGE_PREFIX = `${PAGE_KEY}:`;
 const REFUND_PREFIX = `${REFUND_KEY}:`;
 
-export function readPayPalMarkers(shop: string, option: string | undefined): Markers {
-  const markers = readMarkers(shop, option);
+export interface PayPalMarkers extends Markers {
+  /** Whether an approved order is captured even if tillbook did not make it. */
+  capturesAll: boolean;
+}
+
+export function readPayPalMarkers(
+  { shop, formerShops }: SourceContext,
+  options: { orderKey?: string; capture?: string },
+): PayPalMarkers {
+  const markers = readMarkers(shop, options.orderKey, formerShops);
   if (![undefined, "custom_id", "invoice_id"].includes(markers.orderKey)) {
     throw new SettingsError("orderKey", "must be custom_id or invoice_id");
   }
-  return markers;
+  const capture = options.capture?.trim() ?? "own";
+  if (capture !== "own" && capture !== "all") throw new SettingsError("capture", "must be own or all");
+  return { ...markers, capturesAll: capture === "all" };
 }
 
 /** The shop is escaped, so the second colon always ends it. */
@@ -25,9 +36,19 @@ export function orderLabel(shop: string, orderId: string): string {
 
 export function claimOf({ custom_id, invoice_id }: Labels, markers: Markers): Claim {
   if (!custom_id?.startsWith(ORDER_PREFIX)) return claimIn(null, markers, { custom_id, invoice_id });
-  const ours = orderLabel(markers.shop, "");
-  const orderId = custom_id.slice(ours.length);
-  return custom_id.startsWith(ours) && isId(orderId) ? { kind: "ours", orderId } : { kind: "foreign" };
+  const prefixes = [markers.shop, ...(markers.formerShops ?? [])].map((shop) => orderLabel(shop, ""));
+  const ours = prefixes.find((prefix) => custom_id.startsWith(prefix));
+  const orderId = ours && custom_id.slice(ours.length);
+  return isId(orderId) ? { kind: "ours", orderId } : { kind: "foreign" };
+}
+
+/** It goes into the purchase unit's `reference_id`, so that it takes no room from the order's id. */
+export function pageLabel(pageId: string): string {
+  return PAGE_PREFIX + pageId;
+}
+
+export function pageIdIn(label: string | null | undefined): string | undefined {
+  return idAfter(PAGE_PREFIX, label);
 }
 
 export function refundLabel(requestId: string): string {
@@ -35,6 +56,10 @@ export function refundLabel(requestId: string): string {
 }
 
 export function requestIdIn(label: string | null | undefined): string | null {
-  const id = label?.startsWith(REFUND_PREFIX) ? label.slice(REFUND_PREFIX.length) : null;
-  return isId(id) ? id : null;
+  return idAfter(REFUND_PREFIX, label) ?? null;
+}
+
+function idAfter(prefix: string, label: string | null | undefined): string | undefined {
+  const id = label?.startsWith(prefix) ? label.slice(prefix.length) : undefined;
+  return isId(id) ? id : undefined;
 }

@@ -55,6 +55,7 @@ export const refundSchema = z.object({
 export type Refund = z.infer<typeof refundSchema>;
 
 const unitSchema = labelsSchema.extend({
+  reference_id: z.string().nullish(),
   amount: amountSchema.nullish(),
   payments: z
     .object({

@@ -1,10 +1,17 @@
-import { type Completeness, NOTHING_KNOWN, type ReadContext, type Reading, Unreadable } from "../abilities.js";
+import {
+  type Completeness,
+  NOTHING_KNOWN,
+  type PageState,
+  type ReadContext,
+  type Reading,
+  Unreadable,
+} from "../abilities.js";
 import type { Markers } from "../markers.js";
 import { isNotOffered } from "../rest.js";
 import { CAPTURES_PATH, DISPUTES_PATH, ORDERS_PATH, type PayPalApi, REFUNDS_PATH } from "./api.js";
 import { attribute } from "./attribution.js";
 import { readDisputes } from "./disputes.js";
-import { claimOf } from "./labels.js";
+import { claimOf, type PayPalMarkers, pageIdIn } from "./labels.js";
 import { idsIn, leadTo } from "./leads.js";
 import {
   type Capture,
@@ -25,7 +32,7 @@ const MISSING: Reading = { kind: "missing" };
 /** The payment is the capture. An order, a refund and a dispute only lead to one. */
 export async function readPayment(
   api: PayPalApi,
-  markers: Markers,
+  markers: PayPalMarkers,
   reference: string,
   context: ReadContext = NOTHING_KNOWN,
 ): Promise<Reading> {
@@ -57,20 +64,30 @@ async function followLead(api: PayPalApi, lead: string): Promise<Reading> {
   return capture ? { kind: "alias", paymentId: capture.id, lead } : FOREIGN;
 }
 
+export async function checkPage(api: PayPalApi, id: string): Promise<PageState> {
+  const order = await api.find(orderSchema, ORDERS_PATH, id);
+  if (!order || order.status === "VOIDED") return { kind: "closed" };
+  if (order.status !== "APPROVED" && order.status !== "COMPLETED") return { kind: "open" };
+  return { kind: "used", reference: id };
+}
+
 /** The capture that counts: a declined one may be followed by another. */
 export function captureIdIn(units: Unit[]): string | undefined {
   const captures = units.flatMap(({ payments }) => payments.captures);
   return (captures.find(({ status }) => status !== "DECLINED" && status !== "FAILED") ?? captures.at(-1))?.id;
 }
 
-function readOrder({ id, status, intent, purchase_units: units }: Order, markers: Markers): Reading {
+function readOrder({ id, status, intent, purchase_units: units }: Order, markers: PayPalMarkers): Reading {
   const ours = units.filter((unit) => claimOf(unit, markers).kind === "ours");
   const [unit] = ours;
   const claim = unit && claimOf(unit, markers);
+  const pageId = pageIdIn(unit?.reference_id);
+  // In the shop's own flow an approval may only lead to a review page, where the buyer can still leave.
+  const agreed = status === "APPROVED" && (pageId !== undefined || markers.capturesAll);
   // A capture takes every unit's money, so only an order of one unit is ours to capture.
-  if (status === "APPROVED" && intent === "CAPTURE" && units.length === 1 && claim?.kind === "ours") {
+  if (agreed && intent === "CAPTURE" && units.length === 1 && claim?.kind === "ours") {
     if (!unit?.amount) throw new Unreadable("the order has no amount");
-    return { kind: "approved", orderId: claim.orderId, money: moneyOf(unit.amount, "the order's amount") };
+    return { kind: "approved", orderId: claim.orderId, money: moneyOf(unit.amount, "the order's amount"), pageId };
   }
   const paymentId = captureIdIn(ours) ?? captureIdIn(units);
   return paymentId ? { kind: "alias", paymentId, lead: leadTo("order", id) } : FOREIGN;
@@ -86,7 +103,7 @@ async function readCapture(api: PayPalApi, markers: Markers, capture: Capture, c
   });
   const claim = own.kind === "bare" && unit ? claimOf(unit, markers) : own;
   if (claim.kind !== "ours") return FOREIGN;
-  const payment = paymentOf(capture);
+  const payment = { ...paymentOf(capture), pageId: pageIdIn(unit?.reference_id) };
   const whole = { kind: "payment", orderId: claim.orderId, mode: null, payment } as const;
   if (payment.status !== "succeeded") return { ...whole, refunds: [], disputes: [] };
 
@@ -96,7 +113,9 @@ async function readCapture(api: PayPalApi, markers: Markers, capture: Capture, c
   const disputes = await readDisputes(api, capture.id, idsIn(context.leads, "dispute"));
   const until = await returns.searchUnanswered();
   let shares = attribute(returns.all(), disputes, context);
-  if (returns.fallShort(shares.disputedApart)) {
+  // Without the order, nothing says how many partial refunds there are.
+  const mayHideMore = !unit && capture.status === "PARTIALLY_REFUNDED" && (context.refunding || !context.shipped);
+  if (mayHideMore || returns.fallShort(shares.disputedApart)) {
     await returns.searchAll();
     shares = attribute(returns.all(), disputes, context);
   }

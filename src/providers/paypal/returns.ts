@@ -24,6 +24,8 @@ export interface Return {
 export class Returns {
   private readonly found = new Map<string, Refund>();
   private readonly reversals: Set<string>;
+  /** Refunds that an event or a list has named, and the API does not have. */
+  private readonly unread: string[] = [];
 
   constructor(
     private readonly api: PayPalApi,
@@ -55,8 +57,10 @@ export class Returns {
       this.keep(refund, unit?.payments.captures.length === 1);
     }
     for (const id of new Set([...refundIds, ...idsIn(leads, "refund"), ...this.reversals])) {
-      const refund = this.found.has(id) ? null : await this.fetch(id);
+      if (this.found.has(id)) continue;
+      const refund = await this.fetch(id);
       if (refund) this.keep(refund, refundIds.includes(id));
+      else if (!refundIds.includes(id) && !this.reversals.has(id)) this.unread.push(id);
     }
   }
 
@@ -65,6 +69,8 @@ export class Returns {
     const states = this.all().map(({ state }) => state);
     const standing = sumOf(states, ({ status, amount }) => (status === "failed" || status === "canceled" ? 0 : amount));
     const { status, amount } = this.capture;
+    // An event can run ahead of the API. A shipped order's refunds are not held up on an event's word alone.
+    if (!this.context.shipped && this.unread.some((id) => !this.found.has(id))) return true;
     if (status === "PARTIALLY_REFUNDED" && standing + disputed === 0) return true;
     const whole = status === "REFUNDED" || status === "REVERSED";
     if (whole && standing + disputed < moneyOf(amount, "the capture's amount").amount) return true;

@@ -1,11 +1,26 @@
 import * as z from "zod";
 import { DAY } from "../../base/time.js";
 import { formatMoney, type Money, toDecimal } from "../../money/money.js";
-import { type CheckoutRequest, type Declined, type Refunder, Unreadable, understood } from "../abilities.js";
+import {
+  type CheckoutRequest,
+  type Declined,
+  type MadePage,
+  type Refunder,
+  Unreadable,
+  understood,
+} from "../abilities.js";
 import { AMOUNT_NOT_FIXED, pageTitle, pageUrlSchema } from "../payment-pages.js";
 import { CAPTURES_PATH, ORDERS_PATH, type PayPalApi } from "./api.js";
-import { MAX_LABEL_LENGTH, orderLabel, refundLabel } from "./labels.js";
-import { type Amount, isPayPalId, linksSchema, orderSchema, parentIn, refundSchema } from "./objects.js";
+import { MAX_LABEL_LENGTH, orderLabel, pageLabel, refundLabel } from "./labels.js";
+import {
+  type Amount,
+  isPayPalId,
+  linksSchema,
+  orderSchema,
+  parentIn,
+  paypalIdSchema,
+  refundSchema,
+} from "./objects.js";
 import { captureIdIn } from "./read.js";
 import { refundOf } from "./states.js";
 
@@ -43,7 +58,7 @@ export async function createCheckout(
   api: PayPalApi,
   shop: string,
   request: CheckoutRequest,
-): Promise<{ kind: "made"; url: string } | Declined> {
+): Promise<MadePage | Declined> {
   if (request.adjustable) return AMOUNT_NOT_FIXED;
   const custom_id = orderLabel(shop, request.orderId);
   if (custom_id.length > MAX_LABEL_LENGTH) {
@@ -59,12 +74,13 @@ export async function createCheckout(
   return write(api, request, async (amount) => {
     const order = await api.post(ORDERS_PATH, api.host.uuid(), {
       intent: "CAPTURE",
-      purchase_units: [{ amount, custom_id, description }],
+      purchase_units: [{ reference_id: pageLabel(request.pageId), amount, custom_id, description }],
       payment_source: { paypal: { experience_context } },
     });
-    const { links } = understood(z.object({ links: linksSchema }), order);
+    const { id, links } = understood(z.object({ id: paypalIdSchema, links: linksSchema }), order);
     const page = links.find(({ rel }) => rel === "payer-action" || rel === "approve");
-    return { kind: "made", url: understood(pageUrlSchema, page?.href) } as const;
+    // An order lasts from 3 to 72 hours, as the account is set up, and PayPal does not say which.
+    return { kind: "made", id, url: understood(pageUrlSchema, page?.href) } as const;
   });
 }
 

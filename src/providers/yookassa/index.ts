@@ -11,7 +11,7 @@ import { YookassaApi } from "./api.js";
 import { checkup } from "./checkup.js";
 import { sweepLists } from "./lists.js";
 import { PUBLISHED_SENDERS, parseNotification } from "./notifications.js";
-import { readPayment } from "./read.js";
+import { checkPage, readPayment } from "./read.js";
 import { receipts } from "./receipts.js";
 import { createCheckout, refunder } from "./writes.js";
 
@@ -55,6 +55,8 @@ export function yookassa(options: YookassaOptions): Provider {
       pollAfter: MINUTE,
       lists: sweepLists(api, markers),
       checkout: (request) => createCheckout(api, context, request),
+      // YooKassa cancels only holds, and not a payment that is still pending.
+      pages: { check: (id) => checkPage(api, id) },
       refunds: refunder(api, shop),
       receipts,
       checkup: (webhookPath) => checkup(api, mode, webhookPath),

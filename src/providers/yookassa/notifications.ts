@@ -38,5 +38,6 @@ export function parseNotification(body: Uint8Array): ParsedEvent | { problem: st
 
 function meaningOf(event: string, id: string): Meaning {
   if (event.startsWith("payment.")) return { kind: "hint", reference: id };
-  return event.startsWith("refund.") ? { kind: "hint", reference: REFUND_REFERENCE + id } : { kind: "ignored" };
+  if (event.startsWith("refund.")) return { kind: "hint", reference: REFUND_REFERENCE + id, adverse: true };
+  return { kind: "ignored" };
 }

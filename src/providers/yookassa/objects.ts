@@ -28,6 +28,9 @@ const common = {
 export const paymentSchema = z.object({
   ...common,
   income_amount: decimalMoneySchema.nullish(),
+  refunded_amount: decimalMoneySchema.nullish(),
+  paid: z.boolean().nullish(),
+  metadata: metadataSchema,
   captured_at: instantSchema.nullish(),
   test: z.boolean().nullish(),
   payment_method: z.unknown().optional(),

@@ -1,11 +1,12 @@
-import { type ReadContext, type Reading, Unreadable, understood } from "../abilities.js";
+import { sumOf } from "../../money/money.js";
+import { type PageState, type ReadContext, type Reading, Unreadable, understood } from "../abilities.js";
 import type { RefundState } from "../facts.js";
 import { claimIn, type Markers } from "../markers.js";
 import { type Purpose, readPurpose } from "../rest.js";
 import type { YookassaApi } from "./api.js";
 import { REFUND_REFERENCE } from "./notifications.js";
 import { attachedSchema, markedSchema, paymentSchema, refundSchema } from "./objects.js";
-import { paymentOf, refundOf } from "./states.js";
+import { awaitsBuyer, paymentOf, refundOf } from "./states.js";
 
 const MAX_PAGES_OF_ONE_PAYMENT = 100;
 
@@ -29,7 +30,17 @@ export async function readPayment(
   const mode = typeof payment.test === "boolean" ? (payment.test ? "test" : "live") : null;
   // `refunded_amount` cannot spare this call: it leaves out the refunds that are pending.
   const refunds = payment.status === "succeeded" ? await readRefunds(api, payment.id, purpose) : [];
-  return { kind: "payment", orderId: claim.orderId, mode, payment: paymentOf(payment), refunds, disputes: [] };
+  const whole = { kind: "payment", orderId: claim.orderId, mode, payment: paymentOf(payment), refunds } as const;
+  const listed = sumOf(refunds, ({ status, amount }) => (status === "succeeded" ? amount : 0));
+  const short = listed < (payment.refunded_amount?.amount ?? 0);
+  return { ...whole, disputes: [], completeness: { kind: short ? "partial" : "complete" } };
+}
+
+/** A page is a payment that waits for its buyer. */
+export async function checkPage(api: YookassaApi, id: string): Promise<PageState> {
+  const payment = await api.find(paymentSchema, "payments", id, "read");
+  if (!payment || payment.status === "canceled") return { kind: "closed" };
+  return awaitsBuyer(payment) ? { kind: "open" } : { kind: "used", reference: id };
 }
 
 /** Oldest first. */

@@ -1,6 +1,6 @@
 import type { Money } from "../../money/money.js";
 import type { PaymentState, PaymentStatus, ReceiptStatus, RefundState } from "../facts.js";
-import { refundTags } from "../markers.js";
+import { pageIdIn, refundTags } from "../markers.js";
 import type { Payment, Refund } from "./objects.js";
 
 // From YooKassa's objects to the facts that the books understand.
@@ -20,8 +20,13 @@ function statusOf(payment: Payment): PaymentStatus {
     }
     default:
       // A payment page on which the customer has not chosen how to pay is no attempt yet.
-      return payment.confirmation && !payment.payment_method ? "created" : "pending";
+      return awaitsBuyer(payment) && !payment.payment_method ? "created" : "pending";
   }
+}
+
+/** A payment by a saved method has nothing to confirm, and a `paid` one only waits for its receipt. */
+export function awaitsBuyer({ status, confirmation, paid }: Payment): boolean {
+  return status === "pending" && Boolean(confirmation) && !paid;
 }
 
 function feeOf({ amount: { amount, currency }, income_amount: income }: Payment): Money | null {
@@ -46,6 +51,8 @@ export function paymentOf(payment: Payment): PaymentState {
     captured: taken ? amount : 0,
     fee: taken ? feeOf(payment) : null,
     checkoutTotal: null,
+    pageId: pageIdIn(payment.metadata),
+    ...(status === "pending" && awaitsBuyer(payment) ? { awaitsBuyer: true } : {}),
     ...receiptOf(payment),
     at: payment.captured_at ?? payment.created_at,
   };

@@ -1,19 +1,19 @@
 import * as z from "zod";
 import { DAY } from "../../base/time.js";
 import { type Money, toDecimal } from "../../money/money.js";
-import { type CheckoutRequest, type Declined, type Refunder, understood } from "../abilities.js";
-import { paymentMetadata, refundMetadata } from "../markers.js";
+import { type CheckoutRequest, type Declined, type MadePage, type Refunder, understood } from "../abilities.js";
+import { pageMetadata, refundMetadata } from "../markers.js";
 import { AMOUNT_NOT_FIXED, pageTitle, pageUrlSchema } from "../payment-pages.js";
 import type { SourceContext } from "../provider.js";
 import type { YookassaApi } from "./api.js";
-import { refundSchema } from "./objects.js";
+import { objectIdSchema, refundSchema } from "./objects.js";
 import { refundOf } from "./states.js";
 
 /** With one of these and an error of YooKassa's own, the call was certainly not carried out. */
 const DEFINITE_STATUSES = [400, 401, 403, 404, 405, 415];
 const MAX_DESCRIPTION_LENGTH = 128;
 
-const pageSchema = z.object({ confirmation: z.object({ confirmation_url: pageUrlSchema }) });
+const pageSchema = z.object({ id: objectIdSchema, confirmation: z.object({ confirmation_url: pageUrlSchema }) });
 
 function amountOf(money: Money): { value: string; currency: string } {
   return { value: toDecimal(money), currency: money.currency };
@@ -34,7 +34,7 @@ export async function createCheckout(
   api: YookassaApi,
   { shop, host }: SourceContext,
   request: CheckoutRequest,
-): Promise<{ kind: "made"; url: string } | Declined> {
+): Promise<MadePage | Declined> {
   if (request.adjustable) return AMOUNT_NOT_FIXED;
   return write(api, async () => {
     const payment = await api.create("payments", host.uuid(), {
@@ -43,10 +43,12 @@ export async function createCheckout(
       // There is one way back, whether or not the customer has paid.
       confirmation: { type: "redirect", return_url: request.successUrl },
       description: pageTitle(request, MAX_DESCRIPTION_LENGTH),
-      metadata: paymentMetadata(shop, request.orderId),
+      metadata: pageMetadata(shop, request),
       receipt: request.receipt,
     });
-    return { kind: "made", url: understood(pageSchema, payment).confirmation.confirmation_url } as const;
+    // How long it lasts depends on the way of paying, which is not chosen yet.
+    const { id, confirmation } = understood(pageSchema, payment);
+    return { kind: "made", id, url: confirmation.confirmation_url } as const;
   });
 }
 
