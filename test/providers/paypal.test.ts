@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { systemHost } from "../../src/base/host.js";
+import { completeHost, systemHost } from "../../src/base/host.js";
 import type { Mode } from "../../src/base/input.js";
 import { DAY, HOUR, MINUTE } from "../../src/base/time.js";
 import type { SweepPage } from "../../src/providers/abilities.js";
@@ -22,12 +22,11 @@ function open(changes: Partial<PayPalOptions> = {}, mode: Mode = "test", shop = 
     fetched.push(url);
     return fake.fetch(route(url), init);
   };
-  const host = {
-    ...systemHost,
+  const host = completeHost({
     now,
     fetch,
     after: (ms: number, task: () => void) => systemHost.after(ms > 5000 ? ms : 0, task),
-  };
+  });
   const source = paypal({ ...fake.options(ORIGIN), ...changes })({ mode, shop, host });
   const event = () => {
     fake.pay(PURCHASE);

@@ -50,9 +50,9 @@ export class CloudPaymentsApi {
     this.readers = new Seats(READS_AT_ONCE[mode]);
   }
 
-  /** One of our times, now unless given, by CloudPayments' clock. */
-  theirTime(ours: number = this.host.now()): number {
-    return ours - (this.rest.clockAhead ?? 0);
+  /** By CloudPayments' clock, once it has told the time. */
+  theirTime(): number {
+    return this.rest.clock.now() ?? this.host.now();
   }
 
   /** A refusal comes as 200 with `Success: false`, and is answered too. */

@@ -53,6 +53,7 @@ export function cloudpayments(options: CloudPaymentsOptions): Provider {
           ? "valid"
           : "bad_signature",
       parse: (body, _now, kind = "pay") => parseNotification(body, kind, markers),
+      clock: api.rest.clock,
       read: (reference, known) => readPayment(api, search, markers, reference, known),
       // The docs do not clearly promise a notification of a refund that fails.
       pollAfter: 5 * MINUTE,

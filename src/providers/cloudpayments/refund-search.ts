@@ -81,10 +81,11 @@ export class RefundSearch {
       if (news) found.set(latest.id, latest);
       // Any later operation hides the refunds before it.
       if (refunded() < state.captured && (latest !== "the_payment" || flaggedRefunded)) {
-        const vital = news || !known.shipped || (flaggedRefunded && refunded() === 0);
+        // Otherwise a known refund keeps the order from shipping, or it is too late for that.
+        const vital = news || (refunded() === 0 && (flaggedRefunded || !known.shipped));
         const now = api.theirTime();
         const life = { from: createdAt - MARGIN, to: (news ? latest.at : now) + MARGIN };
-        const pages = vital ? MAX_PAGES_OF_ONE_SEARCH : known.refunding ? PAGES_BEFORE_REFUND : 0;
+        const pages = vital || !known.shipped ? MAX_PAGES_OF_ONE_SEARCH : known.refunding ? PAGES_BEFORE_REFUND : 0;
         const whole = now - createdAt < YOUNG || (pages > 0 && (await api.fitsIn(pages, TRANSACTIONS, life)));
         await search(whole ? life : { from: now - RECENT - MARGIN, to: now + MARGIN });
         searchedEnough = whole || !vital;
@@ -105,7 +106,7 @@ export class RefundSearch {
   ): Promise<RefundState | null> {
     const { api } = this;
     const listed = await listRefunds(api, paymentId, {
-      from: api.theirTime(sentAt) - MARGIN,
+      from: sentAt - MARGIN,
       to: api.theirTime() + MARGIN,
     });
     // One that is under way may not be listed. A checkout's `InvoiceId` is its order's id.
@@ -139,8 +140,7 @@ export class RefundSearch {
   }
 
   private periodOf({ firstSentAt, lastSentAt }: Unanswered, margin: number): Period {
-    const { api } = this;
-    return { from: api.theirTime(firstSentAt) - margin, to: api.theirTime(lastSentAt) + LONGEST_CALL + margin };
+    return { from: firstSentAt - margin, to: lastSentAt + LONGEST_CALL + margin };
   }
 
   private noted(refund: RefundState): RefundState {

@@ -74,7 +74,7 @@ export function refunder(api: CloudPaymentsApi, search: RefundSearch, shop: stri
       if (!isTransactionId(paymentId)) {
         return { kind: "declined", code: "not_a_transaction", message: "The payment's id is not CloudPayments'." };
       }
-      const sentAt = api.host.now();
+      const sentAt = api.theirTime();
       const params = {
         TransactionId: BigInt(paymentId),
         Amount: decimalNumber(request),
@@ -101,7 +101,7 @@ export function refunder(api: CloudPaymentsApi, search: RefundSearch, shop: stri
         currency,
         code: null,
         fee: null,
-        at: api.theirTime(sentAt),
+        at: sentAt,
       };
       return { kind: "made", refund: read ?? ({ ...begun, status: "pending" } satisfies RefundState) };
     },

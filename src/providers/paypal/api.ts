@@ -58,6 +58,11 @@ export class PayPalApi {
     this.rest = new RestClient(host, { name: "PayPal", baseUrl, readsPerSecond, errorIn });
   }
 
+  /** By PayPal's clock, once it has told the time. */
+  theirTime(): number {
+    return this.rest.clock.now() ?? this.host.now();
+  }
+
   async get<Schema extends z.ZodType>(schema: Schema, path: string, query?: Query): Promise<z.output<Schema>> {
     const target = query ? `${path}?${new URLSearchParams(query)}` : path;
     return understood(schema, await this.renewing({ method: "GET", path: target, headers: {}, purpose: "read" }));
@@ -111,7 +116,7 @@ export class PayPalApi {
   }
 
   private async authorized(call: RestCall): Promise<object> {
-    const token = this.token && this.host.now() < this.token.renewAt ? this.token.value : await this.renewToken();
+    const token = this.token && this.host.monotonic() < this.token.renewAt ? this.token.value : await this.renewToken();
     try {
       return (await this.rest.send({ ...call, headers: { ...call.headers, authorization: `Bearer ${token}` } })).json;
     } catch (error) {
@@ -123,7 +128,7 @@ export class PayPalApi {
   }
 
   private async fetchToken(): Promise<string> {
-    const askedAt = this.host.now();
+    const askedAt = this.host.monotonic();
     const { json } = await this.rest
       .send({
         method: "POST",

@@ -62,11 +62,11 @@ export class Certificates {
 
   private current(url: string): Entry | undefined {
     const entry = this.entries.get(url);
-    return this.host.now() < (entry?.retryAt ?? Infinity) ? entry : undefined;
+    return this.host.monotonic() < (entry?.retryAt ?? Infinity) ? entry : undefined;
   }
 
   private takeAllowance(): boolean {
-    const now = this.host.now();
+    const now = this.host.monotonic();
     if (now >= this.allowance.until) this.allowance = { until: now + MINUTE, left: FETCHES_A_MINUTE };
     return this.allowance.left-- > 0;
   }
@@ -82,10 +82,10 @@ export class Certificates {
     entry.fetched.then(
       (certificate) => {
         if (certificate) entry.certificate = certificate;
-        else entry.retryAt = this.host.now() + RETRY_ABSENT_AFTER;
+        else entry.retryAt = this.host.monotonic() + RETRY_ABSENT_AFTER;
       },
       () => {
-        entry.retryAt = this.host.now() + RETRY_FAILED_AFTER;
+        entry.retryAt = this.host.monotonic() + RETRY_FAILED_AFTER;
       },
     );
     this.entries.set(url, entry);

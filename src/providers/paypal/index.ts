@@ -66,6 +66,7 @@ export function paypal(options: PayPalOptions): Provider {
         const json = parseJson(body);
         return json === undefined ? { problem: NOT_JSON } : parsePayPalEvent(json, markers);
       },
+      clock: api.rest.clock,
       read: (reference, known) => readPayment(api, markers, reference, known),
       capture: (reference) => captureOrder(api, reference),
       lists: sweepLists(api, markers),

@@ -31,13 +31,12 @@ const eventsSchema = z.object({ events: z.array(z.unknown()), links: linksSchema
 const listedEventSchema = envelopeSchema.extend({ create_time: instantSchema });
 
 export function sweepLists(api: PayPalApi, markers: Markers): SweepList[] {
-  const { host } = api;
   const events: SweepList = {
     name: "events",
     always: true,
     async page({ from, to }, cursor) {
-      const end = to ?? host.now();
-      const start = Math.min(end, Math.max(from, host.now() - EVENTS_KEPT_FOR));
+      const end = to ?? api.theirTime();
+      const start = Math.min(end, Math.max(from, api.theirTime() - EVENTS_KEPT_FOR));
       const first = { start_time: inSeconds(start), end_time: inSeconds(end), page_size: "100" };
       const page = await api.get(eventsSchema, EVENTS_PATH, cursor === null ? first : queryOf(cursor));
       return {
@@ -51,7 +50,7 @@ export function sweepLists(api: PayPalApi, markers: Markers): SweepList[] {
     always: false,
     lag: REPORT_LAG,
     async page({ from, to }, cursor) {
-      const position = cursor === null ? startOf(api, from, to ?? host.now()) : (JSON.parse(cursor) as Position);
+      const position = cursor === null ? startOf(api, from, to ?? api.theirTime()) : (JSON.parse(cursor) as Position);
       const { rows, next } = await readReport(api, position);
       const sightings = rows.reverse().flatMap((row) => (row ? sightRow(row, markers) : []));
       return { sightings, next: next && JSON.stringify(next) };
@@ -61,7 +60,7 @@ export function sweepLists(api: PayPalApi, markers: Markers): SweepList[] {
     name: "disputes",
     always: false,
     async page({ from }, cursor) {
-      const filter = { update_time_after: rfc3339(Math.max(from, host.now() - DISPUTES_LISTED_FOR)) };
+      const filter = { update_time_after: rfc3339(Math.max(from, api.theirTime() - DISPUTES_LISTED_FOR)) };
       const { ids, next } = await listDisputes(api, filter, cursor);
       return { sightings: ids.map((id) => ({ reference: leadTo("dispute", id), shows: { kind: "unclear" } })), next };
     },

@@ -23,7 +23,7 @@ export class RecentEvents {
   async vouchFor(body: Uint8Array): Promise<boolean> {
     const id = body.length > MAX_EVENT_BYTES ? undefined : namedSchema.safeParse(parseJson(body)).data?.id;
     if (id === undefined) return false;
-    const now = this.host.now();
+    const now = this.host.monotonic();
     if (!this.listed || now - this.listed.at >= LIST_EVERY) this.listed = { at: now, ids: this.list() };
     return (await this.listed.ids).delete(id);
   }

@@ -48,7 +48,7 @@ export interface ReportPage {
 }
 
 export function startOf(api: PayPalApi, earliest: number, to: number): Position {
-  const from = Math.min(to, Math.max(earliest, api.host.now() - KEPT_FOR));
+  const from = Math.min(to, Math.max(earliest, api.theirTime() - KEPT_FOR));
   return { from, until: Math.min(to, from + MAX_SPAN), to, page: 1 };
 }
 
@@ -70,7 +70,7 @@ export async function readReport(api: PayPalApi, position: Position, code?: stri
       rows: answer.transaction_details.map(
         ({ transaction_info }) => rowSchema.safeParse(transaction_info).data ?? null,
       ),
-      caughtUpTo: refreshed ? Math.min(refreshed, api.host.now() - REPORT_LAG) : null,
+      caughtUpTo: refreshed ? Math.min(refreshed, api.theirTime() - REPORT_LAG) : null,
       next: page < answer.total_pages ? { ...position, page: page + 1 } : nextSlice,
     };
   } catch (error) {

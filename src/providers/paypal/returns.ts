@@ -100,7 +100,7 @@ export class Returns {
   private async search(code: string, from: number, to: number): Promise<number> {
     const { api } = this;
     let wholeUntil = Infinity;
-    let position: Position | null = startOf(api, from - SLACK, Math.min(to + SLACK, api.host.now()));
+    let position: Position | null = startOf(api, from - SLACK, Math.min(to + SLACK, api.theirTime()));
     try {
       while (position) {
         const page = await readReport(api, position, code);

@@ -50,6 +50,7 @@ export function yookassa(options: YookassaOptions): Provider {
       usualSenders: allowed ?? PUBLISHED_SENDERS,
       verify: senderFilter(allowed),
       parse: parseNotification,
+      clock: api.rest.clock,
       read: (reference, known) => readPayment(api, markers, reference, known),
       // Nothing announces a refund that is cancelled, or a receipt's fate.
       pollAfter: MINUTE,

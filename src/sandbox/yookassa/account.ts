@@ -17,10 +17,7 @@ export const SMALLEST_REFUND = 100;
 const HOLD_LASTS = 7 * DAY;
 const FEE_PER_THOUSAND = 35n;
 
-export type NewPayment = Pick<
-  Payment,
-  "amount" | "currency" | "capture" | "hasPage" | "metadata" | "description" | "receipt"
->;
+export type NewPayment = Pick<Payment, "amount" | "currency" | "capture" | "metadata" | "description" | "receipt">;
 export type NewRefund = Pick<Refund, "amount" | "metadata" | "receipt">;
 
 /** One shop at YooKassa: its payments and refunds, their rules, and the notifications that they cause. */

@@ -68,7 +68,7 @@ export class Api {
     const account = this.#account;
     if (path === "/v3/payments") {
       const { amount, metadata = {}, confirmation: _, ...rest } = accepted(paymentRequestSchema, jsonOf(body));
-      return renderPayment(account.createPayment({ ...amount, metadata, ...rest, hasPage: true }));
+      return renderPayment(account.createPayment({ ...amount, metadata, ...rest }));
     }
     if (path !== "/v3/refunds") throw new Rejection(404, "No such method");
     const { payment_id: paymentId, amount: money, metadata, receipt } = accepted(refundRequestSchema, jsonOf(body));

@@ -21,8 +21,8 @@ export interface Payment {
   createdAt: number;
   capturedAt?: number;
   expiresAt?: number;
-  /** The customer confirms it on a page. A payment by a saved method has none. */
-  hasPage?: boolean;
+  /** It is made by a saved method, so there is no page on which to confirm it. */
+  unattended?: boolean;
   /** Chosen by the customer. */
   method?: "bank_card";
   description?: string;
@@ -91,7 +91,7 @@ export function renderPayment(payment: Payment): { id: string } & Record<string,
     created_at: timeOf(payment.createdAt),
     expires_at: status === "waiting_for_capture" ? timeOf(payment.expiresAt) : undefined,
     confirmation:
-      status === "pending" && payment.hasPage
+      status === "pending" && !payment.unattended
         ? { type: "redirect", confirmation_url: CONFIRMATION_URL + id }
         : undefined,
     test: payment.test,

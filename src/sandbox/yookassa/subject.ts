@@ -49,7 +49,7 @@ function openAccount(world: World, mode: Mode): FakeYookassa {
       if (payable) shop.confirm(payment.id);
       return payable;
     },
-    pages: () => [...shop.payments.values()].filter(({ hasPage }) => hasPage).map(pageOf),
+    pages: () => [...shop.payments.values()].filter(({ unattended }) => !unattended).map(pageOf),
     hideRefunds(hidden) {
       shop.listsRefunds = !hidden;
     },
@@ -89,6 +89,7 @@ function pay(account: Account, purchase: Purchase, capture = true): Payment {
   const metadata = { [SHOP_KEY]: shop, [ORDER_KEY]: orderId };
   const payment = account.createPayment({ amount, currency, capture, metadata });
   payment.method = "bank_card";
+  payment.unattended = true;
   if (purchase.otherMode) payment.test = !payment.test;
   if (outcome !== "pending") finish(account, payment.id, outcome);
   return payment;
