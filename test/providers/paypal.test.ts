@@ -42,6 +42,7 @@ function open(changes: Partial<PayPalOptions> = {}, mode: Mode = "test", shop = 
 
 test.each([
   [{ clientId: undefined }, "clientId is missing"],
+  [{ capture: "none" as never }, "capture must be own or all"],
   [{ clientSecret: " " }, "clientSecret is empty"],
   [{ webhookId: "https://shop.example/hook" }, "webhookId must be the webhook's id"],
   [{ orderKey: "order_id" }, "orderKey must be custom_id or invoice_id"],
@@ -86,6 +87,22 @@ describe("signatures", () => {
     fake.api.certificates.set("odd", fields);
     expect(await verify(event(), { "paypal-cert-url": `${ORIGIN}${CERTS}/odd` })).toBe("bad_signature");
   });
+});
+
+test("older books are asked what to capture only while the option is not given", () => {
+  expect(open().source.upgradeQuestion).toMatchObject({ option: "capture" });
+  expect(open({ capture: "own" }).source.upgradeQuestion).toBeUndefined();
+});
+
+test("a capture that bears a former name of the shop is its own", async () => {
+  const fake = new FakePayPal();
+  const formerShops = new Set<string>();
+  const host = completeHost({ fetch: fake.fetch });
+  const source = paypal(fake.options(ORIGIN))({ mode: "test", shop: "Acme", formerShops, host });
+  const id = fake.pay(PURCHASE);
+  expect(await source.read?.(id)).toEqual({ kind: "foreign" });
+  formerShops.add("acme");
+  expect(await source.read?.(id)).toMatchObject({ kind: "payment", orderId: "A-1" });
 });
 
 describe("certificates", () => {

@@ -3,6 +3,7 @@ import type { Report, Store } from "../../index.js";
 import { worldOf } from "../fake/world.js";
 import { INTAKE } from "./intake.js";
 import { localRig } from "./local-rig.js";
+import { PAGES } from "./pages.js";
 import { PAYMENTS } from "./payments.js";
 import { RECEIPTS } from "./receipts.js";
 import { REFUNDS } from "./refunds.js";
@@ -28,7 +29,7 @@ export interface ConformanceOptions {
 export function conformanceChecks(subject: Subject, options: ConformanceOptions = {}): ConformanceCheck[] {
   const openRig = options.rig ?? localRig(options.store ?? storeInMemory);
   const sample = subject.open(worldOf({}), "test");
-  return [...INTAKE, ...PAYMENTS, ...REFUNDS, ...RECEIPTS]
+  return [...INTAKE, ...PAYMENTS, ...PAGES, ...REFUNDS, ...RECEIPTS]
     .filter(({ needs }) => !needs || sample[needs])
     .map((scenario) => ({ name: scenario.name, run: () => run(scenario, subject, openRig) }));
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { MINUTE } from "../../base/time.js";
+import { HOUR, MINUTE } from "../../base/time.js";
 import type { Report } from "../../index.js";
 import { must } from "./rig.js";
 import { expectNothingBooked, expectNoticed, expectPaidOnce, refundCalls, type Scenario } from "./scenario.js";
@@ -64,6 +64,24 @@ export const PAYMENTS: Scenario[] = [
       await stand.deliver();
       assert.equal((await stand.order()).totals.paid, 14505);
       await expectPaidOnce(stand);
+    },
+  },
+  {
+    name: "a payment whose refund cannot be listed yet is in review, and never ships",
+    needs: "hideRefunds",
+    async play(stand) {
+      const { account } = stand;
+      await stand.createOrder();
+      const id = stand.pay();
+      account.refund(id, AMOUNT);
+      account.webhooks.drop();
+      account.hideRefunds?.(true);
+      assert.equal((await stand.sync(id)).body.status, "in_review");
+      account.hideRefunds?.(false);
+      await stand.settle(2 * HOUR);
+      assert.equal((await stand.order()).status, "refunded");
+      await stand.expectInStep();
+      await expectNoticed(stand, "order.paid", 0);
     },
   },
   {

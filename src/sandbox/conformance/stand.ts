@@ -6,7 +6,7 @@ import { listAll, must, type Reply, type Rig, settle, sweep } from "./rig.js";
 import type { FakeAccount, PaymentTruth, Purchase, RefundOutcome, Subject } from "./subject.js";
 
 export const SHOP = "acme";
-const ORDER_ID = "A-1001";
+export const ORDER_ID = "A-1001";
 export const AMOUNT = 4900;
 
 type Event = { type: string };

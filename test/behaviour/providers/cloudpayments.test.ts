@@ -81,7 +81,107 @@ test("in JSON, a hold is released and another captured, under ids that no float 
   ]);
 });
 
+describe("invoices", () => {
+  const cancelCall = { path: "/orders/cancel" };
+
+  test("Check refuses a withdrawn one that CloudPayments still serves", async () => {
+    const { account, checkout, deliver, order } = await open();
+    const earlier = (await checkout()).body.url;
+    account.faults.nonsense({ ...cancelCall, body: { Success: false, Message: "Try later" } });
+    const later = (await checkout({ successUrl: "https://shop.example/other" })).body.url;
+    expect(account.pages().map(({ payable }) => payable)).toEqual([true, true]);
+    expect(await account.payAt(earlier)).toBe(false);
+    expect(await account.payAt(later)).toBe(true);
+    await deliver();
+    expect((await order()).totals.paid).toBe(4900);
+  });
+
+  test("a cancellation whose reply is lost is repeated, and then left", async () => {
+    const { shop, account, checkout, settle, openCaseKinds } = await open();
+    await checkout();
+    account.faults.loseReply(cancelCall);
+    await shop.cancelOrder();
+    await settle(HOUR);
+    expect(account.calls.filter(({ path }) => path === cancelCall.path)).toHaveLength(2);
+    expect(await openCaseKinds()).toEqual([]);
+  });
+
+  test("a paid one is not withdrawn, so a sale takes two calls", async () => {
+    const { account, checkout, deliver } = await open();
+    const before = account.calls.length;
+    await account.payAt((await checkout()).body.url);
+    await deliver();
+    expect(account.calls.slice(before).map(({ path }) => path)).toEqual(["/orders/create", "/payments/get"]);
+  });
+
+  test("one is given again after a declined attempt there", async () => {
+    const { account, checkout, deliver } = await open();
+    const { url } = (await checkout()).body;
+    const { receiver } = account.webhooks;
+    account.webhooks.receiver = async () => new Response(null, { status: 503 });
+    expect(await account.payAt(url)).toBe(false);
+    account.webhooks.receiver = receiver;
+    await deliver();
+    expect((await checkout()).body.url).toBe(url);
+  });
+});
+
+describe("a payment that is first booked when it is over a day old", () => {
+  /** A declined attempt is then the newest operation of the order. */
+  async function openLate(happen: (account: FakeCloudPayments, paymentId: string) => void) {
+    const stand = await open();
+    const paymentId = stand.pay();
+    happen(stand.account, paymentId);
+    stand.pay({ outcome: "declined" });
+    stand.account.webhooks.drop();
+    await stand.skip(2 * DAY);
+    return Object.assign(stand, { paymentId });
+  }
+
+  test("is in review while it is marked Refunded and the list has no refund", async () => {
+    const { account, paymentId, sync, settle, order, noticeTypes } = await openLate((fake, id) =>
+      fake.refund(id, 4900),
+    );
+    account.hideRefunds(true);
+    expect((await sync(paymentId)).body.status).toBe("in_review");
+    account.hideRefunds(false);
+    await settle(3 * DAY);
+    expect((await order()).status).toBe("refunded");
+    expect(await noticeTypes()).not.toContain("order.paid");
+  });
+
+  test.for<[string, (account: FakeCloudPayments, paymentId: string) => void]>([
+    ["partially_refunded", (account, id) => account.refund(id, 900)],
+    ["disputed", (account, id) => account.openChargeback(id)],
+  ])("does not ship when it is %s", async ([status, happen]) => {
+    const { paymentId, sync, noticeTypes } = await openLate(happen);
+    expect((await sync(paymentId)).body.status).toBe(status);
+    expect(await noticeTypes()).not.toContain("order.paid");
+  });
+
+  test("ships when nothing went back", async () => {
+    const { paymentId, sync } = await openLate(() => {});
+    expect((await sync(paymentId)).body.status).toBe("paid");
+  });
+
+  test("is in review when the site's list is too long to search", async () => {
+    const { account, paymentId, sync } = await openLate(() => {});
+    const body = { Success: true, Model: Array.from({ length: 100 }, () => ({})) };
+    account.faults.nonsense({ where: (call) => call.body.includes('"PageNumber":200'), body, times: Infinity });
+    expect((await sync(paymentId)).body.status).toBe("in_review");
+  });
+});
+
 describe("refunds", () => {
+  test("an old dashboard refund behind a later operation stops ours", async () => {
+    const { account, paymentId, pay, skip, requestRefund } = await openPaid();
+    account.refund(paymentId, 4000);
+    pay({ outcome: "declined" });
+    account.webhooks.drop();
+    await skip(2 * DAY);
+    expect((await requestRefund(1000)).body).toMatchObject({ status: "refused", code: "exceeds_refundable" });
+  });
+
   test.for([[4900], [2000, 2000]].map((amounts) => ({ amounts })))(
     "dashboard refunds of $amounts whose notifications were lost stop ours",
     async ({ amounts }) => {

@@ -72,6 +72,122 @@ describe("approved orders", () => {
   });
 });
 
+describe("the shop's own PayPal order", () => {
+  const approveOwn = async (options?: ProviderShopOptions) => {
+    const stand = await open(options);
+    const own = stand.paypal.createOrder({ amount: 4900, currency: "USD", customId: "tillbook:acme:A-1001" });
+    stand.paypal.approve(own);
+    await stand.deliver();
+    await stand.sync(own.id);
+    await stand.sweep();
+    return Object.assign(stand, { own });
+  };
+
+  test("is not captured while the buyer is on the shop's review page, and is booked once the shop captures", async () => {
+    const { paypal, own, callsTo, deliver, order, noticeTypes, openCaseKinds } = await approveOwn();
+    expect(callsTo(captureCall.path)).toEqual([]);
+    expect((await order()).status).toBe("unpaid");
+    paypal.capture(own, "COMPLETED");
+    await deliver();
+    expect(await noticeTypes()).toEqual(["order.paid"]);
+    expect(await openCaseKinds()).toEqual([]);
+  });
+
+  test("is captured with capture: all", async () => {
+    const { order } = await approveOwn({ provider: { capture: "all" } });
+    expect((await order()).status).toBe("paid");
+  });
+});
+
+describe("pages", () => {
+  test("the longest order id that custom_id holds is still paid", async () => {
+    const { account, createOrder, checkout, deliver, order } = await open();
+    const { id } = await createOrder({ id: "x".repeat(127 - "tillbook:acme:".length) });
+    await account.payAt((await checkout({}, id)).body.url);
+    await deliver();
+    expect((await order(id)).status).toBe("paid");
+  });
+
+  test("one that PayPal has forgotten is replaced", async () => {
+    const { account, checkout, skip } = await open();
+    const { url } = (await checkout()).body;
+    await skip(4 * HOUR);
+    await checkout();
+    expect(account.pages().map((page) => [page.url === url, page.payable])).toEqual([
+      [true, false],
+      [false, true],
+    ]);
+  });
+
+  test("after a declined card the buyer gets a new one, and is charged only there", async () => {
+    const { paypal, account, checkout, deliver, sync, token, order, openCaseKinds } = await openApproved();
+    paypal.settings.captureOutcome = "INSTRUMENT_DECLINED";
+    await deliver();
+    const { url } = (await checkout()).body;
+    expect(url).not.toContain(token);
+    paypal.settings.captureOutcome = "COMPLETED";
+    expect((await sync(token)).body.status).toBe("unpaid");
+    await account.payAt(url);
+    await deliver();
+    expect((await order()).totals.paid).toBe(4900);
+    expect(await openCaseKinds()).toEqual([]);
+  });
+
+  test("a refused capture opens capture_failed, and doctor says so, until the order is paid", async () => {
+    const { paypal, shop, deliver, sync, token, openCaseKinds } = await openApproved();
+    paypal.settings.captureOutcome = "DUPLICATE_INVOICE_ID";
+    await deliver();
+    expect(await openCaseKinds()).toEqual(["capture_failed"]);
+    expect(JSON.stringify((await shop.api("GET", "/v1/cases")).body)).toContain("DUPLICATE_INVOICE_ID");
+    expect((await shop.api<Report>("GET", "/v1/doctor")).body.ok).toBe(false);
+    paypal.settings.captureOutcome = "COMPLETED";
+    expect((await sync(token)).body.status).toBe("paid");
+    expect(await openCaseKinds()).toEqual([]);
+  });
+});
+
+describe("money that went back before the payment was booked", () => {
+  test.for([
+    { amount: 4900, status: "refunded" },
+    { amount: 900, status: "partially_refunded" },
+  ])("with the order gone, a refund of $amount is in review until the report has it", async ({ amount, status }) => {
+    const { paypal, account, pay, deliver, settle, order, noticeTypes } = await open();
+    paypal.settings.keepsOrders = false;
+    account.refund(pay(), amount);
+    await deliver(({ type }) => type === "PAYMENT.CAPTURE.COMPLETED");
+    account.webhooks.drop();
+    expect((await order()).status).toBe("in_review");
+    await settle(8 * HOUR);
+    expect((await order()).status).toBe(status);
+    expect(await noticeTypes()).not.toContain("order.paid");
+  });
+
+  test("with the order gone, a refund is found behind the one that was announced", async () => {
+    const { paypal, account, pay, deliver, skip, noticeTypes, expectInStep } = await open();
+    paypal.settings.keepsOrders = false;
+    const id = pay({ amount: 5000 });
+    account.refund(id, 100);
+    const announced = account.webhooks.take();
+    account.refund(id, 2000);
+    account.webhooks.drop();
+    await skip(4 * HOUR);
+    for (const event of announced.reverse()) account.webhooks.push(event);
+    await deliver();
+    await expectInStep();
+    expect(await noticeTypes()).not.toContain("order.paid");
+  });
+
+  test("an announced refund that the API does not show yet keeps the order in review", async () => {
+    const { paypal, account, pay, deliver, order } = await open();
+    const capture = account.capture(pay());
+    const refund = paypal.refund(capture, 4900);
+    paypal.refunds.delete(refund.id);
+    capture.refunds = [];
+    await deliver(({ type }) => type === "PAYMENT.CAPTURE.REFUNDED");
+    expect((await order()).status).toBe("in_review");
+  });
+});
+
 test("a payment of the buyer's own choosing does not settle an order that takes its amount from the checkout", async () => {
   const { shop, createOrder, pay, deliver } = await open();
   await createOrder({ id: "B", amountFrom: "checkout" });

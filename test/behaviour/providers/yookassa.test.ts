@@ -21,7 +21,40 @@ async function openPaid() {
   return Object.assign(stand, { paymentId });
 }
 
+describe("pages", () => {
+  test("an abandoned 3-D Secure locks nobody out", async () => {
+    const { account, checkout, sync, order } = await open();
+    const payment = account.shop.createPayment({ amount: 4900, currency: "RUB", capture: true, metadata });
+    payment.method = "bank_card";
+    await sync(payment.id);
+    expect((await order()).payments).toMatchObject([{ status: "pending" }]);
+    expect((await checkout()).body.url).toBeDefined();
+  });
+
+  test("one that has expired unannounced is replaced", async () => {
+    const { account, checkout } = await open();
+    await checkout();
+    const [id = ""] = account.shop.payments.keys();
+    account.shop.cancel(id, { party: "yoo_money", reason: "expired_on_confirmation" });
+    const { url } = (await checkout()).body;
+    expect(account.pages?.().filter(({ payable }) => payable)).toMatchObject([{ url }]);
+  });
+});
+
 describe("payments", () => {
+  test("one whose refunded_amount is above its listed refunds is in review until they are listed", async () => {
+    const { account, pay, sync, settle, order, noticeTypes } = await open();
+    const id = pay();
+    account.refund(id, 900);
+    account.webhooks.drop();
+    account.hideRefunds?.(true);
+    expect((await sync(id)).body.status).toBe("in_review");
+    account.hideRefunds?.(false);
+    await settle(HOUR);
+    expect((await order()).status).toBe("partially_refunded");
+    expect(await noticeTypes()).not.toContain("order.paid");
+  });
+
   test("only the id in a notification is used, and the fee comes from income_amount", async () => {
     const { shop, pay, settle, order } = await open();
     const id = pay();
