@@ -1,11 +1,10 @@
-import type { CheckoutRequest, PageState, Pages } from "../abilities.js";
+import type { PageMarks, PageState, Pages } from "../abilities.js";
 import { pageIdIn } from "../markers.js";
 import type { CloudPaymentsApi } from "./api.js";
 import { getTransaction, latestTransaction, paymentOf, refundedBy } from "./transactions.js";
 
 // No call reads an invoice. Only a payment that bears its mark shows that it was used.
 
-type Page = Pick<CheckoutRequest, "pageId" | "orderId">;
 type Used = Extract<PageState, { kind: "used" }>;
 
 export function invoicePages(api: CloudPaymentsApi): Pages {
@@ -21,7 +20,7 @@ export function invoicePages(api: CloudPaymentsApi): Pages {
   };
 }
 
-async function findUse(api: CloudPaymentsApi, { orderId, pageId }: Page): Promise<Used | null> {
+async function findUse(api: CloudPaymentsApi, { orderId, pageId }: PageMarks): Promise<Used | null> {
   const latest = await latestTransaction(api, orderId);
   const refunded = latest && refundedBy(latest);
   const payment = refunded ? await getTransaction(api, refunded) : latest;

@@ -1,6 +1,7 @@
 import { DAY, rfc3339 } from "../../base/time.js";
 import type { Sighting, SweepList } from "../abilities.js";
 import { claimIn, type Markers } from "../markers.js";
+import { readPurpose } from "../rest.js";
 import type { Collection, Filters, YookassaApi } from "./api.js";
 import { attachedSchema, markedSchema, paymentSchema, refundSchema } from "./objects.js";
 import { paymentOf, refundOf } from "./states.js";
@@ -10,10 +11,10 @@ export function sweepLists(api: YookassaApi, markers: Markers): SweepList[] {
   const list = (name: string, collection: Collection, time: string, filters: Filters = {}): SweepList => ({
     name,
     always: true,
-    async page({ from, to }, cursor) {
+    async page({ from, to, unconfirmed = false }, cursor) {
       const window = { ...filters, [`${time}.gte`]: rfc3339(from) };
       if (to !== null) window[`${time}.lte`] = rfc3339(to);
-      const { items, next } = await api.page(collection, window, cursor);
+      const { items, next } = await api.page(collection, window, cursor, readPurpose({ unconfirmed }));
       const sight = collection === "payments" ? sightPayment : sightRefund;
       return { sightings: items.flatMap((item) => sight(item, markers)), next };
     },
