@@ -58,8 +58,10 @@ export class RefundSearch {
     const { api } = this;
     const paymentId = payment.state.id;
     const found = new Map<string, RefundState>();
-    const search = async (period: Period): Promise<void> => {
-      for (const refund of await listRefunds(api, paymentId, period)) found.set(refund.id, this.noted(refund));
+    const search = async (period: Period): Promise<string[]> => {
+      const listed = await listRefunds(api, paymentId, period);
+      for (const refund of listed) found.set(refund.id, this.noted(refund));
+      return listed.map(({ id }) => id);
     };
     const refunded = (): number =>
       sumOf([...found.values()], ({ status, amount }) => (status === "succeeded" || status === "pending" ? amount : 0));
@@ -73,6 +75,8 @@ export class RefundSearch {
         await search(this.periodOf(send, MARGIN));
     }
     const { flaggedRefunded, createdAt, state } = payment;
+    // `Refunded` may mean that all of it went back, even where only a part has been found.
+    const mayBeAllGone = flaggedRefunded && !known.shipped;
     let searchedEnough = true;
     if (refunded() < state.captured && (known.refunding || late || flaggedRefunded)) {
       const latest = await this.latestOperation(payment.invoiceId, paymentId);
@@ -81,14 +85,15 @@ export class RefundSearch {
       if (news) found.set(latest.id, latest);
       // Any later operation hides the refunds before it.
       if (refunded() < state.captured && (latest !== "the_payment" || flaggedRefunded)) {
-        // Otherwise a known refund keeps the order from shipping, or it is too late for that.
-        const vital = news || (refunded() === 0 && (flaggedRefunded || !known.shipped));
+        const vital = news || (refunded() === 0 ? flaggedRefunded || !known.shipped : mayBeAllGone);
         const now = api.theirTime();
         const life = { from: createdAt - MARGIN, to: (news ? latest.at : now) + MARGIN };
         const pages = vital || !known.shipped ? MAX_PAGES_OF_ONE_SEARCH : known.refunding ? PAGES_BEFORE_REFUND : 0;
         const whole = now - createdAt < YOUNG || (pages > 0 && (await api.fitsIn(pages, TRANSACTIONS, life)));
-        await search(whole ? life : { from: now - RECENT - MARGIN, to: now + MARGIN });
-        searchedEnough = whole || !vital;
+        const listed = await search(whole ? life : { from: now - RECENT - MARGIN, to: now + MARGIN });
+        // A list that lacks a finished refund that is known may lack others.
+        const behind = [...found.values()].some(({ id, status }) => status === "succeeded" && !listed.includes(id));
+        searchedEnough = (whole || !vital) && !(mayBeAllGone && behind);
       }
     }
     // A signed notification can run ahead of the API.

@@ -121,12 +121,14 @@ export const PAGES: Scenario[] = [
   },
   ...[undefined, ANOTHER_REQUEST].map(
     (fields): Scenario => ({
-      name: `a page that was paid unannounced is booked when ${fields ? "another" : "the same"} one is asked for`,
+      name: `after a page was paid unannounced, ${fields ? "another" : "the same"} request charges nothing more`,
       needs: "pages",
       async play(stand) {
         await stand.account.payAt(await orderWithPage(stand));
         stand.account.webhooks.drop();
-        await expectRefused(stand, "order_conflict", fields);
+        // An approval has moved no money, so it can still give way to the new request.
+        if (fields && stand.subject.outdatedPages === "refused") await payAt(stand, await openPage(stand, fields));
+        else await expectRefused(stand, "order_conflict", fields);
         await stand.deliver();
         await expectPaidOnce(stand);
       },

@@ -107,7 +107,7 @@ export interface FakeAccount<Options extends object = object> {
    * A customer goes through the page that `checkout` made. False if it turned them away: it has expired, was withdrawn
    * or paid, or the shop refused its Check. At PayPal true means approved, and the money moves only on capture.
    */
-  payAt(url: string): Promise<boolean> | Promise<void>;
+  payAt(url: string): Promise<boolean>;
   /** Every page, oldest first. */
   pages?(): PageTruth[];
   /** Staff change the order that a payment names. No webhook need tell of it. */

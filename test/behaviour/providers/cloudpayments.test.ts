@@ -150,12 +150,27 @@ describe("a payment that is first booked when it is over a day old", () => {
     expect(await noticeTypes()).not.toContain("order.paid");
   });
 
-  test.for<[string, (account: FakeCloudPayments, paymentId: string) => void]>([
-    ["partially_refunded", (account, id) => account.refund(id, 900)],
-    ["disputed", (account, id) => account.openChargeback(id)],
-  ])("does not ship when it is %s", async ([status, happen]) => {
-    const { paymentId, sync, noticeTypes } = await openLate(happen);
-    expect((await sync(paymentId)).body.status).toBe(status);
+  test("is in review while it is marked Refunded, and only one of its two refunds was announced", async () => {
+    const { account, paymentId, deliver, order, sync, noticeTypes } = await openLate((fake, id) =>
+      fake.refund(id, 4000),
+    );
+    account.refund(paymentId, 900);
+    account.hideRefunds(true);
+    await deliver();
+    expect((await order()).status).toBe("in_review");
+    account.hideRefunds(false);
+    expect((await sync(paymentId)).body.status).toBe("refunded");
+    expect(await noticeTypes()).not.toContain("order.paid");
+  });
+
+  test("is booked with a partial refund that a later operation hides", async () => {
+    const { paymentId, sync } = await openLate((fake, id) => fake.refund(id, 900));
+    expect((await sync(paymentId)).body.totals).toMatchObject({ paid: 4900, refunded: 900 });
+  });
+
+  test("does not ship after a chargeback", async () => {
+    const { paymentId, sync, noticeTypes } = await openLate((fake, id) => fake.openChargeback(id));
+    expect((await sync(paymentId)).body.status).toBe("disputed");
     expect(await noticeTypes()).not.toContain("order.paid");
   });
 

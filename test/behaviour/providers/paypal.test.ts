@@ -148,24 +148,27 @@ describe("pages", () => {
 
 describe("money that went back before the payment was booked", () => {
   test.for([
-    { amount: 4900, status: "refunded" },
-    { amount: 900, status: "partially_refunded" },
-  ])("with the order gone, a refund of $amount is in review until the report has it", async ({ amount, status }) => {
-    const { paypal, account, pay, deliver, settle, order, noticeTypes } = await open();
-    paypal.settings.keepsOrders = false;
-    account.refund(pay(), amount);
-    await deliver(({ type }) => type === "PAYMENT.CAPTURE.COMPLETED");
-    account.webhooks.drop();
-    expect((await order()).status).toBe("in_review");
-    await settle(8 * HOUR);
-    expect((await order()).status).toBe(status);
-    expect(await noticeTypes()).not.toContain("order.paid");
-  });
+    { amount: 4900, status: "refunded", ships: false },
+    { amount: 900, status: "partially_refunded", ships: true },
+  ])(
+    "with the order gone, a refund of $amount is in review until the report has it",
+    async ({ amount, status, ships }) => {
+      const { paypal, account, pay, deliver, settle, order, noticeTypes } = await open();
+      paypal.settings.keepsOrders = false;
+      account.refund(pay(), amount);
+      await deliver(({ type }) => type === "PAYMENT.CAPTURE.COMPLETED");
+      account.webhooks.drop();
+      expect((await order()).status).toBe("in_review");
+      await settle(8 * HOUR);
+      expect((await order()).status).toBe(status);
+      expect((await noticeTypes()).includes("order.paid")).toBe(ships);
+    },
+  );
 
   test("with the order gone, a refund is found behind the one that was announced", async () => {
-    const { paypal, account, pay, deliver, skip, noticeTypes, expectInStep } = await open();
+    const { paypal, account, pay, deliver, skip, expectInStep } = await open();
     paypal.settings.keepsOrders = false;
-    const id = pay({ amount: 5000 });
+    const id = pay();
     account.refund(id, 100);
     const announced = account.webhooks.take();
     account.refund(id, 2000);
@@ -174,7 +177,6 @@ describe("money that went back before the payment was booked", () => {
     for (const event of announced.reverse()) account.webhooks.push(event);
     await deliver();
     await expectInStep();
-    expect(await noticeTypes()).not.toContain("order.paid");
   });
 
   test("an announced refund that the API does not show yet keeps the order in review", async () => {

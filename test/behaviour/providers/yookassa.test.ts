@@ -49,10 +49,11 @@ describe("payments", () => {
     account.webhooks.drop();
     account.hideRefunds?.(true);
     expect((await sync(id)).body.status).toBe("in_review");
+    expect(await noticeTypes()).not.toContain("order.paid");
     account.hideRefunds?.(false);
     await settle(HOUR);
     expect((await order()).status).toBe("partially_refunded");
-    expect(await noticeTypes()).not.toContain("order.paid");
+    expect(await noticeTypes()).toContain("order.paid");
   });
 
   test("only the id in a notification is used, and the fee comes from income_amount", async () => {
