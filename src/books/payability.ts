@@ -40,9 +40,10 @@ export function payabilityOf(book: Book | undefined, { amount, currency }: Money
   if (typeof chargeable === "string" || dueOf(book) === null) return "not_payable";
   if (currency !== book.terms.currency) return "other_currency";
   if (amount !== chargeable) return "other_amount";
-  return isWithdrawn(book, pageId) ? "not_payable" : "payable";
+  return isClosed(book, pageId) ? "not_payable" : "payable";
 }
 
-export function isWithdrawn({ pages }: Book, pageId: string | undefined): boolean {
-  return pages.some(({ id, state }) => id === pageId && (state === "withdrawing" || state === "withdrawn"));
+/** A page that the books do not know, as after a restore, is judged by its amount alone. */
+export function isClosed({ pages }: Book, pageId: string | undefined): boolean {
+  return pages.some(({ id, state }) => id === pageId && state !== "open");
 }

@@ -1,5 +1,5 @@
 import { type Book, findPayment } from "../books/book.js";
-import { inProgressOf, isWithdrawn, payabilityOf } from "../books/payability.js";
+import { inProgressOf, isClosed, payabilityOf } from "../books/payability.js";
 import type { Money } from "../money/money.js";
 import { fence, findJobs, type Lease, markJob } from "../outbox/jobs.js";
 import type { Reading } from "../providers/abilities.js";
@@ -51,11 +51,11 @@ export async function claimCapture(
   const orderSeq = stored.seq;
   const payability = payabilityOf(stored.book, money, pageId);
   if (payability !== "payable") {
-    const withdrawn = isWithdrawn(stored.book, pageId);
-    const wait = !withdrawn && (payability === "no_such_order" || inProgressOf(stored.book) > 0);
+    const closed = isClosed(stored.book, pageId);
+    const wait = !closed && (payability === "no_such_order" || inProgressOf(stored.book) > 0);
     return {
       kind: "uncaptured",
-      reason: withdrawn ? "its page has been withdrawn" : REASONS[payability],
+      reason: closed ? "its page is out of date" : REASONS[payability],
       wait,
       orderSeq,
     };

@@ -26,6 +26,8 @@ export async function checkBacklog(
   const installedAt = (await readInstallation(tx))?.installedAt ?? tx.now;
   const sweeps = await tx.db.selectFrom("tillbook_sweeps").select(["source", "state"]).orderBy("source").execute();
   const openCases = cases.map(({ kind, count }) => `${count} ${kind}`).join(", ");
+  // Whatever made the provider refuse one capture may make it refuse them all.
+  const losesSales = cases.some(({ kind }) => kind === "capture_failed");
   return [
     finding("jobs_overdue", judgeDelays(loads, tx.now)),
     finding("jobs_failing", judgeFailures(loads)),
@@ -39,7 +41,7 @@ export async function checkBacklog(
     finding(
       "cases",
       openCases
-        ? warning(`Open cases: ${openCases}.`, "`tillbook cases` says what to do about each.")
+        ? (losesSales ? fault : warning)(`Open cases: ${openCases}.`, "`tillbook cases` says what to do about each.")
         : fine("No case is open."),
     ),
   ];
