@@ -1,2 +1,2 @@
 /** The package's version. It is written here as well because a Worker has no package.json; a test compares them. */
-export const VERSION = "0.2.0";
+export const VERSION = "0.3.0";
