@@ -67,7 +67,7 @@ describe.skipIf(!CAN_START_POSTGRES)("one stuck transaction on PostgreSQL", () =
     const till = await db.till();
     await create(till, ["free", "locked"]);
     const unlock = await lockOrder(db, "locked");
-    const imported = till.orders.import(["free", "locked"].map((id) => ({ ...ORDER, id })));
+    const imported = till.orders.import(["free", "locked"].map((id) => ({ ...ORDER, id, fulfilled: false })));
     // Past its first wait, which is brief in any case.
     await sleep(500);
 
