@@ -73,6 +73,8 @@ function openAccount(world: World, mode: Mode): StripeAccount {
     isRefundCall: ({ method, path }) => method === "POST" && path === "/v1/refunds",
     acknowledges: (status) => status >= 200 && status < 300,
     pay: (purchase) => pay(fake, purchase).id,
+    hold: ({ shop, orderId, amount, currency }) =>
+      fake.payments.pay({ amount, currency, metadata: { [SHOP_KEY]: shop, [ORDER_KEY]: orderId }, hold: true }).id,
     finishPayment(paymentId, outcome) {
       if (outcome === "succeeded") fake.payments.succeed(paymentId);
       else fake.payments.fail(paymentId);
