@@ -37,13 +37,19 @@ export async function newestPayments({ db }: Tx, source: string): Promise<string
   return rows.map(({ id }) => id);
 }
 
-/** Whether the source's account has any of these payments. Undefined when the provider does not say. */
-export function hasAnyOf(source: Source, paymentIds: readonly string[], host: Host): Promise<boolean | undefined> {
+/** What an account says of some payments: the best that holds for any of them. */
+export type Answer = "ours" | "foreign" | "missing";
+
+/** Undefined when the provider does not say. */
+export function askAbout(source: Source, paymentIds: readonly string[], host: Host): Promise<Answer | undefined> {
   return withTimeLimit(host, ASKING_TIME_LIMIT, "no answer", async (signal) => {
+    let answer: Answer = "missing";
     for (const id of paymentIds) {
-      const reading = signal.aborted ? undefined : await source.read?.(id, NOTHING_KNOWN);
-      if (reading?.kind !== "missing") return reading && true;
+      if (signal.aborted || !source.read) return undefined;
+      const { kind } = await source.read(id, NOTHING_KNOWN);
+      if (kind === "foreign") answer = kind;
+      else if (kind !== "missing") return "ours";
     }
-    return false;
+    return answer;
   }).catch(() => undefined);
 }

@@ -5,9 +5,9 @@ import type { Source } from "../providers/provider.js";
 import type { Database } from "../store/database.js";
 import { findSource, type IdentityRecord, presentName, type SourceRecord } from "../store/identity-record.js";
 import type { Tx } from "../store/tx.js";
-import { digestOf, hasAnyOf, isAlike, newestPayments } from "./accounts.js";
+import { type Answer, askAbout, digestOf, isAlike, newestPayments } from "./accounts.js";
 import { command, IdentityError } from "./conflict.js";
-import { findOtherShop, identityOf } from "./inherited.js";
+import { identityOf, judgeByEvents } from "./inherited.js";
 
 // Whether settings fit the books. Only a change that would lose or double something does not.
 
@@ -16,28 +16,22 @@ export interface Applicant extends OwnSettings {
   sources: ReadonlyMap<string, Source>;
 }
 
-/** Whether a configured source's account has a stored source's payments, by `scoped(configured, stored)`. */
-export type Answers = ReadonlyMap<string, boolean | undefined>;
+/** What a configured source's account says of a stored source's payments, by `scoped(configured, stored)`. */
+export type Answers = ReadonlyMap<string, Answer | undefined>;
 
 /** Enough for every key that may still be in somebody's settings. */
 const ACCOUNTS_KEPT = 20;
 
 /**
- * Asks the providers what digests cannot tell: whose payments a key that is new to the books can read.
- * With unchanged settings it asks nothing.
+ * Asks the providers what digests cannot tell: whose payments a key that is new to the books can read, and
+ * whether those of books without a record are this shop's. With unchanged settings it asks nothing.
  */
 export async function askProviders(database: Database, { sources }: Applicant, host: Host): Promise<Answers> {
   const questions = await database.read(async (tx) => {
     const record = await identityOf(tx);
     const found: { key: string; source: Source; paymentIds: string[] }[] = [];
     for (const [name, source] of sources) {
-      const own = findSource(record, name);
-      const digest = digestOf(source);
-      if (!source.read || !source.provider || !digest) continue;
-      if (own && (own.expected === "new_account" || own.accounts.length === 0 || own.accounts.includes(digest)))
-        continue;
-      for (const stored of record.sources) {
-        if (!isAlike(stored, source) || stored.accounts.includes(digest) || isToldApart(stored, source)) continue;
+      for (const stored of await inQuestion(tx, record, name, source)) {
         const paymentIds = await newestPayments(tx, stored.name);
         if (paymentIds.length > 0) found.push({ key: scoped(name, stored.name), source, paymentIds });
       }
@@ -45,9 +39,21 @@ export async function askProviders(database: Database, { sources }: Applicant, h
     return found;
   });
   const answers = questions.map(
-    async ({ key, source, paymentIds }) => [key, await hasAnyOf(source, paymentIds, host)] as const,
+    async ({ key, source, paymentIds }) => [key, await askAbout(source, paymentIds, host)] as const,
   );
   return new Map(await Promise.all(answers));
+}
+
+/** The stored sources whose payments a configured one is asked about. */
+async function inQuestion(tx: Tx, record: IdentityRecord, name: string, source: Source): Promise<SourceRecord[]> {
+  const own = findSource(record, name);
+  const digest = digestOf(source);
+  if (!source.read || own?.expected === "new_account") return [];
+  if (own && record.shop === null) return (await judgeByEvents(tx, own.name, source)) ? [] : [own];
+  if (!source.provider || !digest || (own && (own.accounts.length === 0 || own.accounts.includes(digest)))) return [];
+  return record.sources.filter(
+    (stored) => isAlike(stored, source) && !stored.accounts.includes(digest) && !isToldApart(stored, source),
+  );
 }
 
 /** Why these settings must not run on these books. It only reads. */
@@ -57,7 +63,7 @@ export async function findConflicts(
   applicant: Applicant,
   answers: Answers,
 ): Promise<IdentityError[]> {
-  const conflicts = [await shopConflict(tx, record, applicant)];
+  const conflicts = [await shopConflict(tx, record, applicant, answers)];
   for (const [name, source] of applicant.sources)
     conflicts.push(await sourceConflict({ tx, record, applicant, answers, name, source }));
   return conflicts.filter((conflict) => conflict !== null);
@@ -67,6 +73,7 @@ async function shopConflict(
   tx: Tx,
   record: IdentityRecord,
   { shop, sources }: Applicant,
+  answers: Answers,
 ): Promise<IdentityError | null> {
   const conflict = (stored: string | undefined): IdentityError =>
     new IdentityError(
@@ -78,8 +85,9 @@ async function shopConflict(
   if (record.shop !== null) return record.shop === shop ? null : conflict(record.shop);
   for (const [name, source] of sources) {
     const stored = findSource(record, name);
-    const other = stored && (await findOtherShop(tx, stored.name, source));
-    if (other) return conflict(other.shop);
+    if (!stored) continue;
+    const told = await judgeByEvents(tx, stored.name, source);
+    if (told ? !told.isOurs : answers.get(scoped(name, stored.name)) === "foreign") return conflict(told?.shop);
   }
   return null;
 }
@@ -115,13 +123,12 @@ function secondName({ record, applicant, name }: Hearing, own: SourceRecord): Id
 }
 
 async function othersAccount(hearing: Hearing, own: SourceRecord | undefined): Promise<IdentityError | null> {
-  const { tx, record, applicant, answers, name, source } = hearing;
+  const { tx, record, applicant, name, source } = hearing;
   const digest = digestOf(source);
   // Two keys of one account may have been let in while it had no payments. A new key of either must still start.
-  if (digest === undefined || own?.accounts.includes(digest) || (own && answers.get(scoped(name, own.name))))
-    return null;
+  if (digest === undefined || own?.accounts.includes(digest) || (own && hasPaymentsOf(hearing, own))) return null;
   for (const stored of record.sources) {
-    const same = stored.accounts.includes(digest) || answers.get(scoped(name, stored.name));
+    const same = stored.accounts.includes(digest) || hasPaymentsOf(hearing, stored);
     if (stored === own || !same || !(await holdsAnything(tx, stored.name))) continue;
     const former = presentName(stored);
     const isFree = !isConfigured(record, applicant, stored) && !(own && (await holdsAnything(tx, own.name)));
@@ -152,7 +159,9 @@ async function changedAccount(hearing: Hearing, own: SourceRecord): Promise<Iden
 function isAnotherAccount({ answers, name, source }: Hearing, own: SourceRecord): boolean {
   // A provider of the shop's own may learn to name itself.
   if (own.provider && own.provider !== source.provider) return true;
-  return isToldApart(own, source) || answers.get(scoped(name, own.name)) === false;
+  // Without a digest nothing shows that the settings have changed, and a test account may have been emptied.
+  if (own.accounts.length === 0) return false;
+  return isToldApart(own, source) || answers.get(scoped(name, own.name)) === "missing";
 }
 
 /** A new name has come and an old one has gone, and nothing shows that they are two accounts. */
@@ -160,7 +169,7 @@ async function possibleRename(hearing: Hearing): Promise<IdentityError | null> {
   const { tx, record, applicant, answers, name, source } = hearing;
   for (const stored of record.sources) {
     if (stored.expected === "absent" || isConfigured(record, applicant, stored) || !isAlike(stored, source)) continue;
-    if (isToldApart(stored, source) || answers.get(scoped(name, stored.name)) === false) continue;
+    if (isToldApart(stored, source) || answers.get(scoped(name, stored.name)) === "missing") continue;
     if (!(await holdsAnything(tx, stored.name))) continue;
     const former = presentName(stored);
     return new IdentityError(
@@ -177,6 +186,11 @@ function unansweredQuestion({ name, source: { upgradeQuestion } }: Hearing): Ide
   return upgradeQuestion
     ? new IdentityError(`sources.${name}.${upgradeQuestion.option}`, upgradeQuestion.problem)
     : null;
+}
+
+function hasPaymentsOf({ answers, name }: Hearing, stored: SourceRecord): boolean {
+  const answer = answers.get(scoped(name, stored.name));
+  return answer === "ours" || answer === "foreign";
 }
 
 function accountOption({ name, source }: Hearing): string {

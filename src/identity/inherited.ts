@@ -47,10 +47,14 @@ async function channelsOf({ db }: Tx): Promise<string[]> {
 const MARKER = new RegExp(`"${SHOP_KEY}"\\s*:\\s*"([^"\\\\]+)"`);
 
 /**
- * Whether the newest marked event that the books took as their own is another shop's under today's settings.
- * Answers with that shop's name, if the event shows it plainly.
+ * Whether the newest marked event that the books took as their own still is under today's settings, and the shop's
+ * name if it shows that plainly. Null where no such event is kept.
  */
-export async function findOtherShop(tx: Tx, name: string, source: Source): Promise<{ shop?: string } | null> {
+export async function judgeByEvents(
+  tx: Tx,
+  name: string,
+  source: Source,
+): Promise<{ isOurs: boolean; shop?: string } | null> {
   const events = await tx.db
     .selectFrom("tillbook_events")
     .select(["id", "type", "body"])
@@ -65,8 +69,8 @@ export async function findOtherShop(tx: Tx, name: string, source: Source): Promi
     if (!body || !text.includes("tillbook")) continue;
     const event = source.parse(body, tx.now, source.kinds && type, id);
     if ("problem" in event) continue;
-    if (event.meaning.kind === "foreign") return { shop: MARKER.exec(text)?.[1] };
-    if ("orderId" in event.meaning && event.meaning.orderId) return null;
+    if (event.meaning.kind === "foreign") return { isOurs: false, shop: MARKER.exec(text)?.[1] };
+    if ("orderId" in event.meaning && event.meaning.orderId) return { isOurs: true };
   }
   return null;
 }

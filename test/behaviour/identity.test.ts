@@ -130,6 +130,50 @@ describe("the shop", () => {
     await shop.restart();
     expect((await shop.api("GET", "/v1/identity")).body).toMatchObject({ shop: "acme" });
   });
+
+  test("books without a record or stored events know their shop by asking the provider", async () => {
+    const { shop } = await paidShop();
+    await loseRecord(shop);
+    await shop.sql("update tillbook_events set body = null");
+
+    await expect(shop.restart({ shop: "Acme" })).rejects.toThrow("`tillbook identity rename-shop OLD_NAME Acme`");
+
+    await shop.restart();
+  });
+});
+
+describe("an option whose default is new", () => {
+  async function paidByPayPal(): Promise<Shop> {
+    const shop = await openShop(withPayPal());
+    await shop.send(payment());
+    await shop.sql("update tillbook_payments set source = 'paypal'");
+    return shop;
+  }
+
+  function withPayPal(capture?: string): ShopOptions {
+    const options = { clientId: "app", clientSecret: "secret", webhookId: "WH1", apiUrl: NOWHERE, capture };
+    return only({ paypal: { provider: "paypal", options } });
+  }
+
+  test("older books with PayPal payments start only while `capture` is set", async () => {
+    const shop = await paidByPayPal();
+    await loseRecord(shop);
+
+    await expect(shop.restart()).rejects.toThrow(/^sources\.paypal\.capture /);
+    await shop.restart(withPayPal("all"));
+    await expect(shop.restart(withPayPal())).rejects.toThrow(/^sources\.paypal\.capture /);
+  });
+
+  test("books made by this version never need it, nor do older ones without PayPal payments", async () => {
+    await (await paidByPayPal()).restart();
+
+    const shop = await openShop(withPayPal());
+    await shop.send(payment());
+    await loseRecord(shop);
+    await shop.restart();
+    await shop.sql("update tillbook_payments set source = 'paypal'");
+    await shop.restart();
+  });
 });
 
 describe("a source's name", () => {

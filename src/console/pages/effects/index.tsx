@@ -24,6 +24,7 @@ async function effectList(visit: Visit): Promise<View> {
     list({ state, after, limit: String(state ? PAGE_SIZE : UNFILTERED_PAGE_SIZE) }),
     ...(state || after ? [] : UNDELIVERED).map((one) => list({ state: one, limit: SHOWN_UNDELIVERED })),
   ]);
+  const channels = state === "not_configured" ? (await till.identity.get()).channels : [];
   const more = {
     failed: t("All failed", "Все недоставленные"),
     queued: t("All waiting", "Вся очередь"),
@@ -102,6 +103,7 @@ async function effectList(visit: Visit): Promise<View> {
       )}
       <Card title={!state && t("Delivered or acknowledged", "Доставленные и подтверждённые")}>
         <EffectTable
+          channels={channels}
           effects={
             state
               ? page.data

@@ -14,9 +14,18 @@ export function triesText(lang: Language, count: number): string {
   return countText(lang, count, ["try", "tries"], ["попытка", "попытки", "попыток"]);
 }
 
-export function EffectTable({ effects, empty }: { effects: EffectView[]; empty: Child }) {
+interface EffectTableProps {
+  effects: EffectView[];
+  empty: Child;
+  /** The channels that are on, whose missed notices can be sent now. */
+  channels?: readonly string[];
+}
+
+export function EffectTable({ effects, empty, channels = [] }: EffectTableProps) {
   const visit = useVisit();
   const { t } = visit;
+  const isMissed = ({ state, channel }: EffectView): boolean =>
+    state === "not_configured" && channel !== "points" && channels.includes(channel);
   return (
     <Table
       items={effects}
@@ -27,11 +36,15 @@ export function EffectTable({ effects, empty }: { effects: EffectView[]; empty: 
         { label: t("Channel", "Канал"), cell: ({ channel }) => word(visit, CHANNEL_NAMES, channel) },
         { label: t("State", "Состояние"), cell: ({ state }) => <State of={EFFECT_STATES} is={state} /> },
         {
-          label: effects.some(isUndelivered) ? t("Details", "Подробности") : t("When", "Когда"),
+          label: effects.some((effect) => isUndelivered(effect) || isMissed(effect))
+            ? t("Details", "Подробности")
+            : t("When", "Когда"),
           kind: "text",
           cell: (effect) =>
             isUndelivered(effect) ? (
               <Undelivered effect={effect} />
+            ) : isMissed(effect) ? (
+              visit.may("assist") && <Retry effect={effect} label={t("Send now", "Отправить сейчас")} />
             ) : (
               effect.acceptedAt && <Time at={effect.acceptedAt} />
             ),
@@ -58,17 +71,24 @@ function Undelivered({ effect }: { effect: EffectView }) {
   );
 }
 
+function Retry({ effect, label }: { effect: EffectView; label: string }) {
+  const { state, channel, orderId } = useVisit().query;
+  return (
+    <Form action={path`/effects/${effect.id}/retry`} hidden={{ state, channel, orderId }} layout="row">
+      <button type="submit" class="small">
+        {label}
+      </button>
+    </Form>
+  );
+}
+
 function Decisions({ effect }: { effect: EffectView }) {
   const { t, query } = useVisit();
   const { state, channel, orderId } = query;
   const filters = { state, channel, orderId };
   return (
     <>
-      <Form action={path`/effects/${effect.id}/retry`} hidden={filters} layout="row">
-        <button type="submit" class="small">
-          {t("Retry now", "Повторить сейчас")}
-        </button>
-      </Form>
+      <Retry effect={effect} label={t("Retry now", "Повторить сейчас")} />
       <details>
         <summary>{t("Acknowledge…", "Подтвердить вручную…")}</summary>
         <Form action={path`/effects/${effect.id}/acknowledge`} hidden={filters}>
