@@ -1,5 +1,7 @@
 import * as z from "zod";
-import { findSource, type IdentityRecord } from "../store/identity-record.js";
+import { laneQueue } from "../outbox/outbox.js";
+import { findSource, type IdentityRecord, readIdentity } from "../store/identity-record.js";
+import type { Tx } from "../store/tx.js";
 
 export const sourceNameSchema = z.string().regex(/^[\w-]{1,64}$/, "must be named with letters, digits, - and _");
 
@@ -20,4 +22,11 @@ export class SourceNames {
     const source = (input as { source?: unknown } | null | undefined)?.source;
     return typeof source === "string" ? { ...input, source: this.stored(source) } : input;
   }
+}
+
+/** Tells the queues of the sources that were removed on purpose. A source's name is the second part of each. */
+export async function forgottenQueues(tx: Tx): Promise<(queue: string) => boolean> {
+  const sources = (await readIdentity(tx))?.sources ?? [];
+  const forgotten = new Set(sources.filter(({ expected }) => expected === "absent").map(({ name }) => name));
+  return (queue) => !queue.startsWith(laneQueue("")) && forgotten.has(queue.split(".")[1] ?? "");
 }

@@ -42,11 +42,6 @@ export class Outbox {
     readonly memory: Memory,
   ) {}
 
-  /** Asked for early, what `publish` needs to know shares a round trip with other queries. */
-  handledIn(tx: Tx): Promise<Shared> {
-    return this.memory.recall(tx);
-  }
-
   /** Answers with the ids of the notices that a handler is to take. */
   async publish(tx: Tx, notices: readonly NewNotice[]): Promise<Set<string>> {
     const forHandlers = new Set<string>();

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { forgottenQueues } from "../identity/names.js";
 import type { Tx } from "../store/tx.js";
 
 export interface QueueLoad {
@@ -11,8 +12,11 @@ export interface QueueLoad {
   error: string | null;
 }
 
-export function readQueueLoads({ db }: Tx): Promise<QueueLoad[]> {
-  return db
+/** Without the queues of a source that was removed on purpose, which nobody is expected to serve. */
+export async function readQueueLoads(tx: Tx): Promise<QueueLoad[]> {
+  const { db } = tx;
+  const isForgotten = await forgottenQueues(tx);
+  const loads = await db
     .selectFrom("tillbook_jobs")
     .select([
       "queue",
@@ -23,6 +27,7 @@ export function readQueueLoads({ db }: Tx): Promise<QueueLoad[]> {
     ])
     .groupBy("queue")
     .execute();
+  return loads.filter(({ queue }) => !isForgotten(queue));
 }
 
 export function countOpenCases({ db }: Tx): Promise<{ kind: string; count: number }[]> {

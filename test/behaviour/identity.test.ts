@@ -271,6 +271,20 @@ describe("a source's account", () => {
     await expect(shop.restart(both)).rejects.toThrow(/sources\.second\.secretKey is of the account .* source stripe/);
   });
 
+  test("two keys that started before the account had a payment book it once, and either can be replaced", async () => {
+    const { shop, fake, pay } = await openStripeShop();
+    const url = await serve(fake);
+    await shop.restart(only({ stripe: stripeAt(url), second: stripeAt(url, "sk_test_second") }));
+    await shop.createOrder();
+    pay();
+
+    for (const source of ["stripe", "second"]) await sweep(shop, source);
+
+    expect(await shop.order()).toMatchObject({ status: "paid", totals: { paid: ORDER.amount } });
+    await expectSound(shop);
+    await shop.restart(only({ stripe: stripeAt(url, "sk_test_new"), second: stripeAt(url, "sk_test_newer") }));
+  });
+
   test("a second account starts, beside the first or in its place", async () => {
     const { shop, url } = await paidShop();
     const other = await serve(new FakeStripe({ webhookSecret: STRIPE_SECRET }));
@@ -326,8 +340,14 @@ describe("a source's account", () => {
       { level: "warning", summary: expect.stringContaining("not followed here") },
     ]);
 
+    await shop.sql("insert into tillbook_jobs (queue, key, run_at) values ('review.stripe', 'pi_1', 0)");
+    const overdue = async () =>
+      (await shop.api<Report>("GET", "/v1/doctor")).body.findings.find(({ check }) => check === "jobs_overdue")?.level;
+    expect(await overdue()).toBe("error");
+
     await change(shop, "forget-source", { name: "stripe" });
 
+    expect(await overdue()).toBe("ok");
     expect(await identityFindings(shop)).toMatchObject([{ level: "ok" }]);
     expect(await shop.sql("select key from tillbook_jobs where queue = 'sweep.stripe'")).toEqual([]);
     await expect(shop.restart(only({ eu: stripeAt(url) }))).rejects.toThrow("rename-source stripe eu`");

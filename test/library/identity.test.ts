@@ -1,9 +1,13 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { openIdentity, SettingsError } from "../../src/index.js";
+import { stripe } from "../../src/providers/stripe/index.js";
+import { FakeStripe } from "../../src/sandbox/testing.js";
 import { sqlite } from "../../src/store/sqlite.js";
 import { openEndpoints } from "../behaviour/effects/support.js";
 import { ORDER, payment } from "../support/events.js";
 import { databaseFile, openLibrary, receive } from "../support/library.js";
+import { STRIPE_SECRET } from "../support/settings.js";
+import { stripeMarkers } from "../support/stripe-shop.js";
 
 test("a process that was started first learns of the channels and rates that a later one brings", async () => {
   const file = databaseFile();
@@ -19,6 +23,23 @@ test("a process that was started first learns of the channels and rates that a l
   await full.runJobs();
   expect(callback.taken).toMatchObject([{ type: "order.paid", orderId: ORDER.id }]);
   expect(loyalty.taken).toMatchObject([{ points: 49 }]);
+});
+
+test("a node with a source's old name does not book again what a later node booked under a new one", async () => {
+  const fake = new FakeStripe({ webhookSecret: STRIPE_SECRET });
+  const server = await fake.listen();
+  onTestFinished(() => server.close());
+  const account = stripe({ webhookSecret: STRIPE_SECRET, secretKey: "sk_test_suite", apiUrl: server.url });
+  const file = databaseFile();
+  const older = await openLibrary({ sources: { stripe: account } }, file);
+  const newer = await openLibrary({ sources: { eu: account } }, file);
+  await older.orders.create(ORDER);
+  const { id: paymentId } = fake.payments.pay({ amount: ORDER.amount, metadata: stripeMarkers() });
+
+  await newer.orders.sync(ORDER.id, { source: "eu", paymentId });
+  await older.orders.sync(ORDER.id, { source: "stripe", paymentId });
+
+  expect(await older.orders.get(ORDER.id)).toMatchObject({ status: "paid", totals: { paid: ORDER.amount } });
 });
 
 test("a program whose start is refused makes the change without a till", async () => {
