@@ -40,7 +40,7 @@ import { Calls } from "./outbox/calls.js";
 import { readFeed } from "./outbox/feed.js";
 import { ensureJob } from "./outbox/jobs.js";
 import { Memory } from "./outbox/memory.js";
-import { Outbox } from "./outbox/outbox.js";
+import { laneQueue, Outbox } from "./outbox/outbox.js";
 import { Worker } from "./outbox/worker.js";
 import type { Source } from "./providers/provider.js";
 import { Checkouts } from "./reconcile/checkouts.js";
@@ -146,7 +146,10 @@ async function wire(options: TillbookOptions, starting: boolean): Promise<OpenTi
   const settings: Settings = { ...given, sources };
 
   const memory = new Memory(settings);
-  const worker = new Worker(database, options.background ?? true, explain);
+  const worker = new Worker(database, options.background ?? true, explain, async (tx, leases) => {
+    // What reads a provider must know every name of the shop, also one given since this process started.
+    if (leases.some(({ queue }) => !queue.startsWith(laneQueue("")))) await memory.recall(tx);
+  });
   const outbox = new Outbox(worker, memory);
   await database.read((tx) => memory.recall(tx));
   const { pointsRates, providers } = memory;

@@ -1,5 +1,6 @@
 import { inserting } from "../store/bulk.js";
 import type { Tx } from "../store/tx.js";
+import { comesInFloods } from "./floods.js";
 import type { JobRef } from "./jobs.js";
 import type { Memory, Shared } from "./memory.js";
 import type { NoticeData, NoticeType } from "./notice.js";
@@ -65,7 +66,7 @@ export class Outbox {
     const { id: notice_id, orderSeq: order_seq } = notice;
     const [state, accepted_at] = isOn ? ["queued", null] : ["accepted", tx.now];
     tx.write(addingEffect, { notice_id, channel, order_seq, state, attempts: 0, accepted_at, at: tx.now });
-    if (isOn) this.worker.mark(tx, laneOf(channel, order_seq));
+    if (isOn) this.worker.mark(tx, { ...laneOf(channel, order_seq), yields: comesInFloods(notice) });
     return true;
   }
 }
