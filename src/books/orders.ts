@@ -34,6 +34,7 @@ export const newOrderSchema = z.strictObject({
 export type NewOrder = z.input<typeof newOrderSchema>;
 
 type CheckedOrder = z.output<typeof newOrderSchema>;
+type Creation = { order: CheckedOrder; by: string };
 
 export const MAX_IMPORTED_AT_ONCE = 1000;
 
@@ -79,7 +80,7 @@ class ImportConflict extends Error {}
 
 /** The shop's side of the books. */
 export class Orders {
-  private readonly creations: GroupCommit<CheckedOrder, CreateOrderResult>;
+  private readonly creations: GroupCommit<Creation, CreateOrderResult>;
 
   constructor(
     private readonly database: Database,
@@ -89,8 +90,9 @@ export class Orders {
     this.creations = new GroupCommit(database, (tx, orders) => this.createAll(tx, orders));
   }
 
-  async create(order: NewOrder): Promise<CreateOrderResult> {
-    return this.creations.submit(checked(newOrderSchema, order));
+  /** Given as `fulfilled`, an order that is stored as not fulfilled becomes so. */
+  async create(order: NewOrder, by: string = LIBRARY.id): Promise<CreateOrderResult> {
+    return this.creations.submit({ order: checked(newOrderSchema, order), by });
   }
 
   /** Creates a batch of orders, all or none. One that is stored as not fulfilled, and given as fulfilled, becomes so. */
@@ -153,16 +155,18 @@ export class Orders {
     });
   }
 
-  private async createAll(tx: Tx, orders: CheckedOrder[]): Promise<CreateOrderResult[]> {
+  private async createAll(tx: Tx, orders: Creation[]): Promise<CreateOrderResult[]> {
     const open = await this.books.open(
       tx,
-      orders.map(({ id }) => id),
+      orders.map(({ order }) => order.id),
       true,
     );
-    const results = orders.map((order): CreateOrderResult => {
-      const created = !open.find(order.id)?.book.terms;
+    const results = orders.map(({ order, by }): CreateOrderResult => {
+      const stored = open.find(order.id)?.book.terms;
       const result = open.apply(order.id, { kind: "create", terms: termsOf(order, tx.now) });
-      return result.ok ? { ok: true, order: this.view(result.book), created } : result;
+      if (!result.ok) return result;
+      if (stored && stored !== result.book.terms) recordAction(tx, by, "orders.fulfil", order.id, order.id);
+      return { ok: true, order: this.view(result.book), created: !stored };
     });
     await open.save();
     return results;

@@ -68,12 +68,12 @@ function silentQueues({ db, now }: Tx): Promise<{ queue: string; lastDueAt: numb
 
 /** Undefined where nothing is owed: a removed source needs no sweep, and acknowledged effects no channel. */
 async function troubleOf({ db }: Tx, queue: string): Promise<Trouble | undefined> {
-  const [, work, name = ""] = /^(effect|reread|refund)\.(.+)$/.exec(queue) ?? [];
+  const [, work, name = ""] = /^(effect|reread|refund|withdraw)\.(.+)$/.exec(queue) ?? [];
   if (!work) return undefined;
   const waiting = (what: string): string =>
     `its ${what} have waited for over an hour, and no running process seems to have it in its settings`;
   if (work !== "effect") {
-    const error = waiting(work === "refund" ? "refunds" : "re-reads");
+    const error = waiting(work === "refund" ? "refunds" : work === "withdraw" ? "outdated payment pages" : "re-reads");
     return { kind: "source_unreachable", source: name, during: "read", error };
   }
   const queued = await db

@@ -87,7 +87,12 @@ export class Withdrawals implements Queue {
   private async stateOf(orderId: string, { id, providerId, state, expiresAt }: PaymentPage): Promise<PageState> {
     const { pages } = this.source;
     const ask = (state === "withdrawing" && pages?.withdraw) || pages?.check;
-    if (ask && providerId !== null) return ask.call(pages, providerId, { pageId: id, orderId });
-    return { kind: (expiresAt ?? 0) > this.parts.database.host.now() ? "open" : "closed" };
+    const hasLapsed = expiresAt !== null && expiresAt <= this.parts.database.host.now();
+    if (!ask || providerId === null) return { kind: expiresAt === null || hasLapsed ? "closed" : "open" };
+    return ask.call(pages, providerId, { pageId: id, orderId }).catch((error: unknown) => {
+      // It can take no more money, so an outage there must not keep the buyer from paying elsewhere.
+      if (hasLapsed) return { kind: "closed" };
+      throw error;
+    });
   }
 }

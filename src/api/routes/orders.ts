@@ -24,8 +24,8 @@ export const orderRoutes: Route[] = [
     result: order,
     statuses: { 201: "Created", 200: "It exists already, with this amount and currency" },
     refusals: ["order_conflict"],
-    async call({ till, body }) {
-      const result = await till.orders.create(body);
+    async call({ till, body, caller }) {
+      const result = await till.orders.create(body, caller.id);
       return result.ok ? reply(result.order, result.created ? 201 : 200) : result;
     },
   }),

@@ -148,6 +148,7 @@ export const CASE_NAMES: Vocabulary<CaseKind> = {
 const ACTION_NAMES: Vocabulary<string> = {
   "orders.update": ["Changed the order's amount", "Изменена сумма заказа"],
   "orders.cancel": ["Cancelled the order", "Отменён заказ"],
+  "orders.fulfil": ["Marked the order fulfilled", "Заказ отмечен выполненным"],
   "orders.import": ["Marked the order fulfilled, by an import", "Заказ отмечен выполненным при импорте"],
   "refunds.create": ["Asked for a refund", "Запрошен возврат"],
   "refunds.approve": ["Approved a refund", "Согласован возврат"],

@@ -159,3 +159,17 @@ test("explains a failed refund, and an unknown one until it is abandoned", async
   expect((await late.followed(await late.post(`${page}/abandon`))).text).toContain("never made it");
   expect(await totals()).toMatchObject({ refundable: 4900 });
 });
+
+test("the button on a failed refund's case makes its replacement, whatever the amount", async () => {
+  const { shop, fake, admin } = await openPaidShop();
+  fake.faults.fail({ ...SENDING, ...DECLINE });
+  const failed = await admin.refund();
+  const clerk = await signIn(shop, "finance");
+  const { html } = await clerk.get(`/cases/${(await shop.openCases())[0]?.id}`);
+  const form = await clerk.followed(await clerk.get(/href="([^"]*)">Refund…/.exec(html)?.[1] ?? ""));
+
+  await confirm(clerk, await review(clerk, form, { amount: "12" }));
+
+  expect((await shop.order()).refunds[1]).toMatchObject({ amount: 1200, replaces: failed.id });
+  expect(await shop.openCases()).toEqual([]);
+});

@@ -111,6 +111,7 @@ describe("creating an order again as fulfilled", () => {
     expect(await shop.createOrder({ fulfilled: true })).toMatchObject({ fulfilled: true });
     await shop.send(payment());
     expect(await shop.noticeTypes()).toEqual([]);
+    expect(await shop.list("/v1/actions", { orderId: "A-1001" })).toMatchObject([{ action: "orders.fulfil" }]);
   });
 
   it("is refused once it has raised order.paid", async () => {

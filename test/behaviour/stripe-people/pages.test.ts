@@ -273,6 +273,27 @@ describe("a page that is no longer wanted", () => {
     expect(payable()).toEqual([]);
   });
 
+  test("that cannot be ended has a case until it is", async () => {
+    const { shop, fake, page, settle, payable } = await shopWithOrder();
+    const { id } = await page();
+    fake.faults.fail({ ...EXPIRE, status: 403, times: Infinity });
+    await shop.cancelOrder();
+    await settle(MINUTE);
+    expect(await shop.openCases()).toMatchObject([{ kind: "event_failed", summary: expect.stringContaining(id) }]);
+    fake.faults.clear();
+    await settle(HOUR);
+    expect(payable()).toEqual([]);
+    expect(await shop.openCases()).toEqual([]);
+  });
+
+  test("that has lapsed needs no answer before the next is made", async () => {
+    const { shop, fake, page } = await shopWithOrder();
+    const old = await page();
+    await shop.advance(DAY + MINUTE);
+    fake.faults.fail({ ...EXPIRE, times: Infinity });
+    expect((await page()).id).not.toBe(old.id);
+  });
+
   test("is left alone after the answer to ending it was lost", async () => {
     const { shop, fake, page, settle } = await shopWithOrder();
     await page();

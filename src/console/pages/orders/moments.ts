@@ -47,7 +47,7 @@ const READS: Vocabulary<RecordedOutcome> = {
 
 const MOVEMENTS: Vocabulary<`${TransferKind} ${"in" | "out"}`> = {
   "payment in": ["Received from the customer", "Получено от клиента", "good"],
-  "payment out": ["Payment corrected downwards", "Платёж уменьшен", "warning"],
+  "payment out": ["Payment taken off this order", "Платёж снят с этого заказа", "warning"],
   "refund out": ["Refunded to the customer", "Возвращено клиенту", "info"],
   "refund in": ["Refund came back to the shop", "Возврат вернулся магазину", "warning"],
   "dispute out": ["Taken by the bank in a chargeback", "Списано банком по чарджбэку", "bad"],
