@@ -1,7 +1,10 @@
 import type { Store } from "../src/store/store.js";
-import { scatterActions } from "./actors/cast.js";
+import { hire } from "./actors/admins.js";
+import { open, scatterActions } from "./actors/cast.js";
 import { buy } from "./actors/customers.js";
-import { abandonRefunds, hire, refundInDashboard, requestRefund, startSweep } from "./actors/staff.js";
+import { checkLabels } from "./actors/labels.js";
+import { payInEveryTab } from "./actors/pages.js";
+import { abandonRefunds, followFailedRefund, refundInDashboard, requestRefund, startSweep } from "./actors/staff.js";
 import type { Stage } from "./actors/stage.js";
 import { HOUR, MINUTE, SECOND, START } from "./world/clock.js";
 import { SHOP_TABLE } from "./world/shop.js";
@@ -22,7 +25,11 @@ export async function tellStory(stage: Stage, store: Store): Promise<void> {
   await hire(stage);
 
   world.stormy = true;
-  void buy(stage);
+  if (plan.refundsHidden && world.account.hideRefunds) {
+    judge.truth.hideRefunds(true);
+    history.tell("provider", "refunds hidden");
+  }
+  open(stage);
   // Refunds have the most ways to go wrong, so every history asks for one.
   clock.after(random.between(SECOND, ACTING), () => void requestRefund(stage));
   scatterActions(stage, plan.actions, ACTING);
@@ -38,15 +45,20 @@ export async function tellStory(stage: Stage, store: Store): Promise<void> {
     scatterActions(stage, 2, ACTING);
     await clock.sleep(ACTING);
   }
+  clock.after(random.between(SECOND, AFTERMATH / 2), () => void followFailedRefund(stage));
   await clock.sleep(AFTERMATH);
   world.stormy = false;
+  judge.truth.hideRefunds(false);
   history.note("world", "faults stop");
 
+  await checkLabels(stage, store);
   await settle(stage, store);
   if (webhooks.lost === 0) {
     judge.checkWithoutSweep();
     history.count("settled without a sweep");
   }
+  await payInEveryTab(stage);
+  if (judge.pages.pages.length > 0) await settle(stage, store);
   await clock.sleep(world.profile.subject.listLag);
   await startSweep(stage);
   await settle(stage, store);

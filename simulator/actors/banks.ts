@@ -28,7 +28,7 @@ export async function dispute(stage: Stage, chosen?: string): Promise<void> {
   const candidates = chosen ? [account.truth(chosen)] : judge.truth.captured();
   const payment = random.pick(candidates.filter(({ disputes }) => disputes?.length === 0));
   if (!payment || !account.openChargeback) return;
-  if (profile.actors) return profile.actors.dispute(stage, payment.id);
+  if (profile.actors?.dispute) return profile.actors.dispute(stage, payment.id);
   const id = account.openChargeback(payment.id);
   history.tell("bank", "dispute opened", `${id} on ${payment.id}`);
   if (random.chance(0.15)) return;

@@ -1,10 +1,17 @@
+import type { Theme } from "../world/plan.js";
+import { changeRights } from "./admins.js";
 import { dispute } from "./banks.js";
-import { buy, payAgain, payAnotherShop } from "./customers.js";
+import { buy, payAgain, payAndAskAgain, payAnotherShop } from "./customers.js";
+import { buyInDoubt, review } from "./doubts.js";
+import { payUnderWrongId, relabelAny } from "./labels.js";
+import { browse, clickTwice, openAnotherTab, payInAnyTab } from "./pages.js";
+import { cancelOrder, reprice } from "./shop.js";
 import {
   abandonRefunds,
-  cancelOrder,
   cancelRefund,
   refundInDashboard,
+  refundTogether,
+  refundWithSecondKey,
   replayEvent,
   requestRefund,
   startSweep,
@@ -12,8 +19,12 @@ import {
 import type { Action, Stage } from "./stage.js";
 import { sendFalseEvent } from "./stranger.js";
 
-const WEIGHTS: [Action, number][] = [
-  [requestRefund, 12],
+const lots = (weights: [Action, number][]): Action[] =>
+  weights.flatMap(([action, weight]) => Array<Action>(weight).fill(action));
+
+const EVERYDAY = lots([
+  [requestRefund, 10],
+  [refundTogether, 2],
   [refundInDashboard, 4],
   [sendFalseEvent, 4],
   [dispute, 3],
@@ -25,15 +36,58 @@ const WEIGHTS: [Action, number][] = [
   [abandonRefunds, 1],
   [replayEvent, 1],
   [startSweep, 1],
-];
-const LOTS = WEIGHTS.flatMap(([action, weight]) => Array<Action>(weight).fill(action));
+]);
+
+/** How each kind of history opens, and what most of its actions are. */
+const CASTS: Record<Theme, { opening: Action; usual: Action[] }> = {
+  refunds: { opening: buy, usual: EVERYDAY },
+  pages: {
+    opening: browse,
+    usual: lots([
+      [reprice, 5],
+      [payInAnyTab, 4],
+      [openAnotherTab, 3],
+      [clickTwice, 3],
+      [payAndAskAgain, 2],
+      [payAgain, 1],
+      [cancelOrder, 1],
+      [(stage) => (stage.world.profile.actors?.useOwnPage ?? browse)(stage), 1],
+    ]),
+  },
+  doubts: {
+    opening: buyInDoubt,
+    usual: lots([
+      [buyInDoubt, 3],
+      [payUnderWrongId, 2],
+      [relabelAny, 2],
+      [review, 1],
+      [(stage) => stage.world.profile.actors?.warnOfFraud?.(stage), 1],
+      [reprice, 1],
+    ]),
+  },
+  rights: {
+    opening: buy,
+    usual: lots([
+      [refundWithSecondKey, 3],
+      [requestRefund, 1],
+      [refundTogether, 2],
+      [changeRights, 2],
+    ]),
+  },
+};
+/** Whatever the theme, now and then somebody does something else, so that any two actions can meet. */
+const ANYTHING = Object.values(CASTS).flatMap(({ usual }) => usual);
+
+export function open(stage: Stage): void {
+  void CASTS[stage.world.plan.theme].opening(stage);
+}
 
 /** Spreads actions over the next `ms`. Some come in a burst, so that they race. */
 export function scatterActions(stage: Stage, count: number, ms: number): void {
-  const { clock, random } = stage.world;
+  const { clock, plan, random } = stage.world;
   let at = random.between(0, ms);
   for (let made = 0; made < count; made++) {
     at = random.chance(0.3) ? at + random.between(0, 500) : random.between(0, ms);
-    clock.after(at, () => void random.pick(LOTS)?.(stage));
+    clock.after(at, () => void random.pick(random.chance(0.8) ? CASTS[plan.theme].usual : ANYTHING)?.(stage));
   }
 }

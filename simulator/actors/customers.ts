@@ -1,15 +1,16 @@
 import type { Sum } from "../providers/profile.js";
 import { SECOND } from "../world/clock.js";
 import { SHOP } from "../world/world.js";
-import { dispute } from "./banks.js";
+import { dispute, pause } from "./banks.js";
+import { askForPage, payAt } from "./pages.js";
+import { createOrder, nextOrderId } from "./shop.js";
 import { refundInDashboard } from "./staff.js";
 import { ORDER_AMOUNT, type Stage } from "./stage.js";
 
 /** The shop creates an order, sometimes late or never, and its customer pays. */
 export async function buy(stage: Stage): Promise<void> {
   const { world, judge } = stage;
-  const orderId = `A-${judge.truth.orderIds.length + 1}`;
-  judge.truth.orderIds.push(orderId);
+  const orderId = nextOrderId(stage);
   if (world.plan.takenBackEarly && judge.truth.orderIds.length === 1) return buyAndTakeBack(stage, orderId);
   const timing = world.random.next();
   if (timing < 0.8) await createOrder(stage, orderId);
@@ -37,23 +38,35 @@ export async function payAgain(stage: Stage): Promise<void> {
   if (orderId) await pay(stage, orderId);
 }
 
+/** Money that is on its way covers an order, and its buyer grows impatient. */
+export async function payAndAskAgain(stage: Stage): Promise<void> {
+  const { account, clock, currency, history, random } = stage.world;
+  const orderId = random.pick(stage.judge.truth.orderIds);
+  if (!orderId) return;
+  const purchase = { shop: SHOP, orderId, amount: ORDER_AMOUNT, currency };
+  const held = random.chance(0.5) ? account.hold?.(purchase) : undefined;
+  const id = held ?? account.pay({ ...purchase, outcome: "pending" });
+  history.tell("customer", held ? "payment held" : "payment delayed", `${id} for ${orderId}`);
+  await clock.sleep(random.between(0, 5 * SECOND));
+  await askForPage(stage, orderId);
+  await pause(stage.world);
+  if (held) return stage.world.profile.actors?.release?.(stage, held);
+  const end = random.pick(["succeeded", "declined"] as const);
+  account.finishPayment(id, end);
+  history.tell("customer", "payment moved on", `${id} is ${end}`);
+}
+
 export function payAnotherShop({ world, judge }: Stage): void {
   const orderId = world.random.pick(judge.truth.orderIds) ?? "A-1";
   const id = world.account.pay({ shop: "another", orderId, amount: ORDER_AMOUNT, currency: world.currency });
   world.history.tell("customer", "payment to another shop", id);
 }
 
-async function createOrder({ world, cluster, judge }: Stage, id: string): Promise<void> {
-  const order = { id, amount: ORDER_AMOUNT, currency: world.currency, customer: "c-1" };
-  if (!(await cluster.ask((till) => till.orders.create(order)))?.ok) return;
-  world.history.tell("shop", "order created", id);
-  judge.books.mustHaveOrder(id);
-}
-
 async function pay(stage: Stage, orderId: string): Promise<void> {
   const { world, cluster } = stage;
-  const { currency, history, profile, random, source } = world;
-  if (!profile.actors && random.chance(0.25) && (await payAtCheckout(stage, orderId))) return;
+  const { currency, history, profile, random } = world;
+  const page = random.chance(0.2) && (await askForPage(stage, orderId));
+  if (page) return payAt(stage, page);
   const wrong = random.chance(0.15);
   const slips = [
     { amount: ORDER_AMOUNT / 2 },
@@ -61,22 +74,12 @@ async function pay(stage: Stage, orderId: string): Promise<void> {
     { currency: profile.subject.currencies[1] },
   ];
   const sum = { orderId, amount: ORDER_AMOUNT, currency, ...(wrong && random.pick(slips)) };
-  const paymentId = profile.actors?.pay(stage, sum) ?? payDirectly(stage, sum);
+  const paymentId = profile.actors?.pay?.(stage, sum) ?? payDirectly(stage, sum);
   if (wrong) history.count("payment of the wrong sum");
 
   if (!random.chance(0.15)) return;
   history.tell("customer", "return page", paymentId);
-  await cluster.ask((till) => till.orders.sync(orderId, { source, paymentId }));
-}
-
-/** On the page that the product has made. False if it made none. */
-async function payAtCheckout({ world, cluster }: Stage, orderId: string): Promise<boolean> {
-  const wish = { source: world.source, successUrl: "https://shop.invalid/paid", cancelUrl: "https://shop.invalid/" };
-  const checkout = await cluster.ask((till) => till.orders.checkout(orderId, wish));
-  if (!checkout?.ok) return false;
-  world.history.tell("customer", "payment by checkout", `${checkout.url} for ${orderId}`);
-  await world.account.payAt(checkout.url);
-  return true;
+  await cluster.ask((till) => till.orders.sync(orderId, { source: world.source, paymentId }));
 }
 
 function payDirectly({ world }: Stage, sum: Sum): string {

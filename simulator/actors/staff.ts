@@ -1,36 +1,68 @@
 import type { Member } from "../judge/refund-calls.js";
 import { total } from "../judge/rows.js";
 import { SECOND } from "../world/clock.js";
+import { changeRights, helpOneself, revoke } from "./admins.js";
 import { ORDER_AMOUNT, type Stage } from "./stage.js";
 
-const TEAM = [
-  { name: "fay", role: "finance", limit: null },
-  { name: "flo", role: "finance", limit: null },
-  { name: "sam", role: "support", limit: ORDER_AMOUNT / 4 },
-] as const;
+interface Wanted {
+  orderId: string;
+  paymentId: string;
+  amount: number;
+  replaces?: string;
+}
+
 const AMOUNTS = [1000, 1500, 2500, 4000, ORDER_AMOUNT] as const;
 
-export async function hire({ world, cluster, judge }: Stage): Promise<void> {
-  for (const { name, role, limit } of TEAM) {
-    const refundLimit =
-      limit === null ? null : Object.fromEntries(world.profile.subject.currencies.map((code) => [code, limit]));
-    const hired = await cluster.ask((till) => till.keys.create({ name, role, refundLimit }));
-    if (!hired?.ok) throw new Error(`${name} could not be given a key`);
-    judge.calls.team.push({ id: hired.member.id, name, limit: limit ?? Number.POSITIVE_INFINITY });
-  }
+export async function requestRefund(stage: Stage, requester?: Member): Promise<void> {
+  const { world, judge } = stage;
+  const payment = world.random.pick(judge.truth.captured());
+  if (!payment) return;
+  const orderId = judge.truth.orderOf(payment) ?? "";
+  await request(stage, { orderId, paymentId: payment.id, amount: world.random.pick(AMOUNTS) }, requester);
+}
+
+/** Two people refund one payment at the same moment. Together they pass the limit of the first. */
+export async function refundTogether(stage: Stage): Promise<void> {
+  const { world, judge } = stage;
+  const payment = world.random.pick(judge.truth.captured());
+  if (!payment) return;
+  const wish = { orderId: judge.truth.orderOf(payment) ?? "", paymentId: payment.id, amount: AMOUNTS[0] };
+  const [limited, free] = ["sam", "fay"].map((name) => judge.calls.team.find((member) => member.name === name));
+  await Promise.all([request(stage, wish, limited), world.clock.sleep(5).then(() => request(stage, wish, free))]);
+}
+
+/** Staff make up for a refund that has failed, or refund something else of its payment. */
+export async function followFailedRefund(stage: Stage): Promise<void> {
+  const { world, judge } = stage;
+  const { history, random } = world;
+  const failed = random.pick(judge.rows.refunds.filter(({ status }) => status === "failed"));
+  const orderId = judge.rows.orders.find(({ seq }) => seq === failed?.order_seq)?.id;
+  if (!failed || !orderId) return;
+  const replaces = random.chance(0.5) ? failed.id : undefined;
+  if (replaces) history.count("failed refund replaced");
+  const amount = random.pick([failed.amount, failed.amount + 500]);
+  await request(stage, { orderId, paymentId: failed.payment_id, amount, ...(replaces && { replaces }) });
+}
+
+/** The admin gets herself more rights if she can, and uses whatever she got. */
+export async function refundWithSecondKey(stage: Stage): Promise<void> {
+  const key = await helpOneself(stage);
+  if (key) await requestRefund(stage, key);
 }
 
 /** Asks for a refund as a careful client does: with the same key, until there is an answer. */
-export async function requestRefund(stage: Stage): Promise<void> {
+async function request(stage: Stage, wish: Wanted, chosen?: Member): Promise<void> {
   const { world, cluster, judge } = stage;
-  const { clock, history, random } = world;
-  const payment = random.pick(judge.truth.captured());
-  const requester = random.pick(judge.calls.team);
-  if (!payment || !requester) return;
-  const wish = { orderId: judge.truth.orderOf(payment) ?? "", paymentId: payment.id, amount: random.pick(AMOUNTS) };
+  const { clock, history, plan, random } = world;
+  const requester = chosen ?? random.pick(judge.calls.team);
+  if (!requester) return;
   const key = `key-${judge.calls.wishes.size + 1}`;
   judge.calls.wishes.set(key, { ...wish, requester, approvers: new Set() });
-  history.tell(requester.name, "refund requested", `${key}: ${wish.amount} of ${payment.id}`);
+  history.tell(
+    requester.name,
+    "refund requested",
+    `${key}: ${wish.amount} of ${wish.paymentId}${wish.replaces ? `, for ${wish.replaces}` : ""}`,
+  );
   const send = () => cluster.ask((till) => till.refunds.create(wish, key, requester.id));
   const repeat = () => {
     history.tell(requester.name, "refund request repeated", key);
@@ -38,6 +70,8 @@ export async function requestRefund(stage: Stage): Promise<void> {
   };
   if (random.chance(0.15)) void repeat();
   if (random.chance(0.12)) clock.after(random.between(0, 600), () => void revoke(stage, requester));
+  if (plan.theme === "rights" && random.chance(0.5))
+    clock.after(random.between(0, random.pick([600, 10 * SECOND])), () => void changeRights(stage, requester));
   let answer = await send();
   for (let tries = 1; !answer && tries < 3; tries++) answer = await clock.sleep(3 * SECOND).then(repeat);
   if (!answer) return;
@@ -62,12 +96,6 @@ async function decide(stage: Stage, key: string, refundId: string): Promise<void
   }
 }
 
-async function revoke({ world, cluster, judge }: Stage, member: Member): Promise<void> {
-  if (!(await cluster.ask((till) => till.keys.revoke(member.id)))?.ok) return;
-  world.history.tell("admin", "rights revoked", member.name);
-  judge.calls.revoked(member);
-}
-
 export async function cancelRefund({ world, cluster, judge }: Stage): Promise<void> {
   const refund = world.random.pick(judge.rows.refunds.filter(({ provider_id }) => provider_id === null));
   if (refund && (await cluster.ask((till) => till.refunds.cancel(refund.id)))?.ok) {
@@ -87,22 +115,18 @@ export function refundInDashboard(
   { world, judge }: Stage,
   payment = world.random.pick(judge.truth.captured()),
   most?: number,
-): void {
+): string | undefined {
   const { account, history, profile, random } = world;
-  if (!payment) return;
+  if (!payment) return undefined;
   const { captured, refunds, disputed } = payment;
   const left = captured - total(refunds, ({ status }) => status !== "failed");
   const wanted = most ?? random.pick(AMOUNTS);
   const { smallestRefund } = profile.subject;
   const amount = left - wanted < smallestRefund ? left : wanted;
-  if (amount < smallestRefund || disputed > 0) return;
-  history.tell("admin", "refund in the dashboard", `${account.refund(payment.id, amount)}: ${amount} of ${payment.id}`);
-}
-
-export async function cancelOrder({ world, cluster, judge }: Stage): Promise<void> {
-  const id = world.random.pick(judge.truth.orderIds);
-  if (id && (await cluster.ask((till) => till.orders.cancel(id)))?.ok)
-    world.history.tell("shop", "order cancelled", id);
+  if (amount < smallestRefund || disputed > 0) return undefined;
+  const id = account.refund(payment.id, amount);
+  history.tell("admin", "refund in the dashboard", `${id}: ${amount} of ${payment.id}`);
+  return id;
 }
 
 export async function replayEvent({ world, cluster, judge }: Stage): Promise<void> {

@@ -12,6 +12,6 @@ export interface Stage {
 }
 
 /** Does something, or nothing where there is nothing to do it to. */
-export type Action = (stage: Stage) => void | Promise<void>;
+export type Action = (stage: Stage) => unknown;
 
 export const ORDER_AMOUNT = 6000;

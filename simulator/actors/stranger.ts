@@ -5,7 +5,7 @@ import { ORDER_AMOUNT, type Stage } from "./stage.js";
 export async function sendFalseEvent(stage: Stage): Promise<void> {
   const { world, webhooks, judge } = stage;
   const { account, currency, history, profile, random } = world;
-  if (profile.actors) return profile.actors.sendFalseEvent(stage);
+  if (profile.actors?.sendFalseEvent) return profile.actors.sendFalseEvent(stage);
   const purchase = { shop: SHOP, orderId: random.pick(judge.truth.orderIds) ?? "A-1", amount: ORDER_AMOUNT, currency };
   if (random.chance(0.6)) {
     // About a real payment, it could also make the real event look like a duplicate.

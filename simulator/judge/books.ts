@@ -35,6 +35,7 @@ export class BooksJudge {
     for (const payment of rows.payments) {
       if (!this.truth.things.has(payment.id)) continue;
       const old = before.payments.find(({ id }) => id === payment.id);
+      if (old && old.order_seq !== payment.order_seq) history.count("payment moved to another order");
       this.checkFee(payment, old);
       if (payment.captured > 0 && !old?.captured) this.checkFreshness(rows, payment.id);
     }

@@ -1,6 +1,8 @@
 import type { Connection } from "../../src/store/store.js";
+import { MINUTE } from "../world/clock.js";
 import type { World } from "../world/world.js";
 import { NO_ROWS, type Rows, select } from "./rows.js";
+import type { Report, Shown } from "./shown.js";
 
 export type Authenticity = "real" | "question" | "forged" | "old signature" | "other mode";
 
@@ -9,6 +11,8 @@ export interface Sent {
   label: string;
   body: string;
   authenticity: Authenticity;
+  /** What it says against a payment. */
+  shows?: Report[];
 }
 
 interface Answer {
@@ -22,7 +26,7 @@ interface Answer {
 export class DeliveriesJudge {
   /** The ids of the events that staff had judged again, so that their rows may be written again. */
   readonly replayed = new Set<string>();
-  private readonly sent = new Set<string>();
+  private readonly sent = new Map<string, Report[]>();
   private readonly done = new Set<string>();
   /** The id under which each body is stored. */
   private readonly ids = new Map<string, string>();
@@ -34,6 +38,7 @@ export class DeliveriesJudge {
   constructor(
     private readonly world: World,
     private readonly handled: ReadonlySet<string>,
+    readonly shown: Shown,
   ) {}
 
   /** Answers with the function that judges this delivery's answer. */
@@ -42,7 +47,7 @@ export class DeliveriesJudge {
     // Whatever its answer, it must not be stored or booked, which the rows show.
     if (sent.authenticity === "question") return () => {};
     if (sent.authenticity !== "real") return (answer) => this.checkRefusal(sent, answer);
-    this.sent.add(sent.body);
+    this.sent.set(sent.body, sent.shows ?? []);
     const wasDone = this.done.has(sent.body);
     return (answer) => this.checkAnswer(sent, wasDone, answer);
   }
@@ -64,6 +69,7 @@ export class DeliveriesJudge {
       if (!this.sent.has(body)) history.fail(1, `event ${id} is stored, and nothing proves that the provider sent it`);
       if (old.has(id) || this.ids.has(body)) history.fail(3, `event ${id} was taken in a second time`);
       this.ids.set(body, id);
+      this.shown.add(this.sent.get(body) ?? []);
     }
     for (const id of old.keys()) if (!stored.has(id)) history.fail(2, `event ${id} is no longer stored`);
     // Of several events in one commit, an outsider cannot tell which caused a notice. A replay would be another.
@@ -82,6 +88,8 @@ export class DeliveriesJudge {
 
   private checkRefusal({ label, authenticity }: Sent, { status, verdict }: Answer): void {
     if (this.world.profile.keyIsFetched && verdict === "busy" && status === 503) return;
+    // To a wrong clock, its age is the first thing that is wrong with it.
+    if (verdict === "stale" && status === 401 && this.world.clock.leeway > MINUTE) return;
     const refused = authenticity === "other mode" ? verdict === "wrong_mode" || status === 503 : status === 401;
     if (!refused) this.world.history.fail(1, `event ${label} (${authenticity}) was answered ${status} ${verdict}`);
   }

@@ -1,5 +1,5 @@
 import type { World } from "../world/world.js";
-import { couldShipDuring, moneyOf, paidNotices } from "./orders.js";
+import { couldShipDuring, dueOf, moneyOf, paidNotices } from "./orders.js";
 import type { Rows } from "./rows.js";
 
 export interface Post {
@@ -18,15 +18,34 @@ export class EffectsJudge {
 
   check(before: Rows, rows: Rows, node: string): void {
     const { history } = this.world;
+    this.checkCancellations(before, rows, node);
     for (const order of rows.orders) {
       const [notice, again] = paidNotices(rows, order);
       if (again) history.fail(8, `order.paid was noticed twice for ${order.id}`);
       if (!notice || paidNotices(before, order).length > 0) continue;
       history.tell(node, "order.paid", `${notice.id} for ${order.id}`);
+      if (moneyOf(before, order).mayShip) history.count("order shipped after a doubt");
       if (couldShipDuring(before, rows, order)) continue;
       const { paid, refunded, pending, disputed } = moneyOf(rows, order);
       const money = `${paid} paid, ${refunded + pending} refunded or pending and ${disputed} disputed`;
       history.fail(8, `order.paid was noticed for ${order.id}, which is ${order.status} with ${money}`);
+    }
+  }
+
+  /** The shop hears of money that it was waiting for, or meant to give back, when that comes to nothing. */
+  private checkCancellations(before: Rows, rows: Rows, node: string): void {
+    const { history } = this.world;
+    const expect = (type: "payment.canceled" | "refund.canceled", id: string): void => {
+      const notices = rows.notices.filter((notice) => notice.type === type && notice.data.includes(`"${id}"`));
+      if (notices.length === 1) history.tell(node, type, id);
+      else history.fail(8, `${id} was cancelled, and ${type} was noticed ${notices.length} times`);
+    };
+    for (const { id, status } of rows.payments.filter((row) => row.status === "canceled")) {
+      const old = before.payments.find((row) => row.id === id)?.status ?? status;
+      if (old === "authorized" || old === "pending") expect("payment.canceled", id);
+    }
+    for (const { id } of rows.refunds.filter((row) => row.status === "canceled" && row.provider_id === null)) {
+      if (before.refunds.find((row) => row.id === id)?.status !== "canceled") expect("refund.canceled", id);
     }
   }
 
@@ -44,7 +63,7 @@ export class EffectsJudge {
     }
     for (const order of plan.points ? rows.orders : []) {
       const { paid, refunded, lost } = moneyOf(rows, order);
-      const kept = Math.max(0, Math.min(paid - refunded - lost, order.amount ?? 0));
+      const kept = Math.max(0, Math.min(paid - refunded - lost, dueOf(rows, order)));
       const earned = paidNotices(rows, order).length > 0 ? Math.floor(kept / 100) : 0;
       const posts = [...this.posted.points.values()].filter(({ orderId }) => orderId === order.id);
       const given = posts.reduce((sum, { points = 0 }) => sum + points, 0);

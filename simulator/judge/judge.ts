@@ -1,14 +1,22 @@
 import type { Connection } from "../../src/store/store.js";
 import type { World } from "../world/world.js";
 import { BooksJudge } from "./books.js";
+import { checkFailedCaptures, checkFailedRefunds, checkFraudCases, hasCase, type OpenCase } from "./cases.js";
 import { DeliveriesJudge } from "./deliveries.js";
 import { EffectsJudge } from "./effects.js";
 import { checkLedger } from "./ledger.js";
+import { paidNotices } from "./orders.js";
+import { PagesJudge } from "./pages.js";
 import { RefundCallsJudge } from "./refund-calls.js";
 import { checkReservations, noteRefundSteps } from "./reservations.js";
 import { type Commit, NO_ROWS, readRows, select } from "./rows.js";
-import { checkAgreement, checkProgress, type OpenCase, owedToPolling } from "./settled.js";
+import { checkAgreement, checkProgress, checkShipped, owedToPolling } from "./settled.js";
+import { ShippingJudge } from "./shipping.js";
+import { Shown } from "./shown.js";
 import { type RefundTruth, Truth } from "./truth.js";
+
+const openCases = (connection: Connection): Promise<OpenCase[]> =>
+  select<OpenCase>(connection, "select * from tillbook_cases where state = 'open'");
 
 /** Sees every commit, every call and every change at the provider. It runs none of the product's code. */
 export class Judge {
@@ -18,13 +26,19 @@ export class Judge {
   readonly calls: RefundCallsJudge;
   readonly effects: EffectsJudge;
   readonly deliveries: DeliveriesJudge;
+  readonly shown: Shown;
+  readonly pages: PagesJudge;
+  private readonly shipping: ShippingJudge;
 
   constructor(private readonly world: World) {
     this.truth = new Truth(world);
     this.books = new BooksJudge(world, this.truth);
     this.calls = new RefundCallsJudge(world, this.truth);
     this.effects = new EffectsJudge(world);
-    this.deliveries = new DeliveriesJudge(world, this.effects.handled);
+    this.shown = new Shown(world, this.truth);
+    this.deliveries = new DeliveriesJudge(world, this.effects.handled, this.shown);
+    this.pages = new PagesJudge(world, this.truth);
+    this.shipping = new ShippingJudge(world, this.truth, this.shown);
   }
 
   /** Called inside a transaction that is about to commit. Without `written`, every table is read. */
@@ -36,6 +50,9 @@ export class Judge {
     this.rows = rows;
     if (rows === before) return commit;
     noteRefundSteps(history, before, rows, node);
+    // First, since an event that this very commit stores may have come after the one that shipped an order.
+    this.shipping.check(before, rows, node);
+    this.pages.check(rows);
     await this.deliveries.check(connection, before, rows);
     this.books.check(before, rows, node);
     this.calls.check(commit);
@@ -48,7 +65,10 @@ export class Judge {
   /** Called after every step. Answers with the provider's new refunds. */
   lookAtProvider(): RefundTruth[] {
     const known = this.truth.refunds.length;
-    if (this.truth.look()) checkReservations(this.world.history, this.truth, this.rows);
+    if (this.truth.look()) {
+      checkReservations(this.world.history, this.truth, this.rows);
+      this.pages.look();
+    }
     return this.truth.refunds.slice(known);
   }
 
@@ -65,14 +85,35 @@ export class Judge {
 
   checkWithoutSweep(): void {
     checkAgreement(this.world, this.truth, this.rows, false);
+    checkShipped(this.world, this.rows);
+  }
+
+  /** After a sync a payment is under the order that it names, unless it has shipped another. Answers with that one. */
+  async checkLabel(connection: Connection, paymentId: string): Promise<string | undefined> {
+    const { account, history } = this.world;
+    const { orders, payments } = this.rows;
+    const order = orders.find(({ seq }) => seq === payments.find(({ id }) => id === paymentId)?.order_seq);
+    const named = this.truth.orderOf(account.truth(paymentId));
+    if (order?.id === named) return undefined;
+    const flagged = hasCase(await openCases(connection), "provider_mismatch", paymentId);
+    if (order && paidNotices(this.rows, order).length > 0 && flagged) return order.id;
+    history.fail(
+      4,
+      `${paymentId} names ${named}, and after a sync is under ${order?.id}${flagged ? "" : " with no case"}`,
+    );
+    return undefined;
   }
 
   async checkAfterSweep(connection: Connection): Promise<void> {
     const { rows } = await this.witness(connection, undefined, "end");
-    const cases = await select<OpenCase>(connection, "select * from tillbook_cases where state = 'open'");
+    const cases = await openCases(connection);
     const credits = await select<{ notice_id: string }>(connection, "select notice_id from shop_credits");
     checkAgreement(this.world, this.truth, rows, true);
+    checkShipped(this.world, rows);
     checkProgress(this.world, this.truth, rows, cases);
+    checkFraudCases(this.world, this.truth, rows, cases);
+    checkFailedCaptures(this.world, this.pages, rows, cases);
+    checkFailedRefunds(this.world, this.truth, this.calls, rows, cases);
     const [left] = await select<{ name: string }>(
       connection,
       "select channel || ' of ' || notice_id as name from tillbook_effects where state = 'queued'",

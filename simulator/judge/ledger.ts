@@ -28,7 +28,13 @@ export function checkLedger({ history }: World, before: Rows, rows: Rows): void 
   for (const row of rows.transfers) move(row.order_seq, row.debit, row.credit, -row.amount, row.currency);
   for (const [key, gap] of gaps) if (gap !== 0) history.fail(9, `the ledger's ${key} is off by ${-gap}`);
 
-  const sales = rows.transfers.filter(({ kind }) => kind === "payment").map(({ reference }) => reference);
-  const twice = sales.find((reference, index) => sales.indexOf(reference) !== index);
-  if (twice) history.fail(3, `the money of ${twice} is in the ledger more than once`);
+  // A payment that moves leaves one order by a reversing transfer, and enters the next.
+  const entries = new Map<string, number>();
+  for (const { kind, reference, credit } of rows.transfers) {
+    if (kind !== "payment") continue;
+    const count = (entries.get(reference) ?? 0) + (credit === "sales" ? 1 : -1);
+    entries.set(reference, count);
+  }
+  for (const [reference, count] of entries)
+    if (count > 1) history.fail(3, `the money of ${reference} is in the ledger more than once`);
 }

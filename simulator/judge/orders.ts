@@ -1,5 +1,19 @@
 import { isCharged, isLive, isUnsent, type Rows, total } from "./rows.js";
 
+/** By the books. With `amountFrom` nothing is due before a checkout, and only one for the whole price sets another. */
+export function dueOf({ payments }: Rows, { seq, amount, amount_from, currency }: Rows["orders"][number]): number {
+  if (amount === null || amount_from === null) return amount ?? Number.POSITIVE_INFINITY;
+  const checkouts = payments.filter(
+    (one) => one.order_seq === seq && one.currency === currency && one.checkout_total !== null,
+  );
+  const paid = checkouts.filter(({ status }) => status === "succeeded");
+  const counted =
+    paid.length > 0 ? paid : checkouts.filter(({ status }) => status === "pending" || status === "authorized");
+  if (counted.length === 0) return Number.POSITIVE_INFINITY;
+  const whole = counted.find((one) => !one.checkout_outdated && (one.checkout_subtotal ?? 0) >= amount);
+  return whole?.checkout_total ?? amount;
+}
+
 /** An order's money in its own currency, and whether that covers it by the contract's definition. */
 export function moneyOf(rows: Rows, order: Rows["orders"][number]) {
   const counts = (row: { order_seq: number; currency: string }): boolean =>
@@ -11,7 +25,7 @@ export function moneyOf(rows: Rows, order: Rows["orders"][number]) {
   const pending = total(refunds, ({ status }) => status !== "succeeded");
   const disputed = total(rows.disputes, (row) => counts(row) && isCharged(row));
   const lost = total(rows.disputes, (row) => counts(row) && row.status === "lost");
-  const due = order.amount ?? Number.POSITIVE_INFINITY;
+  const due = dueOf(rows, order);
   const covered =
     paid - refunded - pending >= due ||
     payments.some(({ id, captured }) => captured >= due && total(refunds, (row) => row.payment_id === id) < captured);

@@ -1,18 +1,28 @@
 import type { Call } from "../../src/sandbox/testing.js";
 import type { World } from "../world/world.js";
 import { type Commit, isLive, leftOf, NO_ROWS, type Rows, total } from "./rows.js";
+import type { Setting } from "./setting.js";
 import type { Truth } from "./truth.js";
+
+export interface Rights {
+  role: "admin" | "finance" | "support" | "viewer";
+  limit: number;
+}
 
 export interface Member {
   id: string;
   name: string;
-  limit: number;
+  isKey?: boolean;
+  /** As the owner has given them. */
+  rights: Setting<Rights>;
 }
 
 /** A refund as its requester asked for it. */
 interface Wish {
   paymentId: string;
   amount: number;
+  /** The failed refund that it makes up for. */
+  replaces?: string;
   requester: Member;
   /** Those who have tried to approve it. */
   approvers: Set<Member>;
@@ -57,6 +67,10 @@ export class RefundCallsJudge {
   acknowledged(key: string, refundId: string): void {
     if (this.requests.get(refundId)?.wish === this.wishes.get(key)) return;
     this.world.history.fail(6, `${key} was answered with ${refundId}, which is not stored as its refund`);
+  }
+
+  wishOf(refundId: string): Wish | undefined {
+    return this.requests.get(refundId)?.wish;
   }
 
   revoked(member: Member): void {
@@ -114,9 +128,14 @@ export class RefundCallsJudge {
     const decider = approver ?? wish.requester;
     const revoked = [wish.requester, decider].find((member) => this.isRevoked(member, rows, step));
     if (revoked) return `${revoked.name}'s rights had been revoked`;
+    const demoted = [wish.requester, decider].find(({ rights }) =>
+      rights.during(step).every(({ role }) => role === "viewer"),
+    );
+    if (demoted) return `${demoted.name} had been made a viewer`;
     const { order_seq, currency } = refund;
     const sent = total(rows.refunds, (row) => row.order_seq === order_seq && row.currency === currency && isLive(row));
-    if (sent > decider.limit) return `the order's refunds of ${sent} pass ${decider.name}'s limit`;
+    if (decider.rights.during(step).every(({ limit }) => sent > limit))
+      return `the order's refunds of ${sent} pass ${decider.name}'s limit`;
 
     // A node that stalled on its way here may have been overtaken by another's try.
     if (since < step) {

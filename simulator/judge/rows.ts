@@ -14,6 +14,7 @@ export interface Rows {
   principals: Pick<Row<"tillbook_principals">, "id" | "revoked_at">[];
   events: Pick<Row<"tillbook_events">, "seq" | "id">[];
   notices: Pick<Row<"tillbook_notices">, "id" | "order_seq" | "type" | "data">[];
+  reads: Pick<Row<"tillbook_reads">, "seq" | "payment_id" | "outcome">[];
 }
 
 /** The database as one commit left it. */
@@ -33,6 +34,7 @@ const COLUMNS: Record<keyof Rows, string> = {
   principals: "id, revoked_at",
   events: "seq, id",
   notices: "id, order_seq, type, data",
+  reads: "seq, payment_id, outcome",
 };
 const TABLES = Object.keys(COLUMNS) as (keyof Rows)[];
 
@@ -46,6 +48,7 @@ export const NO_ROWS: Rows = {
   principals: [],
   events: [],
   notices: [],
+  reads: [],
 };
 
 export async function select<T>(connection: Connection, sql: string, ...values: number[]): Promise<T[]> {

@@ -1,17 +1,35 @@
-import type { Row } from "../../src/store/schema.js";
 import type { World } from "../world/world.js";
+import type { OpenCase } from "./cases.js";
 import { moneyOf, paidNotices } from "./orders.js";
 import type { Rows } from "./rows.js";
 import { isAmong, statesIn, type Truth } from "./truth.js";
 
 /** What the books hold, and has since changed with no webhook. The product must find that out by itself. */
 export function owedToPolling(world: World, truth: Truth, rows: Rows): string[] {
-  return statesIn(rows).flatMap(([id, state]) => {
+  const changed = statesIn(rows).flatMap(([id, state]) => {
     const thing = truth.things.get(id);
     return thing && isAmong(world.profile.unannounced, thing) && state !== thing.states.at(-1)
       ? [`${id} is ${thing.status}`]
       : [];
   });
+  // Polls grow rarer with a payment's age, so after a blackout the next is too far off to wait for.
+  const waiting = world.plan.blackout ? [] : unshipped(world, rows);
+  return [...changed, ...waiting.map(({ id }) => `${id} is paid and in no doubt, and has not shipped`)];
+}
+
+/** The orders that the books cover and that have not shipped, though the provider has none of their money in review. */
+function unshipped({ account }: World, rows: Rows): Rows["orders"] {
+  return rows.orders.filter(
+    (order) =>
+      paidNotices(rows, order).length === 0 &&
+      moneyOf(rows, order).mayShip &&
+      !rows.payments.some(({ id, order_seq }) => order_seq === order.seq && account.truth(id).underReview),
+  );
+}
+
+export function checkShipped(world: World, rows: Rows): void {
+  for (const { id } of unshipped(world, rows))
+    world.history.fail("progress", `${id} is paid, and order.paid was never noticed`);
 }
 
 /** Invariant 4. A fee may wait for a sweep, and so may an object that nothing has told of. */
@@ -32,18 +50,15 @@ export function checkAgreement(world: World, truth: Truth, rows: Rows, swept: bo
   }
 }
 
-export type OpenCase = Pick<Row<"tillbook_cases">, "kind" | "subject" | "order_seq">;
-
 /** Their causes are all gone once faults have stopped. The provider here never contradicts itself. */
 const PASSING_CASES = ["provider_mismatch", "effect_failed", "event_failed", "source_unreachable"];
 
 /** Once faults have stopped, whatever has not come to its end must be in front of a person. */
-export function checkProgress({ history, clock, source }: World, truth: Truth, rows: Rows, cases: OpenCase[]): void {
+export function checkProgress({ history, clock, profile }: World, truth: Truth, rows: Rows, cases: OpenCase[]): void {
   const stuck = (detail: string): void => history.fail("progress", detail);
   for (const order of rows.orders) {
     if (paidNotices(rows, order).length > 0) continue;
-    const { paid, refunded, pending, disputed, mayShip } = moneyOf(rows, order);
-    if (mayShip) stuck(`${order.id} is paid, and order.paid was never noticed`);
+    const { paid, refunded, pending, disputed } = moneyOf(rows, order);
     const idle = paid > refunded && pending === 0 && disputed === 0;
     if (idle && !cases.some(({ order_seq }) => order_seq === order.seq)) {
       stuck(`${order.id} keeps money, with neither order.paid nor a case`);
@@ -58,7 +73,7 @@ export function checkProgress({ history, clock, source }: World, truth: Truth, r
       stuck(`${id} is ${status}, with ${hasCase ? "a" : "no"} refund_unknown case`);
   }
   // A payment of the other mode stays in the account, and so does its case.
-  const lasting = [...truth.strays].map((id) => `provider_mismatch ${source}:${id}`);
+  const lasting = [...truth.strays].map((id) => `provider_mismatch ${profile.subject.name}:${id}`);
   for (const { kind, subject } of cases)
     if (PASSING_CASES.includes(kind) && !lasting.includes(`${kind} ${subject}`))
       stuck(`${kind} is still open for ${subject}`);

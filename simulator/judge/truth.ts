@@ -2,6 +2,7 @@ import type { PaymentTruth } from "../../src/sandbox/conformance/subject.js";
 import type { Statuses } from "../providers/profile.js";
 import { SHOP, type World } from "../world/world.js";
 import type { Rows } from "./rows.js";
+import type { Terms } from "./terms.js";
 
 export type RefundTruth = PaymentTruth["refunds"][number] & { paymentId: string };
 
@@ -49,26 +50,53 @@ export function statesIn({ orders, payments, refunds, disputes }: Rows): [id: st
 /** The fake provider's own books for this shop, and how they have changed. */
 export class Truth {
   readonly orderIds: string[] = [];
+  /** Of the orders that the shop has tried to create. */
+  readonly terms = new Map<string, Terms>();
   readonly things = new Map<string, Thing>();
   /** As each was first seen. */
   readonly refunds: RefundTruth[] = [];
   /** Payments of the other mode, which carry this shop's markers and must never be booked. */
   readonly strays = new Set<string>();
+  /** The payments that have been put in review, and those that their issuer has reported as fraud. */
+  readonly reviewed = new Set<string>();
+  readonly warned = new Set<string>();
+  refundsHidden = false;
   /** When something last changed. */
   changedAt = 0;
   private readonly orders = new Map<string, string>();
+  /** Every order that each payment has named. */
+  private readonly labels = new Map<string, Set<string>>();
   private changes = 0;
 
   constructor(private readonly world: World) {}
 
-  /** For a payment that does not itself carry the markers. */
+  /** For a payment that does not itself carry the markers, or has been given others. */
   belongs(paymentId: string, orderId: string): void {
     this.orders.set(paymentId, orderId);
   }
 
   orderOf({ id, shop, orderId }: PaymentTruth): string | undefined {
     if (this.strays.has(id)) return undefined;
-    return this.orders.get(id) ?? (shop === SHOP && orderId !== null ? orderId : undefined);
+    // An operator may have renamed the shop to capitals.
+    return this.orders.get(id) ?? (shop?.toLowerCase() === SHOP && orderId !== null ? orderId : undefined);
+  }
+
+  hasNamed(paymentId: string, orderId: string): boolean {
+    return this.labels.get(paymentId)?.has(orderId) ?? false;
+  }
+
+  relabelled(): string[] {
+    return [...this.labels].flatMap(([paymentId, orderIds]) => (orderIds.size > 1 ? [paymentId] : []));
+  }
+
+  hideRefunds(hidden: boolean): void {
+    const { account, clock, profile } = this.world;
+    account.hideRefunds?.(hidden);
+    this.refundsHidden = hidden;
+    for (const thing of hidden ? [] : this.things.values()) {
+      if (thing.shownAt === NEVER && !isAmong(profile.unlisted, thing))
+        Object.assign(thing, { shownAt: clock.now, shownStep: clock.step });
+    }
   }
 
   captured(): PaymentTruth[] {
@@ -82,6 +110,7 @@ export class Truth {
       const { id: paymentId, status = "not told", held, captured, currency, refunds, disputes = [] } = payment;
       const orderId = this.orderOf(payment);
       if (orderId === undefined) continue;
+      this.labels.set(paymentId, (this.labels.get(paymentId) ?? new Set<string>()).add(orderId));
       this.see(
         "payment",
         { id: paymentId, status },
@@ -123,7 +152,7 @@ export class Truth {
     const known = this.things.get(id);
     if (known?.states.at(-1) === state) return;
     const { now, step } = this.world.clock;
-    const hidden = isAmong(this.world.profile.unlisted, { kind, status });
+    const hidden = isAmong(this.world.profile.unlisted, { kind, status }) || (kind === "refund" && this.refundsHidden);
     const shownAt = Math.min(known?.shownAt ?? NEVER, hidden ? NEVER : now);
     const shownStep = Math.min(known?.shownStep ?? NEVER, hidden ? NEVER : step);
     this.things.set(id, { kind, paymentId, shownAt, shownStep, status, states: [...(known?.states ?? []), state] });

@@ -1,7 +1,9 @@
 import type { ProviderName } from "../providers/index.js";
 import type { Edit } from "../run/bundle.js";
+import type { Fault } from "./fault.js";
+import { PEOPLE_FAULTS } from "./people.js";
 
-const DECIDE = "src/books/decide.ts";
+const SHIPPING = "src/books/shipping.ts";
 const INBOX = "src/inbox/inbox.ts";
 const JOBS = "src/outbox/jobs.ts";
 const SENDER = "src/refunds/sender.ts";
@@ -53,10 +55,13 @@ const ON_STRIPE: Record<string, Edit[]> = {
     ],
   ],
   "no read before a refund": [[SENDER, "await this.rereads.readNow(refund.paymentId)", '{ kind: "booked" }']],
+  "two refunds cleared in one commit": [
+    [SENDER, "this.parts.database.transact((tx) => this.clear(", "this.transact((tx) => this.clear("],
+  ],
   "order.paid twice": [["src/books/notices.ts", "after.paidNoticed && !before.paidNoticed", "after.paidNoticed"]],
-  "order.paid though disputed": [[DECIDE, " && totals.disputed === 0", ""]],
+  "order.paid though disputed": [[SHIPPING, " || totals.disputed > 0", ""]],
   "order.paid though refunded": [
-    [DECIDE, "isCovered(book, totals)", "totals.paid >= (book.terms?.amount ?? Infinity)"],
+    [SHIPPING, "|| !isCovered(book, totals)", "|| totals.paid < (dueOf(book) ?? Infinity)"],
   ],
   "no reversing transfer": [["src/books/transfers.ts", "if (change < 0)", "if (false)"]],
   "an unknown fee as 0": [["src/providers/stripe/states.ts", "fee: null,", "fee: { amount: 0, currency },"]],
@@ -90,6 +95,9 @@ const PLANTED: Partial<Record<ProviderName, Record<string, Edit[]>>> = {
   },
 };
 
-export const FAULTS = Object.entries(PLANTED).flatMap(([provider, faults]) =>
-  Object.entries(faults).map(([name, edits]) => ({ name, provider: provider as ProviderName, edits })),
-);
+export const FAULTS: Fault[] = [
+  ...Object.entries(PLANTED).flatMap(([provider, faults]) =>
+    Object.entries(faults).map(([name, edits]) => ({ name, provider: provider as ProviderName, edits })),
+  ),
+  ...PEOPLE_FAULTS,
+];

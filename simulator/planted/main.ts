@@ -1,30 +1,49 @@
 import { seedCommand } from "../run/arguments.js";
 import { withBundle } from "../run/bundle.js";
 import { type Batch, playSeeds } from "../run/pool.js";
+import type { Outcome } from "../run/protocol.js";
 import { describeViolation } from "../run/report.js";
+import type { Fault } from "./fault.js";
 import { FAULTS } from "./faults.js";
 
-const { first, ...batch } = seedCommand("simulate:planted")
+/** Most faults are caught in the first few dozen. */
+const SEEDS = 500;
+
+const { first, only, ...batch } = seedCommand("simulate:planted")
+  .setOptionValueWithSource("runs", SEEDS, "default")
+  .option("--only <text>", "plant only the faults whose names have this text", "")
   .option("--first <count>", "plant only the first so many faults", Number)
   .parse()
-  .opts<Omit<Batch, "provider"> & { first?: number }>();
-const waiting = FAULTS.slice(0, first || undefined);
+  .opts<Omit<Batch, "provider"> & { first?: number; only: string }>();
+const waiting = FAULTS.filter(({ name }) => name.includes(only)).slice(0, first || undefined);
 const count = waiting.length;
 let caught = 0;
 
+/** Plays seeds until the judge objects, and answers with the last outcome. */
+async function hunt({ provider, inAudit }: Fault, bundle: string): Promise<Outcome | undefined> {
+  const end = batch.seed + batch.runs;
+  for (let seed = batch.seed; seed < end; ) {
+    const last = (await playSeeds(bundle, { provider, seed, runs: end - seed, processes: 1 })).at(-1);
+    // That the product's own audit sees a fault proves nothing about the judge.
+    if (last?.violation?.rule !== "audit" || inAudit) return last;
+    seed = last.seed + 1;
+  }
+  return undefined;
+}
+
 async function work(): Promise<void> {
   for (let fault = waiting.shift(); fault; fault = waiting.shift()) {
-    const { name, provider, edits } = fault;
-    const outcomes = await withBundle(edits, (bundle) => playSeeds(bundle, { ...batch, provider, processes: 1 }));
-    const { seed, violation } = outcomes.at(-1) ?? {};
-    // An edit that merely makes the code throw proves nothing about the judge, and nor does the product's own audit.
-    const judged = violation && violation.rule !== "exception" && violation.rule !== "audit";
+    const { name, provider, edits, row } = fault;
+    const { seed, violation } = (await withBundle(edits, hunt.bind(null, fault))) ?? {};
+    // Nor does an edit that merely makes the code throw.
+    const judged = violation && violation.rule !== "exception";
     if (judged) caught += 1;
     const result = violation ? `seed ${String(seed).padEnd(4)} ${describeViolation(violation)}` : "";
     console.log(`${provider.padEnd(14)}${name.padEnd(38)} ${judged ? result : `NOT CAUGHT ${result}`}`);
+    if (row) console.log(`${"".padEnd(14)}as in 0.2.0: ${row}`);
   }
 }
 
 await Promise.all(Array.from({ length: batch.processes }, work));
 console.log(`\n${caught} of ${count} planted faults were caught within ${batch.runs} seeds.`);
-process.exitCode = caught === count ? 0 : 1;
+process.exitCode = count > 0 && caught === count ? 0 : 1;

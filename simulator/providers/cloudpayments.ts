@@ -2,15 +2,18 @@ import { parse } from "lossless-json";
 import type { FakeCloudPayments } from "../../src/sandbox/cloudpayments/fake-cloudpayments.js";
 import { cloudpaymentsSubject } from "../../src/sandbox/cloudpayments/subject.js";
 import { minorUnits } from "./decimal.js";
-import { type Profile, STRIPE_ALONE } from "./profile.js";
+import { PAYPAL_ALONE, type Profile, STRIPE_ALONE } from "./profile.js";
 
 /** Its ids are numbers too long for a float. */
 const fieldsOf = (body: string): Record<string, unknown> => parse(body, null, String) as Record<string, unknown>;
 
+const paymentReadBy: Profile["paymentReadBy"] = ({ path, body }) =>
+  path === "/payments/get" ? String(fieldsOf(body).TransactionId) : null;
+
 export const cloudpayments: Profile = {
   subject: cloudpaymentsSubject,
   // Abandoning takes a day after the last try, and its blackout lasts two hours. The conformance suite has it.
-  lacks: [...STRIPE_ALONE, "refund abandoned"],
+  lacks: [...STRIPE_ALONE, ...PAYPAL_ALONE, "refund abandoned"],
   prepare({ account, history, random }) {
     const { settings } = account as FakeCloudPayments;
     settings.bodyFormat = random.pick(["form", "json"] as const);
@@ -19,11 +22,15 @@ export const cloudpayments: Profile = {
   unannounced: { payment: ["pending"], refund: ["pending"], dispute: ["open", "won"] },
   refundsBeginPending: true,
   unlisted: { payment: ["pending"], refund: ["pending"] },
+  unread: { dispute: ["open"] },
+  asksFirst: true,
+  actors: { release: ({ world }, id) => (world.account as FakeCloudPayments).finishPayment(id, "released") },
   refundAskedBy({ headers, body }) {
     const { TransactionId, Amount, JsonData } = fieldsOf(body);
     const data = typeof JsonData === "string" ? fieldsOf(JsonData) : (JsonData as Record<string, unknown>);
     const paymentId = String(TransactionId);
     return { id: String(data.tillbook_refund), key: headers["x-request-id"], paymentId, amount: minorUnits(Amount) };
   },
-  refundsReadBy: ({ path, body }) => (path === "/payments/get" ? String(fieldsOf(body).TransactionId) : null),
+  paymentReadBy,
+  refundsReadBy: paymentReadBy,
 };

@@ -1,13 +1,30 @@
+import type { FakePayPal } from "../../src/sandbox/paypal/fake-paypal.js";
 import { paypalSubject } from "../../src/sandbox/paypal/subject.js";
 import { DAY } from "../world/clock.js";
 import { minorUnits } from "./decimal.js";
+import { leaveAtReviewPage } from "./paypal-actors.js";
 import { type Profile, STRIPE_ALONE } from "./profile.js";
 
 const CAPTURE = /^\/v2\/payments\/captures\/(\w+)/;
+const paymentReadBy: Profile["paymentReadBy"] = ({ method, path }) =>
+  (method === "GET" && CAPTURE.exec(path)?.[1]) || null;
 
 export const paypal: Profile = {
   subject: paypalSubject,
-  lacks: [...STRIPE_ALONE, "question asked"],
+  lacks: [...STRIPE_ALONE, "question asked", "payment held", "payment.canceled"],
+  prepare({ account, history, plan, random }) {
+    // A blackout outlasts an approval.
+    if (plan.theme !== "pages" || plan.blackout || !random.chance(0.25)) return;
+    (account as FakePayPal).account.settings.captureOutcome = "DUPLICATE_INVOICE_ID";
+    history.note("plan", "every capture is refused");
+  },
+  refusedCaptures({ account }) {
+    if ((account as FakePayPal).account.settings.captureOutcome === "COMPLETED") return [];
+    const ids = account.calls.flatMap(({ path }) => /(\w+)\/capture$/.exec(path)?.[1] ?? []);
+    return account.pages?.().flatMap(({ url }) => (ids.some((id) => url.endsWith(id)) ? [url] : [])) ?? [];
+  },
+  actors: { useOwnPage: leaveAtReviewPage },
+  asksFirst: true,
   modeInSignature: true,
   keyIsFetched: true,
   retriesLast: 3 * DAY,
@@ -20,5 +37,6 @@ export const paypal: Profile = {
       amount: minorUnits(amount?.value),
     };
   },
-  refundsReadBy: ({ method, path }) => (method === "GET" && CAPTURE.exec(path)?.[1]) || null,
+  paymentReadBy,
+  refundsReadBy: paymentReadBy,
 };

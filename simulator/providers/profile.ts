@@ -1,6 +1,7 @@
 import type { Subject } from "../../src/sandbox/conformance/subject.js";
 import type { Call } from "../../src/sandbox/testing.js";
-import type { Stage } from "../actors/stage.js";
+import type { Action, Stage } from "../actors/stage.js";
+import type { Page } from "../judge/pages.js";
 import type { Thing } from "../judge/truth.js";
 import type { Happening } from "../world/happenings.js";
 import type { World } from "../world/world.js";
@@ -24,9 +25,16 @@ export interface Sum {
 /** Actors that know more of one provider than `FakeAccount` tells. They take the place of the common ones. */
 export interface OwnActors {
   /** Answers with what the customer's return page is given. */
-  pay(stage: Stage, sum: Sum): string;
-  dispute(stage: Stage, paymentId: string): Promise<void>;
-  sendFalseEvent(stage: Stage): Promise<void>;
+  pay?(stage: Stage, sum: Sum): string;
+  dispute?(stage: Stage, paymentId: string): Promise<void>;
+  sendFalseEvent?(stage: Stage): Promise<void>;
+  /** Goes through a page that the product has made. False if it takes no money, this time. */
+  payAt?(stage: Stage, page: Page): boolean;
+  /** Lets a hold go. */
+  release?(stage: Stage, paymentId: string): void;
+  warnOfFraud?: Action;
+  /** A buyer is sent to a page that the shop has made itself. */
+  useOwnPage?: Action;
 }
 
 export type Statuses = Partial<Record<Thing["kind"], readonly string[]>>;
@@ -55,19 +63,40 @@ export interface Profile {
   unannounced?: Statuses;
   /** The statuses that no list shows either, so that only who knows the id can find the object. */
   unlisted?: Statuses;
+  /** The statuses that a read of a young payment does not look for. */
+  unread?: Statuses;
+  /** What shows that an event tells of a fraud review. */
+  namesReview?: RegExp;
+  /** Whether its pages can take coupons. */
+  hasCoupons?: boolean;
+  /** Whether it takes no money at a page without the shop's leave. */
+  asksFirst?: boolean;
   /** When it stops sending an event, if the product would refuse an older one. */
   retriesLast?: number;
+  /** The pages whose money it has refused to let the product capture. */
+  refusedCaptures?(world: World): string[];
   refundAskedBy(call: Call): RefundCall;
+  /** The payment whose read this call begins, if it does. */
+  paymentReadBy(call: Call): string | null;
   /** The payment whose refunds this call reads, if it does. */
   refundsReadBy(call: Call): string | null;
 }
 
-/** What only Stripe's own actors do. */
+/** What happens only at Stripe. */
 export const STRIPE_ALONE = [
-  "payment held",
+  "payment by checkout",
+  "coupon used",
+  "review opened",
+  "review closed",
+  "fraud warning",
+  "payment relabelled",
+  "label changed back",
+  "payment moved to another order",
   "fee booked late",
   "dispute moved on",
   "event with an old signature",
 ] as const;
+
+export const PAYPAL_ALONE = ["left at the shop's own page", "capture refused"] as const;
 
 export const DISPUTES = ["dispute opened", "dispute closed", "refund refused: disputed"] as const;

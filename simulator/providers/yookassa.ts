@@ -1,6 +1,6 @@
-import { yookassaSubject } from "../../src/sandbox/yookassa/subject.js";
+import { type FakeYookassa, yookassaSubject } from "../../src/sandbox/yookassa/subject.js";
 import { minorUnits } from "./decimal.js";
-import { DISPUTES, type Profile, STRIPE_ALONE } from "./profile.js";
+import { DISPUTES, PAYPAL_ALONE, type Profile, STRIPE_ALONE } from "./profile.js";
 
 interface RefundBody {
   payment_id: string;
@@ -10,9 +10,13 @@ interface RefundBody {
 
 export const yookassa: Profile = {
   subject: yookassaSubject,
-  lacks: [...STRIPE_ALONE, ...DISPUTES, "question asked", "event replayed"],
+  lacks: [...STRIPE_ALONE, ...PAYPAL_ALONE, ...DISPUTES, "question asked", "event replayed"],
   // Only polling finds how a pending refund ends, so the first one is often pending.
   prepare: ({ account, random }) => account.setRefundOutcome(random.pick(["succeeded", "pending"] as const)),
+  actors: {
+    release: ({ world }, id) =>
+      (world.account as FakeYookassa).shop.cancel(id, { party: "merchant", reason: "canceled_by_merchant" }),
+  },
   sendsFrom: "185.71.76.1",
   unannounced: { payment: ["pending"], refund: ["pending", "failed"] },
   refundAskedBy({ headers, body }) {
@@ -24,6 +28,7 @@ export const yookassa: Profile = {
       amount: minorUnits(amount.value),
     };
   },
+  paymentReadBy: ({ method, path }) => (method === "GET" && /^\/v3\/payments\/([\w-]+)$/.exec(path)?.[1]) || null,
   refundsReadBy: ({ method, path, query }) =>
     method === "GET" && path === "/v3/refunds" ? new URLSearchParams(query).get("payment_id") : null,
 };

@@ -5,15 +5,23 @@ import type { Random } from "./random.js";
 /** After this long the product gives up what keeps failing, and hands it to a person. */
 const RETRIES_LAST = 3 * DAY;
 
+/** What the people of a history mostly do. Their number has no factor in common with that of the machines' turns. */
+const THEMES = ["refunds", "pages", "refunds", "doubts", "refunds", "pages", "refunds", "rights"] as const;
+export type Theme = (typeof THEMES)[number];
+
 /** Each seed has its own mix, with some faults off: with all of them always on, they would hide each other. */
 export function drawPlan(random: Random, seed: number, { keyLifetime, listLag }: Subject) {
   const rate = (most: number): number => random.pick([0, most / 2, most]);
   const blackout = random.chance(0.15) ? keyLifetime + HOUR : 0;
   // One failure before such a blackout and one after it would rightly use the retries up.
   const passing = (most: number): number => (blackout < RETRIES_LAST ? rate(most) : 0);
+  const theme = THEMES[seed % THEMES.length] ?? "refunds";
   return {
+    theme,
     nodes: random.pick([2, 2, 2, 3]),
     actions: random.between(2, 7),
+    /** Until the storm ends, reads cannot list refunds. After a blackout staff would take that for proof that one is lost. */
+    refundsHidden: theme === "doubts" && !blackout && random.chance(0.5),
     /** For how long every node is down, if at all: longer than an idempotency key lasts. */
     blackout,
     /** It outlasts a blackout, so that only the key's age can stop a resend. */

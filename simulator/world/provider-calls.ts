@@ -60,6 +60,8 @@ export class ProviderCalls {
     await clock.sleep(delay(name === "call arrived late"));
     history.tell(process.name, name, about);
     arm?.(account.faults);
+    const paymentId = profile.paymentReadBy(call);
+    if (paymentId !== null && !arm) this.judge.shown.readBegins(process.name, paymentId);
     const executedIn = clock.step;
     const answer = await account.fetch(url, { ...init, signal: null }).catch((error: unknown) => ({ error }));
     process.risk(`before the reply to ${about}`, writes ? 6 : 1);

@@ -1,5 +1,6 @@
 import type { Answer } from "../../src/inbox/answer.js";
 import type { Authenticity, DeliveriesJudge } from "../judge/deliveries.js";
+import type { Report } from "../judge/shown.js";
 import { MINUTE, SECOND } from "./clock.js";
 import type { Cluster } from "./cluster.js";
 import type { World } from "./world.js";
@@ -30,7 +31,7 @@ export class Webhooks {
     world.account.webhooks.receiver = (request) => this.ask(request);
   }
 
-  /** Delays every event that names the payment by 20 to 60 minutes, so that none of them gives the others away. */
+  /** Delays every event that names the payment or refund by 20 to 60 minutes, so that none of them gives the others away. */
   holdUp(paymentId: string): void {
     const { history, random } = this.world;
     const minutes = random.between(20, 58);
@@ -53,17 +54,18 @@ export class Webhooks {
       // Ten minutes is long enough for a snapshot to go out of date.
       const most = delayed ? random.pick([20 * SECOND, MINUTE, 10 * MINUTE]) : 200;
       const delay = this.lagOf(event) + random.between(0, most);
-      void this.pursue(event, position, delay);
+      const shows = this.judge.shown.inEvent(event);
+      void this.pursue(event, position, delay, shows);
       if (!world.strikes("eventRepeated")) continue;
       history.count("event repeated");
-      void this.pursue(event, position, delay + random.between(0, random.pick([3, MINUTE])));
+      void this.pursue(event, position, delay + random.between(0, random.pick([3, MINUTE])), shows);
     }
   }
 
   /** One delivery. False unless its sender hears an acknowledgement. */
-  async send(request: Request, label: string, authenticity: Authenticity): Promise<boolean> {
+  async send(request: Request, label: string, authenticity: Authenticity, shows?: Report[]): Promise<boolean> {
     const { account, history } = this.world;
-    const answer = await this.deliver(request, label, authenticity);
+    const answer = await this.deliver(request, label, authenticity, shows);
     if (!answer || !account.acknowledges(answer.status, answer.body)) return false;
     if (!this.world.strikes("eventRepeated", 0.25)) return true;
     history.tell("provider", "answer to an event lost", label);
@@ -78,7 +80,12 @@ export class Webhooks {
     return new Response(answer.body, { status: answer.status });
   }
 
-  private async deliver(request: Request, label: string, authenticity: Authenticity): Promise<Answer | undefined> {
+  private async deliver(
+    request: Request,
+    label: string,
+    authenticity: Authenticity,
+    shows?: Report[],
+  ): Promise<Answer | undefined> {
     const { account, history, profile, source } = this.world;
     const text = await request.text();
     const incoming = {
@@ -88,9 +95,10 @@ export class Webhooks {
       peer: authenticity === "forged" ? STRANGER : profile.sendsFrom,
     };
     return this.cluster.ask(async (till, node) => {
-      const judgeAnswer = this.judge.arrives({ label, body: text, authenticity });
+      const judgeAnswer = this.judge.arrives({ label, body: text, authenticity, shows });
       const answer = await till.deliver(source, incoming);
-      if (!answer.ok) throw new Error(answer.code);
+      // A node whose settings lack the source answers 404, and the provider tries again.
+      if (!answer.ok) return undefined;
       history.tell(node, "event delivered", `${label} → ${answer.status} ${answer.verdict}`);
       judgeAnswer({ ...answer, acknowledged: account.acknowledges(answer.status, answer.body) });
       return answer;
@@ -104,7 +112,7 @@ export class Webhooks {
     return event.type === this.world.profile.snapshotType ? lag : lag + MINUTE;
   }
 
-  private async pursue(event: Event, position: number, delay: number): Promise<void> {
+  private async pursue(event: Event, position: number, delay: number, shows: Report[]): Promise<void> {
     const { account, clock, history, profile, random } = this.world;
     const label = labelOf(event, position);
     const lastTry = clock.now + (profile.retriesLast ?? Number.POSITIVE_INFINITY);
@@ -114,7 +122,7 @@ export class Webhooks {
     if (position < this.newestSent) history.count("event out of order");
     this.newestSent = Math.max(this.newestSent, position);
     let pause = 4 * SECOND;
-    while (clock.now < lastTry && !(await this.send(account.webhooks.request(event), label, "real"))) {
+    while (clock.now < lastTry && !(await this.send(account.webhooks.request(event), label, "real", shows))) {
       await clock.sleep(Math.max(0, this.cluster.darkUntil - clock.now) + random.between(SECOND, pause));
       pause = Math.min(2 * pause, MINUTE);
     }

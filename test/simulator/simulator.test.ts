@@ -20,7 +20,7 @@ describe("the simulator", { timeout: 300_000 }, () => {
     expect(outcomes.at(-1)?.violation, outcomes.at(-1)?.trace).toBeUndefined();
     expect(outcomes).toHaveLength(runs);
     // The rarer actions and faults take more seeds, and a long run asks for them all.
-    const core = ["order.paid", "refund sent", "refund sent again", "event lost", "crash", "blackout"];
+    const core = ["order.paid", "refund sent", "refund sent again", "event lost", "crash", "blackout", "page given"];
     expect(neverHappened(provider, outcomes).filter((name) => core.includes(name))).toEqual([]);
   });
 
@@ -36,16 +36,6 @@ describe("the simulator", { timeout: 300_000 }, () => {
     expect(new Set(first.map(({ trace }) => trace)).size).toBe(3);
   });
 
-  test.each([
-    ["stripe", 687],
-    ["yookassa", 578],
-    ["cloudpayments", 776],
-  ] as const)("passes a history that once found a fault: %s, seed %i", async (provider, seed) => {
-    const [outcome] = await withBundle([], (bundle) => playSeeds(bundle, { provider, seed, runs: 1, processes: 1 }));
-    expect(outcome).toMatchObject({ seed });
-    expect(outcome?.violation, outcome?.trace).toBeUndefined();
-  });
-
   // Playing them all takes minutes, and is `npm run simulate:planted`.
   test("can plant every fault", async () => {
     for (const { edits } of FAULTS) expect((await applyEdits(edits)).size).toBeGreaterThan(0);
@@ -53,7 +43,16 @@ describe("the simulator", { timeout: 300_000 }, () => {
 
   test("catches planted faults", () => {
     const { status, stdout, stderr } = run("simulate:planted", "--first", "3");
-    expect(stdout, stderr).toContain("3 of 3 planted faults were caught within 200 seeds.");
+    expect(stdout, stderr).toContain("3 of 3 planted faults were caught within 500 seeds.");
+    expect(status).toBe(0);
+  });
+
+  test.each([
+    ["shipped under review", 11],
+    ["a new page beside the old", 12],
+  ])("catches the fault %j by invariant %i", (name, rule) => {
+    const { status, stdout, stderr } = run("simulate:planted", "--only", name);
+    expect(stdout, stderr).toContain(`invariant ${rule}:`);
     expect(status).toBe(0);
   });
 

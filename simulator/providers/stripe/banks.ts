@@ -24,3 +24,11 @@ export async function dispute({ world }: Stage, paymentId: string): Promise<void
     history.tell("bank", goesOn ? "dispute moved on" : "dispute closed", `${opened.id} is ${opened.status}`);
   }
 }
+
+export function warnOfFraud({ world, judge }: Stage): void {
+  const id = world.random.pick(judge.truth.captured())?.id;
+  if (!id) return;
+  stripeOf(world).radar.warn(id);
+  judge.truth.warned.add(id);
+  world.history.tell("bank", "fraud warning", id);
+}

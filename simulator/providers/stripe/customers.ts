@@ -1,5 +1,6 @@
 import type { Attempt, PaymentIntent } from "../../../src/sandbox/testing.js";
 import type { Stage } from "../../actors/stage.js";
+import type { Page } from "../../judge/pages.js";
 import { SECOND } from "../../world/clock.js";
 import { SHOP } from "../../world/world.js";
 import type { Sum } from "../profile.js";
@@ -31,6 +32,26 @@ export function pay(stage: Stage, { orderId, ...money }: Sum): string {
   history.tell("customer", session ? "payment by checkout" : "payment", detail);
   void followUp(stage, payment, attempt, !session);
   return (session ?? payment).id;
+}
+
+/** At a Session that the product has made. After a decline it stays open. */
+export function payAt(stage: Stage, { url, orderId }: Page): boolean {
+  const { history, random } = stage.world;
+  const { checkout, payments } = stripeOf(stage.world);
+  const session = checkout.get(url.slice(url.lastIndexOf("/") + 1));
+  if (session.status !== "open") return false;
+  const terms = stage.judge.truth.terms.get(orderId);
+  const discount = terms?.takesCoupons && random.chance(0.5) ? 1000 : 0;
+  const attempt = drawAttempt(stage);
+  const decline = random.chance(0.1);
+  checkout.complete(session, { ...attempt, decline, discount });
+  if (decline) return false;
+  if (discount > 0) {
+    terms?.discounts.push({ subtotal: session.amount_subtotal, total: session.amount_total });
+    history.tell("customer", "coupon used", `${session.amount_total} for ${session.amount_subtotal}`);
+  }
+  void followUp(stage, payments.get(session), attempt, false);
+  return true;
 }
 
 function drawAttempt({ world: { random } }: Stage): Attempt {

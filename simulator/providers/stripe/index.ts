@@ -1,14 +1,14 @@
-import { EVENT_TYPES } from "../../../src/providers/stripe/lists.js";
+import { EVENT_TYPES } from "../../../src/providers/stripe/event-types.js";
 import { stripeSubject } from "../../../src/sandbox/stripe/subject.js";
-import type { Profile } from "../profile.js";
+import { PAYPAL_ALONE, type Profile } from "../profile.js";
 import { stripeOf } from "./account.js";
-import { dispute } from "./banks.js";
-import { pay } from "./customers.js";
+import { dispute, warnOfFraud } from "./banks.js";
+import { pay, payAt } from "./customers.js";
 import { sendFalseEvent } from "./stranger.js";
 
 export const stripe: Profile = {
   subject: stripeSubject,
-  lacks: ["question asked"],
+  lacks: [...PAYPAL_ALONE, "question asked", "refunds hidden"],
   prepare(world) {
     const { history, random } = world;
     const fake = stripeOf(world);
@@ -18,7 +18,9 @@ export const stripe: Profile = {
     if (!allEvents) fake.setEndpoint({ enabled_events: [...EVENT_TYPES] });
     history.note("plan", JSON.stringify({ ...fake.settings, allEvents }));
   },
-  actors: { pay, dispute, sendFalseEvent },
+  actors: { pay, payAt, dispute, warnOfFraud, sendFalseEvent },
+  hasCoupons: true,
+  namesReview: /"prv_/,
   snapshotType: "payment_intent.succeeded",
   refundsBounce: true,
   refundAskedBy({ headers, body }) {
@@ -30,6 +32,7 @@ export const stripe: Profile = {
       amount: Number(form.get("amount")),
     };
   },
+  paymentReadBy: ({ method, path }) => (method === "GET" && /^\/v1\/payment_intents\/(\w+)$/.exec(path)?.[1]) || null,
   refundsReadBy: ({ method, path, query }) =>
     method === "GET" && path === "/v1/refunds" ? new URLSearchParams(query).get("payment_intent") : null,
 };

@@ -1,0 +1,67 @@
+import type { Row } from "../../src/store/schema.js";
+import type { World } from "../world/world.js";
+import type { PagesJudge } from "./pages.js";
+import type { RefundCallsJudge } from "./refund-calls.js";
+import { leftOf, type Rows } from "./rows.js";
+import type { Truth } from "./truth.js";
+
+// What a person must have been told, once all is calm. Nobody in a history resolves a case by hand.
+
+export type OpenCase = Pick<Row<"tillbook_cases">, "kind" | "subject" | "order_seq">;
+
+export function hasCase(cases: OpenCase[], kind: string, subject: string): boolean {
+  return cases.some((one) => one.kind === kind && (one.subject === subject || one.subject.endsWith(`:${subject}`)));
+}
+
+export function checkFraudCases({ account, history }: World, truth: Truth, rows: Rows, cases: OpenCase[]): void {
+  for (const { id } of rows.payments) {
+    const { underReview = false } = account.truth(id);
+    const wanted = { fraud_review: underReview, fraud_warning: truth.warned.has(id) };
+    for (const [kind, applies] of Object.entries(wanted)) {
+      const open = hasCase(cases, kind, id);
+      // Money that has gone back needs nobody's eye.
+      if (open ? !applies : applies && leftOf(rows, id) > 0)
+        history.fail("progress", `${id} has ${open ? "a needless" : "no"} ${kind} case`);
+    }
+  }
+}
+
+/** A buyer who has approved a payment believes that they have paid. Whatever became of the order since may excuse the case. */
+export function checkFailedCaptures(world: World, pages: PagesJudge, rows: Rows, cases: OpenCase[]): void {
+  for (const url of world.profile.refusedCaptures?.(world) ?? []) {
+    world.history.count("capture refused");
+    const orderId = pages.soleFor(url);
+    const order = rows.orders.find(({ id }) => id === orderId);
+    if (!order || rows.payments.some(({ order_seq }) => order_seq === order.seq)) continue;
+    if (!hasCase(cases, "capture_failed", order.id))
+      world.history.fail("progress", `the capture for ${order.id} was refused, and there is no case`);
+  }
+}
+
+/** A buyer is owed a refund that failed, until one that names it, or one of the same amount, has made up for it. */
+export function checkFailedRefunds(
+  { history }: World,
+  truth: Truth,
+  calls: RefundCallsJudge,
+  { refunds }: Rows,
+  cases: OpenCase[],
+): void {
+  // One that succeeded may have bounced since, and then has a case of its own.
+  const unused = new Set(
+    refunds.filter(({ provider_id }) => truth.things.get(provider_id ?? "")?.states.some(hasSucceeded)),
+  );
+  const named = (id: string) => [...unused].find((one) => calls.wishOf(one.id)?.replaces === id);
+  const failed = refunds.filter(({ status }) => status === "failed");
+  for (const { id, payment_id, amount } of failed.sort((a, b) => Number(!named(a.id)) - Number(!named(b.id)))) {
+    if (hasCase(cases, "refund_failed", id)) {
+      if (named(id)?.status === "succeeded") history.fail("progress", `${id} was replaced, and its case is still open`);
+      continue;
+    }
+    const substitute =
+      named(id) ?? [...unused].find((one) => one.id !== id && one.payment_id === payment_id && one.amount === amount);
+    if (substitute) unused.delete(substitute);
+    else history.fail("progress", `${id} failed with ${amount} owed, and has no case`);
+  }
+}
+
+const hasSucceeded = (state: string): boolean => state.startsWith("succeeded");
