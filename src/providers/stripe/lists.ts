@@ -167,5 +167,3 @@ function sightFee(item: unknown): Sighting[] {
     },
   ];
 }
-
-export { EVENT_TYPES } from "./event-types.js";
