@@ -2,6 +2,7 @@ import { scoped } from "../base/collections.js";
 import type { Host } from "../base/host.js";
 import type { OwnSettings } from "../outbox/memory.js";
 import type { Source } from "../providers/provider.js";
+import { rereadQueue } from "../reconcile/marks.js";
 import type { Database } from "../store/database.js";
 import { findSource, type IdentityRecord, presentName, type SourceRecord } from "../store/identity-record.js";
 import type { Tx } from "../store/tx.js";
@@ -125,10 +126,11 @@ function secondName({ record, applicant, name }: Hearing, own: SourceRecord): Id
 async function othersAccount(hearing: Hearing, own: SourceRecord | undefined): Promise<IdentityError | null> {
   const { tx, record, applicant, name, source } = hearing;
   const digest = digestOf(source);
-  // Two keys of one account may have been let in while it had no payments. A new key of either must still start.
-  if (digest === undefined || own?.accounts.includes(digest) || (own && hasPaymentsOf(hearing, own))) return null;
+  if (digest === undefined || own?.accounts.includes(digest)) return null;
   for (const stored of record.sources) {
-    const same = stored.accounts.includes(digest) || hasPaymentsOf(hearing, stored);
+    // Two keys of one account may have been let in while it had no payments. A new key of either must still start.
+    const mayBeTwins = own !== undefined && isConfigured(record, applicant, stored);
+    const same = stored.accounts.includes(digest) || (!mayBeTwins && hasPaymentsOf(hearing, stored));
     if (stored === own || !same || !(await holdsAnything(tx, stored.name))) continue;
     const former = presentName(stored);
     const isFree = !isConfigured(record, applicant, stored) && !(own && (await holdsAnything(tx, own.name)));
@@ -210,9 +212,11 @@ export function isConfigured(
   return [...sources.keys()].some((name) => findSource(record, name) === stored);
 }
 
-/** Whether anything is booked under the name, or can still be paid under it. It may read every row, so ask it last. */
+/** Whether anything is booked, about to be, or payable under the name. It may read every row, so ask it last. */
 export async function holdsAnything(tx: Tx, source: string): Promise<boolean> {
   if ((await newestPayments(tx, source)).length > 0) return true;
+  const reads = tx.db.selectFrom("tillbook_jobs").select("key").where("queue", "=", rereadQueue(source));
+  if (await reads.limit(1).executeTakeFirst()) return true;
   const pages = await tx.db
     .selectFrom("tillbook_pages")
     .select("id")
@@ -227,7 +231,7 @@ export async function holdsAnything(tx: Tx, source: string): Promise<boolean> {
 export function withApplicant(before: IdentityRecord, applicant: Applicant): IdentityRecord {
   const record = withChannels({ ...structuredClone(before), shop: applicant.shop }, applicant);
   for (const [name, source] of applicant.sources) {
-    const known = findSource(record, name);
+    const known = findSource(record, name) ?? followRename(record, applicant, name, source);
     const own: SourceRecord = known ?? { name, aliases: [], accounts: [] };
     if (!known) record.sources.push(own);
     const digest = digestOf(source);
@@ -241,6 +245,22 @@ export function withApplicant(before: IdentityRecord, applicant: Applicant): Ide
     own.accounts = [...own.accounts, digest].slice(-ACCOUNTS_KEPT);
   }
   return record;
+}
+
+/**
+ * A known account under a new name gets this far only while it holds nothing. It is made one source with its old name
+ * all the same, because a node that still has that name may take the first payment at any moment.
+ */
+function followRename(
+  record: IdentityRecord,
+  applicant: Applicant,
+  name: string,
+  source: Source,
+): SourceRecord | undefined {
+  const stored = record.sources.find(({ accounts }) => accounts.includes(digestOf(source) ?? ""));
+  if (!stored || stored.expected === "absent" || isConfigured(record, applicant, stored)) return undefined;
+  stored.aliases.push(name);
+  return stored;
 }
 
 export function withChannels(

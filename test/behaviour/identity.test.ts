@@ -241,14 +241,27 @@ describe("a source's name", () => {
     await shop.restart(renamed);
   });
 
-  test("a source that has taken nothing is renamed freely", async () => {
+  test("a source that has taken nothing is renamed without a command, and stays one source", async () => {
     const { shop } = await openStripeShop();
 
     await shop.restart(only({ eu: stripeAt(NOWHERE) }));
 
-    expect(await identityFindings(shop)).toMatchObject([
-      { level: "warning", advice: expect.stringContaining("forget-source stripe") },
+    expect((await shop.api("GET", "/v1/identity")).body.sources).toMatchObject([
+      { name: "signed" },
+      { name: "eu", bookedAs: "stripe" },
     ]);
+  });
+
+  test("a source whose first payment is still to be read is not left behind", async () => {
+    const { shop, fake, pay, deliver } = await openStripeShop();
+    fake.faults.fail({ times: Number.POSITIVE_INFINITY });
+    pay({ hold: true });
+    await deliver();
+    expect(await shop.ledger()).toEqual([]);
+
+    await expect(shop.restart(only({ eu: stripeAt(NOWHERE, "sk_test_new") }))).rejects.toThrow(
+      "rename-source stripe eu`",
+    );
   });
 });
 

@@ -25,14 +25,14 @@ test("a process that was started first learns of the channels and rates that a l
   expect(loyalty.taken).toMatchObject([{ points: 49 }]);
 });
 
-test("a node with a source's old name does not book again what a later node booked under a new one", async () => {
+test("a node does not book again what a later one booked through a second key of its account", async () => {
   const fake = new FakeStripe({ webhookSecret: STRIPE_SECRET });
   const server = await fake.listen();
   onTestFinished(() => server.close());
-  const account = stripe({ webhookSecret: STRIPE_SECRET, secretKey: "sk_test_suite", apiUrl: server.url });
+  const account = (secretKey: string) => stripe({ webhookSecret: STRIPE_SECRET, secretKey, apiUrl: server.url });
   const file = databaseFile();
-  const older = await openLibrary({ sources: { stripe: account } }, file);
-  const newer = await openLibrary({ sources: { eu: account } }, file);
+  const older = await openLibrary({ sources: { stripe: account("sk_test_first") } }, file);
+  const newer = await openLibrary({ sources: { eu: account("sk_test_second") } }, file);
   await older.orders.create(ORDER);
   const { id: paymentId } = fake.payments.pay({ amount: ORDER.amount, metadata: stripeMarkers() });
 
