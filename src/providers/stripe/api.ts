@@ -28,6 +28,11 @@ export function cursorAfter(page: z.infer<typeof listSchema>, cursor: string | n
   return page.has_more ? (last ?? null) : null;
 }
 
+/** The SDK wraps whatever its HTTP client throws. */
+export function causeOf(error: unknown): unknown {
+  return error instanceof Error && "detail" in error && error.detail instanceof Error ? error.detail : error;
+}
+
 /** The official SDK, running on tillbook's one outbound function and within a budget of reads. */
 export class StripeApi {
   readonly rest: RestClient<StripeError>;
@@ -51,8 +56,7 @@ export class StripeApi {
     try {
       return understood(schema, await request(await this.sdk));
     } catch (error) {
-      // The SDK wraps whatever its HTTP client throws.
-      throw error instanceof Error && "detail" in error && error.detail instanceof Error ? error.detail : error;
+      throw causeOf(error);
     }
   }
 

@@ -6,8 +6,8 @@ import { DAY, HOUR, SECOND } from "../../base/time.js";
 import { type Sighting, type SweepList, understood } from "../abilities.js";
 import type { Markers } from "../markers.js";
 import { orUnclear } from "../sightings.js";
-import { cursorAfter, listSchema, PAGE_SIZE, type StripeApi } from "./api.js";
-import { SWEPT_EVENT_TYPES } from "./event-types.js";
+import { causeOf, cursorAfter, listSchema, PAGE_SIZE, type StripeApi } from "./api.js";
+import { MONEY_EVENT_TYPES, SWEPT_EVENT_TYPES } from "./event-types.js";
 import { hintFrom } from "./events.js";
 import {
   attachedSchema,
@@ -72,7 +72,12 @@ export function sweepLists(api: StripeApi, markers: Markers, host: Host): SweepL
   return [
     list(
       "events",
-      (sdk, params) => sdk.events.list({ ...params, types: [...SWEPT_EVENT_TYPES] }),
+      (sdk, params) =>
+        sdk.events.list({ ...params, types: [...SWEPT_EVENT_TYPES] }).catch((error: unknown) => {
+          // Stripe does not say whether a key without Radar's permissions may ask for its events.
+          if (!api.rest.refused(causeOf(error), 403)) throw error;
+          return sdk.events.list({ ...params, types: [...MONEY_EVENT_TYPES] });
+        }),
       (item) => sightEvent(item, markers),
     ),
     list("payment_intents", (sdk, params) => sdk.paymentIntents.list(params), objects("payment_intent")),

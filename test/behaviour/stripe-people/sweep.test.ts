@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openStripeShop, stripeMarkers } from "../../support/stripe-shop.js";
-import { DAY } from "../../support/time.js";
+import { DAY, MINUTE } from "../../support/time.js";
 import { paidShop } from "../following/support.js";
 
 test("a sweep books a charge that has no PaymentIntent", async () => {
@@ -55,4 +55,21 @@ test("reaching back after such an outage books no payment from before the first 
   await shop.advance(40 * DAY);
   expect(await sweep()).toMatchObject({ marked: 0 });
   expect(await shop.ledger()).toEqual([]);
+});
+
+test("a key that may not ask for Radar's events still sweeps the others", async () => {
+  const { shop, fake, pay, settle } = await openStripeShop({ sweepEvery: "15m" });
+  await shop.createOrder();
+  pay();
+  const body = { error: { type: "invalid_request_error", message: "The key lacks a permission." } };
+  fake.faults.fail({
+    path: "/v1/events",
+    where: ({ query }) => query.includes("review"),
+    status: 403,
+    body,
+    times: Infinity,
+  });
+  await settle(20 * MINUTE);
+  expect((await shop.order()).status).toBe("paid");
+  expect(await shop.openCaseKinds()).toEqual(["missed_webhooks"]);
 });
