@@ -98,7 +98,7 @@ export const findJobs = prepared((db, queues: string[], keys: string[]) =>
 );
 
 /** Which jobs of a queue to lease: some that are due, or named ones, which `early` takes before their time. */
-export type Wanted = { limit: number; yields: boolean } | { keys: string[]; early: boolean };
+export type Wanted = { limit: number; yields?: boolean } | { keys: string[]; early: boolean };
 
 const keysIn = (db: Tx["db"], queue: string) =>
   db.selectFrom("tillbook_jobs").select("key").where("queue", "=", queue).forUpdate().skipLocked();
@@ -127,7 +127,7 @@ const leaseJobs = prepared((db, queue: string, keys: string[], token: string, no
 export async function claimJobs(tx: Tx, queue: string, wanted: Wanted): Promise<Lease[]> {
   const token = tx.newId("lease");
   const chosen = await ("limit" in wanted
-    ? firstDue(tx, queue, Number(wanted.yields), tx.now, wanted.limit)
+    ? firstDue(tx, queue, Number(wanted.yields ?? false), tx.now, wanted.limit)
     : (wanted.early ? namedFree : namedDue)(tx, queue, wanted.keys, tx.now));
   const keys = chosen.map(({ key }) => key);
   const rows = await leaseJobs(tx, queue, keys, token, tx.now, tx.now + LEASE_MS);

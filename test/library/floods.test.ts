@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import type { Notice, Tillbook } from "../../src/index.js";
 import { yookassa } from "../../src/providers/yookassa/index.js";
 import { worldOf } from "../../src/sandbox/fake/world.js";
@@ -51,12 +51,13 @@ test("staff hear of an underpaid order at once, behind 20,000 unmatched payments
   expect(mails).toEqual([expect.stringContaining(ORDER.id)]);
 });
 
-test("a read budget that forgeries have made tillbook sweep on is whole for a real payment", async () => {
+test("the sweep that forgeries cause takes nothing from a real payment's budget of reads", async () => {
   const clock = new ManualClock();
   const account = yookassaSubject.open(worldOf({ now: clock.now }), "test");
   const source = yookassa({ ...account.options("http://127.0.0.1:9"), readsPerSecond: 1 });
   const host = { ...clock.host, fetch: account.fetch };
   const till = await openLibrary({ sources: { yookassa: source }, host, background: true });
+  onTestFinished(() => clock.during(till.close(), 1000));
   await till.orders.create({ ...ORDER, currency: "RUB" });
   const metadata = { tillbook_shop: "acme", tillbook_order: ORDER.id };
   const { id } = account.shop.createPayment({ amount: ORDER.amount, currency: "RUB", capture: false, metadata });
@@ -71,9 +72,9 @@ test("a read budget that forgeries have made tillbook sweep on is whole for a re
   );
 
   // The clock stands still, so a read that had to wait for its turn would never be made.
-  await till.orders.sync(ORDER.id, { source: "yookassa", paymentId: id });
-  expect(account.calls.at(-1)?.path).toBe(`/v3/payments/${id}`);
-  await clock.during(till.close(), 1000);
+  const synced = till.orders.sync(ORDER.id, { source: "yookassa", paymentId: id });
+  await expect.poll(() => account.calls.map(({ path }) => path), { timeout: 10_000 }).toContain(`/v3/payments/${id}`);
+  await clock.during(synced, 100);
 });
 
 test("a message leaves out the cases that have closed while it waited", async () => {
