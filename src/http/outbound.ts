@@ -1,8 +1,8 @@
+import type { CallKind } from "../base/call-limit.js";
 import { messageOf } from "../base/errors.js";
 import { type Host, withCallSlot } from "../base/host.js";
 import { SECOND } from "../base/time.js";
 import { decodeText, parseJson, readLimited } from "./body.js";
-import type { CallKind } from "./call-limit.js";
 
 const TIME_LIMIT_MS = 10 * SECOND;
 const MAX_ANSWER_BYTES = 8 * 1024 * 1024;

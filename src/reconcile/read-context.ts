@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import type { ReadContext } from "../providers/abilities.js";
-import { TRY_COLUMNS, triesOf } from "../refunds/tries.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
 import { findLeads } from "./leads.js";
+import { TRY_COLUMNS, triesOf } from "./refund-tries.js";
 
 const refundsOfPayments = prepared((db, source: string, ids: string[]) =>
   db

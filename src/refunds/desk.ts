@@ -18,6 +18,7 @@ import { isResting } from "../outbox/jobs.js";
 import type { Receipts, Refunder } from "../providers/abilities.js";
 import { hasUnreadNews } from "../reconcile/marks.js";
 import type { Parts } from "../reconcile/parts.js";
+import { triesOf } from "../reconcile/refund-tries.js";
 import type { Rereads } from "../reconcile/rereads.js";
 import { inserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
@@ -26,7 +27,6 @@ import { abandonableFrom, doubtAfter } from "./abandoning.js";
 import { ReceiptRules } from "./receipt-rules.js";
 import { stepCommits, type Transact } from "./steps.js";
 import { HeldRefund, jobOf } from "./stored.js";
-import { triesOf } from "./tries.js";
 import { isUnderWay, listRefunds, type RefundQuery, type RefundView, readRefund } from "./view.js";
 
 const ANSWER_WAIT_MS = 10 * SECOND;

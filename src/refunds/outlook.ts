@@ -9,6 +9,7 @@ import { readBook, readBooks } from "../books/orders.js";
 import { type BadReceipt, type RefundRefusal, type RefundWish, requestRefund } from "../books/refund-facts.js";
 import { paymentTotals, type Totals, totalsIn } from "../books/totals.js";
 import type { Receipt, ReceiptItem } from "../providers/abilities.js";
+import { TRY_COLUMNS, triesOf } from "../reconcile/refund-tries.js";
 import type { Database } from "../store/database.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
@@ -16,7 +17,6 @@ import { abandonableFrom } from "./abandoning.js";
 import { type NewRefund, newRefundSchema, type RefundSource } from "./desk.js";
 import { ReceiptRules } from "./receipt-rules.js";
 import { type ReturnableItem, returnableItems } from "./returned-items.js";
-import { TRY_COLUMNS, triesOf } from "./tries.js";
 import { listRefunds, type RefundView, readRefund } from "./view.js";
 
 /** A payment that has brought money in, and what can still go back of it. */

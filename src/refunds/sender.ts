@@ -21,11 +21,11 @@ import { mayBeListed, type Refunder, type RefundRequest } from "../providers/abi
 import type { ReadOutcome } from "../reconcile/landing.js";
 import { hasUnreadNews, markReread } from "../reconcile/marks.js";
 import type { Parts } from "../reconcile/parts.js";
+import { triesOf } from "../reconcile/refund-tries.js";
 import type { Rereads } from "../reconcile/rereads.js";
 import type { Tx } from "../store/tx.js";
 import { stepCommits, type Transact } from "./steps.js";
 import { HeldRefund, orderOfRefund, type Request, refundQueue } from "./stored.js";
-import { triesOf } from "./tries.js";
 import { isUnderWay, readRefund } from "./view.js";
 
 const log = getLogger(["tillbook", "refunds"]);

@@ -1,7 +1,7 @@
 import { getLogger } from "@logtape/logtape";
+import { CallLimit } from "../../base/call-limit.js";
 import { messageOf, SettingsError } from "../../base/errors.js";
 import { completeHost, systemHost } from "../../base/host.js";
-import { CallLimit } from "../../http/call-limit.js";
 import type { Tillbook } from "../../index.js";
 import type { TillbookOptions } from "../../options.js";
 import { durable } from "../../store/durable.js";
