@@ -16,15 +16,21 @@ export async function changeSettings(stage: Stage, random: Random): Promise<void
   const { world, cluster } = stage;
   const machine = random.pick(cluster.machines);
   if (!machine) return;
-  const operator = world.plan.callback ? dropCallback : random.pick([changeShop, renameSource, addSecondKey]);
+  const operator =
+    world.plan.callback && random.chance(0.7)
+      ? dropCallback
+      : random.pick([changeShop, renameSource, renameSource, addSecondKey]);
   await world.clock.sleep(random.between(0, random.pick([2 * SECOND, 30 * SECOND])));
   await operator(stage, machine, random);
 }
 
-const changeShop: Operator = async (stage, machine) => {
-  const shop = machine.settings.shop.toUpperCase();
+const changeShop: Operator = async (stage, machine, random) => {
+  const from = machine.settings.shop;
+  const shop = from.toUpperCase();
   stage.world.history.tell(machine.name, "restart with another shop", shop);
-  await tryOut(stage, machine, { shop });
+  const rename = () =>
+    runCommand(stage, "shop renamed on purpose", (identity) => identity.renameShop({ from, to: shop }));
+  await tryOut(stage, machine, { shop }, random.chance(0.5) ? rename : undefined);
 };
 
 const renameSource: Operator = async (stage, machine, random) => {

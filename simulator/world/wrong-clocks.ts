@@ -30,7 +30,7 @@ export async function upsetClocks(stage: Stage, random: Random): Promise<void> {
   if (random.chance(0.7)) await startSweep(stage);
   await clock.sleep(random.between(2 * SECOND, 40 * SECOND));
   set(0, "clock corrected");
-  if (world.stormy && random.chance(0.5)) await buyUnannounced(stage);
+  if (world.stormy && random.chance(error > 0 ? 0.8 : 0.3)) await buyUnannounced(stage);
 
   while (world.stormy) await clock.sleep(Math.max(0, cluster.darkUntil - clock.now) + MINUTE);
   // The last stall or restart has ended by then.
