@@ -169,10 +169,13 @@ function isAnotherAccount({ answers, name, source }: Hearing, own: SourceRecord)
 /** A new name has come and an old one has gone, and nothing shows that they are two accounts. */
 async function possibleRename(hearing: Hearing): Promise<IdentityError | null> {
   const { tx, record, applicant, answers, name, source } = hearing;
+  // `othersAccount` has judged a known key, and `followRename` sees to what it let through.
+  if (record.sources.some(({ accounts }) => accounts.includes(digestOf(source) ?? ""))) return null;
   for (const stored of record.sources) {
     if (stored.expected === "absent" || isConfigured(record, applicant, stored) || !isAlike(stored, source)) continue;
     if (isToldApart(stored, source) || answers.get(scoped(name, stored.name)) === "missing") continue;
-    if (!(await holdsAnything(tx, stored.name))) continue;
+    // An account that holds nothing yet may be taking its first payment on a node that still has the old name.
+    if (stored.accounts.length === 0 && !(await holdsAnything(tx, stored.name))) continue;
     const former = presentName(stored);
     return new IdentityError(
       `sources.${name}`,

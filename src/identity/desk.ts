@@ -23,7 +23,14 @@ import { sourceNameSchema } from "./names.js";
 
 const shopSchema = z.string().trim().pipe(idSchema);
 
-export const shopRenameSchema = z.strictObject({ from: shopSchema, to: shopSchema });
+export const shopRenameSchema = z.strictObject({
+  from: shopSchema,
+  to: shopSchema,
+  disown: z
+    .boolean()
+    .optional()
+    .describe("The former name was a mistake: payments with its marker are not this shop's"),
+});
 export const sourceRenameSchema = z.strictObject({ from: sourceNameSchema, to: sourceNameSchema });
 export const namedSourceSchema = z.strictObject({ name: sourceNameSchema });
 export const namedChannelSchema = z.strictObject({ name: z.enum(CHANNELS).exclude(["handler"]) });
@@ -61,14 +68,16 @@ export class IdentityDesk {
     return viewIdentity(await this.database.read(identityOf));
   }
 
-  /** Payments that carry the former marker stay this shop's. */
+  /** Payments that carry the former marker stay this shop's, unless it is disowned. */
   async renameShop(input: z.input<typeof shopRenameSchema>, by: string = LIBRARY.id): Promise<IdentityResult> {
-    const { from, to } = checked(shopRenameSchema, input);
-    return this.change(by, "renameShop", `${from} → ${to}`, async (_tx, record) => {
-      const isRepeat = record.shop === to && record.formerShops.includes(from);
+    const { from, to, disown } = checked(shopRenameSchema, input);
+    return this.change(by, "renameShop", `${from} → ${to}${disown ? " (disowned)" : ""}`, async (_tx, record) => {
+      const isRepeat = record.shop === to && (disown || record.formerShops.includes(from));
       if (record.shop !== null && record.shop !== from && !isRepeat)
         return refuse("identity_conflict", `These books are those of ${JSON.stringify(record.shop)}.`);
-      const formerShops = [...new Set([...record.formerShops, from])].filter((name) => name !== to);
+      const formerShops = [...new Set([...record.formerShops, from])].filter(
+        (name) => name !== to && !(disown && name === from),
+      );
       return { ...record, shop: to, formerShops };
     });
   }

@@ -46,7 +46,8 @@ test("the document asks for the Idempotency-Key of a refund", async () => {
 });
 
 test("every operation's real answers, and the bodies that it accepts, are as documented", async () => {
-  const fake = new FakeStripe({ webhookSecret: STRIPE_SECRET });
+  let now = Date.now;
+  const fake = new FakeStripe({ webhookSecret: STRIPE_SECRET, now: () => now() });
   const api = await fake.listen();
   onTestFinished(() => api.close());
   const shop = await openShop({
@@ -55,6 +56,7 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
     callbackUrl: "http://127.0.0.1:9/refused",
     callbackSecret: CALLBACK_SECRET,
   });
+  now = () => shop.now();
   const document = await readDocument(shop);
   const succeeded = new Set<string>();
   const dateIn = (days: number) => new Date(Date.now() + days * DAY).toISOString().slice(0, 10);

@@ -86,6 +86,19 @@ describe("the shop", () => {
     await expectSound(shop);
   });
 
+  test("a name that was a mistake can be disowned, also later", async () => {
+    const { shop, pay, deliver } = await openStripeShop();
+    await change(shop, "rename-shop", { from: "acme", to: "Acme" });
+    await change(shop, "rename-shop", { from: "acme", to: "Acme", disown: true });
+    await shop.restart({ shop: "Acme" });
+    await shop.createOrder();
+
+    pay();
+    await deliver();
+
+    expect(await shop.ledger()).toEqual([]);
+  });
+
   test("a node that still has the old name books a payment with the new marker", async () => {
     const { shop, fake, pay, send, settle } = await paidShop();
     await shop.createOrder({ id: "new" });
@@ -252,6 +265,14 @@ describe("a source's name", () => {
     ]);
   });
 
+  test("a new name with a new key asks, even before the first payment", async () => {
+    const { shop } = await openStripeShop();
+
+    await expect(shop.restart(only({ eu: stripeAt(NOWHERE, "sk_test_new") }))).rejects.toThrow(
+      /rename-source stripe eu`.*accept-source eu`/,
+    );
+  });
+
   test("a source whose first payment is still to be read is not left behind", async () => {
     const { shop, fake, pay, deliver } = await openStripeShop();
     fake.faults.fail({ times: Number.POSITIVE_INFINITY });
@@ -303,7 +324,7 @@ describe("a source's account", () => {
     const other = await serve(new FakeStripe({ webhookSecret: STRIPE_SECRET }));
 
     await shop.restart(only({ stripe: stripeAt(url), us: stripeAt(other, "sk_test_us") }));
-    await shop.restart(only({ uk: stripeAt(other, "sk_test_uk") }));
+    await shop.restart(only({ us: stripeAt(other, "sk_test_us"), uk: stripeAt(other, "sk_test_uk") }));
   });
 
   test("another account under the old name starts only on purpose", async () => {

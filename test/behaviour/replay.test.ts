@@ -21,6 +21,7 @@ test("a replay books a payment that was foreign only because of a wrong setting"
   await shop.createOrder();
   const event = stripeEvent("payment_intent.succeeded", paymentIntent({ metadata: markers(ORDER.id, "acme") }));
   expect(await shop.sendStripe(event)).toMatchObject({ verdict: "foreign" });
+  await shop.api("POST", "/v1/identity/rename-shop", { from: "acne", to: "acme", disown: true });
   await shop.restart({ shop: "acme" });
 
   await shop.api("POST", `/v1/events/stripe/${event.id}/replay`);

@@ -32,6 +32,7 @@ test("a node does not book again what a later one booked through a second key of
   const account = (secretKey: string) => stripe({ webhookSecret: STRIPE_SECRET, secretKey, apiUrl: server.url });
   const file = databaseFile();
   const older = await openLibrary({ sources: { stripe: account("sk_test_first") } }, file);
+  await older.identity.acceptSource({ name: "eu" });
   const newer = await openLibrary({ sources: { eu: account("sk_test_second") } }, file);
   await older.orders.create(ORDER);
   const { id: paymentId } = fake.payments.pay({ amount: ORDER.amount, metadata: stripeMarkers() });

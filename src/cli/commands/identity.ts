@@ -22,8 +22,8 @@ export async function show(flags: ApiFlags): Promise<void> {
   printData(flags, identity, describe);
 }
 
-export function renameShop(flags: ApiFlags, from: string, to: string): Promise<void> {
-  return change(flags, "rename-shop", { from, to }, (desk, input) => desk.renameShop(input));
+export function renameShop(flags: ApiFlags & { disown?: boolean }, from: string, to: string): Promise<void> {
+  return change(flags, "rename-shop", { from, to, disown: flags.disown }, (desk, input) => desk.renameShop(input));
 }
 
 export function renameSource(flags: ApiFlags, from: string, to: string): Promise<void> {

@@ -5,9 +5,9 @@ export function addIdentityCommands(program: Command): void {
   const code = () => import("../commands/identity.js");
   const identity = program.command("identity").description("see or change the shop, sources and channels of the books");
   printing(identity, "show", "show what the database remembers", true).action(run(async () => (await code()).show));
-  printing(identity, "rename-shop <old> <new>", "rename the shop; payments with the old marker stay its own").action(
-    run(async () => (await code()).renameShop),
-  );
+  printing(identity, "rename-shop <old> <new>", "rename the shop; payments with the old marker stay its own")
+    .option("--disown", "the old name was a mistake, and payments with it are not this shop's")
+    .action(run(async () => (await code()).renameShop));
   printing(identity, "rename-source <old> <new>", "let the settings give a source another name").action(
     run(async () => (await code()).renameSource),
   );
