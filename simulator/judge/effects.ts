@@ -63,7 +63,8 @@ export class EffectsJudge {
     }
     for (const order of plan.points ? rows.orders : []) {
       const { paid, refunded, lost } = moneyOf(rows, order);
-      const kept = Math.max(0, Math.min(paid - refunded - lost, dueOf(rows, order)));
+      const due = dueOf(rows, order);
+      const kept = Math.max(0, Math.min(paid - refunded - lost, Number.isFinite(due) ? due : (order.amount ?? 0)));
       const earned = paidNotices(rows, order).length > 0 ? Math.floor(kept / 100) : 0;
       const posts = [...this.posted.points.values()].filter(({ orderId }) => orderId === order.id);
       const given = posts.reduce((sum, { points = 0 }) => sum + points, 0);

@@ -41,7 +41,7 @@ export function payAt(stage: Stage, { url, orderId }: Page): boolean {
   const session = checkout.get(url.slice(url.lastIndexOf("/") + 1));
   if (session.status !== "open") return false;
   const terms = stage.judge.truth.terms.get(orderId);
-  const discount = terms?.takesCoupons && random.chance(0.5) ? 1000 : 0;
+  const discount = terms?.takesCoupons && random.chance(0.5) ? Math.floor(session.amount_subtotal / 6) : 0;
   const attempt = drawAttempt(stage);
   const decline = random.chance(0.1);
   checkout.complete(session, { ...attempt, decline, discount });
