@@ -8,6 +8,7 @@ import { abandonRefunds, followFailedRefund, refundInDashboard, requestRefund, s
 import type { Stage } from "./actors/stage.js";
 import { HOUR, MINUTE, SECOND, START } from "./world/clock.js";
 import { SHOP_TABLE } from "./world/shop.js";
+import { disturbMachines } from "./world/upkeep.js";
 
 const ACTING = 45 * SECOND;
 /** Faults go on after the last action, to strike what follows from it. */
@@ -25,6 +26,7 @@ export async function tellStory(stage: Stage, store: Store): Promise<void> {
   await hire(stage);
 
   world.stormy = true;
+  const upkeep = disturbMachines(stage);
   if (plan.refundsHidden && world.account.hideRefunds) {
     judge.truth.hideRefunds(true);
     history.tell("provider", "refunds hidden");
@@ -50,6 +52,7 @@ export async function tellStory(stage: Stage, store: Store): Promise<void> {
   world.stormy = false;
   judge.truth.hideRefunds(false);
   history.note("world", "faults stop");
+  await upkeep;
 
   await checkLabels(stage, store);
   await settle(stage, store);

@@ -1,6 +1,7 @@
 import type { ProviderName } from "../providers/index.js";
 import type { Edit } from "../run/bundle.js";
 import type { Fault } from "./fault.js";
+import { MACHINE_FAULTS } from "./machines.js";
 import { PEOPLE_FAULTS } from "./people.js";
 
 const SHIPPING = "src/books/shipping.ts";
@@ -100,4 +101,5 @@ export const FAULTS: Fault[] = [
     Object.entries(faults).map(([name, edits]) => ({ name, provider: provider as ProviderName, edits })),
   ),
   ...PEOPLE_FAULTS,
+  ...MACHINE_FAULTS,
 ];
