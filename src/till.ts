@@ -71,7 +71,7 @@ export interface Till {
   /** Open cases and refunds that await approval, each counted up to 1,000. */
   attention(): Promise<Attention>;
   ready(): Promise<Readiness>;
-  /** Checks the installation and its providers, and only reads. */
+  /** Checks the installation and its providers, and changes nothing. */
   doctor(): Promise<Report>;
   /** Recomputes the invariants from the stored rows, and only reads. Sound books have no findings. */
   audit(): Promise<Report>;

@@ -262,7 +262,7 @@ async function wire(options: TillbookOptions, starting: boolean): Promise<OpenTi
       return new Response(answer.body, { status: answer.status, headers: { "content-type": answer.contentType } });
     },
     orders: {
-      create: calls.track(orders.create.bind(orders)),
+      create: calls.track(checkouts.create.bind(checkouts)),
       import: calls.track(orders.import.bind(orders)),
       get: (id) => orders.get(id),
       list: (query) => orders.list(query),

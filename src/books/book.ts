@@ -18,9 +18,9 @@ export interface Terms {
 
 export interface Payment extends Omit<PaymentState, "pageId" | "checkoutAt"> {
   source: string;
-  /** Its checkout was made before the order's last reprice. */
+  /** Its checkout sets no price: it was made before the order's last reprice, or was refunded and paid for anew. */
   checkoutOutdated?: boolean;
-  /** Money may have gone back that the books lack: a read could not list it, or its event has not been read yet. */
+  /** Money may have gone back that the books lack: a read could not list it, or a read that is called for is not in yet. */
   unlistedReturns?: boolean;
   /** How the provider contradicts the books. The case names `difference`. */
   mismatch?: { difference: Difference; others?: Difference[] };
@@ -54,6 +54,8 @@ export interface CaptureFailure {
   source: string;
   reference: string;
   error: string;
+  /** It was the buyer's card or account that was refused, which says nothing about the next sale. */
+  buyersFault?: boolean;
 }
 
 export const REFUND_STATUSES = [
@@ -120,6 +122,16 @@ export function findPayment(book: Book, source: string, id: string): Payment | u
 
 export function belongsTo(payment: Payment, item: Refund | Dispute): boolean {
   return item.paymentId === payment.id && item.source === payment.source;
+}
+
+/** The shop has been told to deliver it, or has done so before tillbook knew of it. */
+export function hasShipped({ paidNoticed, terms }: Book): boolean {
+  return paidNoticed || terms?.fulfilled === true;
+}
+
+/** Whether `order.paid` may yet be raised, also for an order that the shop has not created. */
+export function mayYetShip(book: Book): boolean {
+  return !hasShipped(book) && book.paidAtCancel === null;
 }
 
 /** Whether it may still bring money without any further step of the buyer's. */

@@ -9,7 +9,8 @@ import { inserting } from "../store/bulk.js";
 import { prepared } from "../store/prepared.js";
 import { NO_ORDER } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
-import { type Book, findPayment } from "./book.js";
+import { type Book, findPayment, mayYetShip } from "./book.js";
+import type { Unread } from "./caution.js";
 import { type DecisionContext, decide, type Fact, type FactKind, type RefusalOf } from "./decide.js";
 import { type MovedPayment, takePayment } from "./move-facts.js";
 import { isWaiting } from "./order-facts.js";
@@ -40,7 +41,7 @@ const posting = inserting("tillbook_transfers", [
 ]);
 
 /** What the books need of the re-reads. */
-export interface Reads {
+export interface Reads extends Required<Pick<Unread, "mayBeStale">> {
   /** Has a payment read from its provider, if that can be done. */
   ask(tx: Tx, source: string, paymentId: string): void;
   /** Those of the payments, by `scoped(source, id)`, whose read is waiting for an adverse event. */
@@ -48,7 +49,7 @@ export interface Reads {
 }
 
 /** All of an order's pages at one source are withdrawn by one job. */
-export function withdrawalOf(source: string, orderId: string): JobRef {
+function withdrawalOf(source: string, orderId: string): JobRef {
   return { queue: withdrawalQueue(source), key: orderId };
 }
 
@@ -102,7 +103,7 @@ export class OpenBooks {
   private readonly caseChanges: CaseChange[] = [];
   private readonly moves: { fromSeq: number; toId: string; moved: MovedPayment }[] = [];
   private readonly context: DecisionContext;
-  /** See `DecisionContext`. Whoever learns of an adverse event, or of its read, keeps it true. */
+  /** See `Unread`. Whoever learns of an adverse event, or of its read, keeps it true. */
   readonly unread = new Set<string>();
 
   constructor(
@@ -111,7 +112,13 @@ export class OpenBooks {
     private readonly reads: Reads,
     rules: Rules,
   ) {
-    this.context = { now: tx.now, ...rules, unread: this.unread, newRefundId: () => tx.newId("rf") };
+    this.context = {
+      now: tx.now,
+      ...rules,
+      unread: this.unread,
+      mayBeStale: reads.mayBeStale,
+      newRefundId: () => tx.newId("rf"),
+    };
   }
 
   /** Locks and loads the orders that are not open yet. */
@@ -124,7 +131,7 @@ export class OpenBooks {
     const stored = await loadBooks(tx, rows);
     for (const { seq, book } of stored) this.books.set(book.id, { seq, book, loaded: book });
     const unshipped = stored.flatMap(({ book }) =>
-      book.paidNoticed ? [] : book.payments.filter(({ captured }) => captured > 0),
+      mayYetShip(book) ? book.payments.filter(({ captured }) => captured > 0) : [],
     );
     if (unshipped.length > 0) for (const key of await this.reads.adverse(tx, unshipped)) this.unread.add(key);
   }

@@ -1,15 +1,15 @@
-import { scoped } from "../base/collections.js";
 import type { CaseRef, Concern, Difference } from "../cases/trouble.js";
 import type { Money } from "../money/money.js";
 import type { RefundState, Snapshot } from "../providers/facts.js";
-import type { Book, CaptureFailure, Terms } from "./book.js";
+import { type Book, type CaptureFailure, mayYetShip, type Terms } from "./book.js";
+import { type Unread, withoutRefundedCheckouts, withUnreadPayments } from "./caution.js";
 import { takePayment } from "./move-facts.js";
 import { type NoticeDraft, noticesBetween } from "./notices.js";
 import { cancelOrder, createOrder, isWaiting, markOverdue, repriceOrder } from "./order-facts.js";
 import { addPage, closePage, type NewPage, withdrawPages, withoutStalePages } from "./page-facts.js";
 import { owedBy } from "./payability.js";
 import { type PointsRates, withPoints } from "./points.js";
-import { amendPayment, type MergeContext, mergeAnswer, mergeSnapshot, withDifferences } from "./provider-facts.js";
+import { type MergeContext, mergeAnswer, mergeSnapshot, withDifferences } from "./provider-facts.js";
 import { fillFee, mergeRead, type ReadFact } from "./read-facts.js";
 import {
   moveRefund,
@@ -25,13 +25,11 @@ import { type Transfer, transfersBetween, transfersOfMove } from "./transfers.js
 import { troublesOf } from "./troubles.js";
 import { doubtsEndedBetween, turnsBetween } from "./turns.js";
 
-export interface DecisionContext extends MergeContext {
+export interface DecisionContext extends MergeContext, Unread {
   installedAt: number;
   pointsRates: PointsRates;
   /** By the source's name: its provider, where that gives no two accounts one payment id. */
   providers?: ReadonlyMap<string, string>;
-  /** Payments, by `scoped(source, id)`, of which an event has told a refund, dispute or review that is still unread. */
-  unread?: ReadonlySet<string>;
 }
 
 /** Each kind of fact, and how it changes a book or why it is refused. */
@@ -109,7 +107,8 @@ export function decide<Kind extends FactKind>(
 
   const { now } = context;
   const { carried = before } = changed;
-  let book = withUnreadNews(withReplacedRefunds(carried, withoutUnpayableRefunds(changed.book, now)), context.unread);
+  let book = withReplacedRefunds(carried, withoutUnpayableRefunds(changed.book, now));
+  if (mayYetShip(book)) book = withoutRefundedCheckouts(withUnreadPayments(before, book, context));
   const totals = totalsOf(book);
   if (shippingOf(book, totals) === "due") {
     const rate = book.terms?.customer ? context.pointsRates[book.terms.currency] : undefined;
@@ -139,14 +138,4 @@ export function decide<Kind extends FactKind>(
       .map(({ trouble, subject }) => ({ kind: trouble.kind, subject }))
       .concat(doubtsEndedBetween(carried, book)),
   };
-}
-
-/** Notes the payments of which an event has told something adverse that no read has brought in yet. */
-function withUnreadNews(book: Book, unread: ReadonlySet<string> | undefined): Book {
-  if (!unread?.size || book.paidNoticed) return book;
-  return book.payments
-    .filter(
-      ({ source, id, captured, unlistedReturns }) => captured > 0 && !unlistedReturns && unread.has(scoped(source, id)),
-    )
-    .reduce((current, payment) => amendPayment(current, payment, { unlistedReturns: true }), book);
 }

@@ -9,11 +9,6 @@ export interface MovedPayment {
   disputes: Dispute[];
 }
 
-/** The shop has acted on an order that is paid or fulfilled, so only a person may take its money away. */
-export function mayGiveUpPayments({ paidNoticed, terms }: Book): boolean {
-  return !paidNoticed && !terms?.fulfilled;
-}
-
 export function takePayment(book: Book, source: string, paymentId: string): { rest: Book; moved: MovedPayment } {
   const payment = findPayment(book, source, paymentId);
   invariant(payment, "only a booked payment can be moved");
@@ -26,7 +21,14 @@ export function takePayment(book: Book, source: string, paymentId: string): { re
       disputes: book.disputes.filter((dispute) => !goes(dispute)),
     },
     moved: {
-      payment: { ...payment, mismatch: undefined, movedFrom: payment.movedFrom ?? book.id },
+      // Its checkout is judged afresh, by the read that moves it.
+      payment: {
+        ...payment,
+        checkoutTotal: null,
+        checkoutOutdated: false,
+        mismatch: undefined,
+        movedFrom: payment.movedFrom ?? book.id,
+      },
       refunds: book.refunds.filter(goes),
       disputes: book.disputes.filter(goes),
     },
@@ -34,9 +36,11 @@ export function takePayment(book: Book, source: string, paymentId: string): { re
 }
 
 export function withMovedPayment(book: Book, { payment, refunds, disputes }: MovedPayment): Book {
+  // A hold is news to its new order, since the shop may be waiting to capture it.
+  const isHold = payment.status === "authorized" && payment.captured === 0;
   return {
     ...book,
-    payments: [...book.payments, payment],
+    payments: [...book.payments, isHold ? { ...payment, status: "pending" } : payment],
     refunds: [...book.refunds, ...refunds],
     disputes: [...book.disputes, ...disputes],
   };

@@ -1,6 +1,6 @@
 import { type Money, sumOf } from "../money/money.js";
 import type { Payability } from "../providers/provider.js";
-import { type Book, isInProgress } from "./book.js";
+import { type Book, isInProgress, mayYetShip } from "./book.js";
 import { statusOf } from "./shipping.js";
 import { dueOf, keptOf, type OrderStatus, totalsOf } from "./totals.js";
 
@@ -10,8 +10,12 @@ const TAKES_MONEY = new Set<OrderStatus>(["unpaid", "processing", "authorized", 
 export function owedBy(book: Book): number | null {
   const { terms } = book;
   const totals = totalsOf(book);
-  if (!terms || terms.fulfilled || !TAKES_MONEY.has(statusOf(book, totals))) return null;
+  if (!terms || !mayYetShip(book)) return null;
   const due = dueOf(book);
+  const status = statusOf(book, totals);
+  // Giving a short payment back is how staff let the buyer start again.
+  const wasShort = status === "refunded" && due !== null && book.payments.every(({ captured }) => captured < due);
+  if (!TAKES_MONEY.has(status) && !wasShort) return null;
   // Money has come, and until its checkout is read nobody knows whether it is enough.
   if (due === null && totals.paid > 0) return null;
   return (due ?? terms.amount) - keptOf(totals);
@@ -30,7 +34,8 @@ export function chargeableOf(book: Book): number | "not_payable" | "in_progress"
   const owed = owedBy(book);
   if (owed === null) return "not_payable";
   const coming = inProgressOf(book);
-  return coming > 0 && coming >= owed ? "in_progress" : owed - coming;
+  // A page for a part could not say what the whole comes to.
+  return coming > 0 && (coming >= owed || dueOf(book) === null) ? "in_progress" : owed - coming;
 }
 
 export function payabilityOf(book: Book | undefined, { amount, currency }: Money, pageId?: string): Payability {

@@ -17,7 +17,10 @@ import {
 } from "./provider-facts.js";
 
 export interface ReadFact
-  extends Pick<WholePayment, "orderId" | "rivalOrderId" | "payment" | "refunds" | "disputes" | "completeness"> {
+  extends Pick<
+    WholePayment,
+    "orderId" | "rivalOrderId" | "disowned" | "payment" | "refunds" | "disputes" | "completeness"
+  > {
   source: string;
   /** Nothing is known to have happened since the read began, so it should show every refund that the books have. */
   current: boolean;
@@ -38,10 +41,10 @@ export function mergeRead(
   const carried = moved && withMovedPayment(before, moved);
   const start = moved && carried ? refusingUnsent(carried, moved, context.now) : before;
   const merged = mergePayment(start, source, payment);
+  if (!merged.ok && !moved) return merged;
   const { book, differences } = merged.ok
     ? mergeParts(merged.book, fact, context)
     : { book: start, differences: [merged.difference] };
-  if (!merged.ok && !findPayment(book, source, payment.id)) return merged;
   return {
     ok: true,
     book: withDifferences(book, source, payment.id, differences),
@@ -52,7 +55,7 @@ export function mergeRead(
 
 function mergeParts(
   before: Book,
-  { source, orderId, rivalOrderId, payment, refunds, disputes, current, completeness }: ReadFact,
+  { source, orderId, rivalOrderId, disowned, payment, refunds, disputes, current, completeness }: ReadFact,
   context: MergeContext,
 ): { book: Book; differences: Difference[] } {
   let book = before;
@@ -61,7 +64,7 @@ function mergeParts(
     if (part.ok) book = part.book;
     else differences.push(part.difference);
   };
-  if (orderId !== book.id) take(mismatch("the order", book.id, orderId));
+  if (disowned || orderId !== book.id) take(mismatch("the order", book.id, disowned ? null : orderId));
 
   const listed = new Set(refunds.map(({ id }) => id));
   for (const refund of refunds) {

@@ -97,9 +97,21 @@ function findReplaceable({ refunds }: Book, id: string): Refund | RefundRefusal 
   if (!fellThrough(failed)) {
     return refuse("refund_conflict", `Refund ${id} is ${failed.status}. Only a failed one can be replaced.`);
   }
-  const rival = refunds.find(({ replaces, status }) => replaces === id && mayStillHappen(status));
-  if (rival) return refuse("refund_conflict", `Refund ${rival.id} is already under way in place of ${id}.`);
-  return failed.replaced ? refuse("refund_conflict", `A later refund has already made up for ${id}.`) : failed;
+  const chain = chainOf(refunds, failed);
+  const rival = chain.find(({ status }) => mayStillHappen(status) || status === "succeeded");
+  if (rival) return refuse("refund_conflict", `Refund ${rival.id} is ${rival.status}, and takes the place of ${id}.`);
+  // One that failed after it had made up for the others is owed again.
+  return chain.every((refund) => refund.replaced || !fellThrough(refund))
+    ? refuse("refund_conflict", `A later refund has already made up for ${id}.`)
+    : failed;
+}
+
+/** A failed refund and all that were asked for in its place, at first or second hand, are one debt. */
+function chainOf(refunds: readonly Refund[], member: Refund): Refund[] {
+  // A refund comes after the one that it replaces.
+  const roots = new Map<string, string>();
+  for (const { id, replaces } of refunds) roots.set(id, (replaces && roots.get(replaces)) || id);
+  return refunds.filter(({ id }) => roots.get(id) === roots.get(member.id));
 }
 
 /** A refund that succeeds makes up for the one that it names, or else for one of its amount that had failed before. */
@@ -113,11 +125,10 @@ export function withReplacedRefunds(before: Book, after: Book): Book {
       refund.amount === fresh.amount &&
       index < position &&
       (fellThrough(before.refunds[index]) || (refund.failedAt !== null && refund.failedAt < fresh.at));
-    const failed = refunds.find(
-      (refund, index) =>
-        !refund.replaced && (fresh.replaces === undefined ? isLike(refund, index) : refund.id === fresh.replaces),
-    );
-    if (failed) refunds = replacing(refunds, failed, { ...failed, replaced: true });
+    const member = fresh.replaces ? fresh : refunds.find((refund, index) => !refund.replaced && isLike(refund, index));
+    for (const failed of member ? chainOf(refunds, member) : []) {
+      if (fellThrough(failed) && !failed.replaced) refunds = replacing(refunds, failed, { ...failed, replaced: true });
+    }
   }
   return refunds === after.refunds ? after : { ...after, refunds };
 }

@@ -1,4 +1,4 @@
-import { type Book, belongsTo, type Payment, unbackedRefunds } from "./book.js";
+import { type Book, belongsTo, mayYetShip, type Payment, unbackedRefunds } from "./book.js";
 import {
   dueOf,
   isCovered,
@@ -23,8 +23,7 @@ export function isInDoubt(book: Book, payment: Payment): boolean {
 
 /** The one rule of shipping: whether `order.paid` is due, waits for a doubt to end, or is not called for. */
 export function shippingOf(book: Book, totals: Totals = totalsOf(book)): "due" | "in_review" | "none" {
-  const awaited = !book.paidNoticed && book.terms?.fulfilled === false && book.paidAtCancel === null;
-  if (!awaited || totals.disputed > 0 || !isCovered(book, totals)) return "none";
+  if (!mayYetShip(book) || totals.disputed > 0 || !isCovered(book, totals)) return "none";
   return book.payments.some((payment) => isInDoubt(book, payment)) ? "in_review" : "due";
 }
 

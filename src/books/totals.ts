@@ -77,14 +77,19 @@ export function keptOf(totals: Totals): number {
 }
 
 /** What the customer owes in all. Null until the order exists and, where it asks for that, its checkout was read. */
-export function dueOf({ terms, payments }: Book): number | null {
+export function dueOf({ terms, payments, paidNoticed }: Book): number | null {
   if (terms?.amountFrom !== "checkout") return terms?.amount ?? null;
   const checkouts = payments.filter((payment) => payment.checkoutTotal !== null && payment.currency === terms.currency);
   // A checkout whose payment came to nothing must not set the price for the one that was paid.
   const succeeded = checkouts.filter(({ status }) => status === "succeeded");
   const candidates = succeeded.length > 0 ? succeeded : checkouts.filter(isInProgress);
-  if (candidates.length === 0) return null;
-  return candidates.find((payment) => setsPrice(payment, terms.amount))?.checkoutTotal ?? terms.amount;
+  // An order that has shipped does not go back to waiting when the checkout that priced it comes to nothing.
+  if (candidates.length === 0) return paidNoticed ? terms.amount : null;
+  const chosen = candidates.find((payment) => setsPrice(payment, terms.amount));
+  const total = chosen?.checkoutTotal ?? terms.amount;
+  // A discount that may yet come to nothing must not let other money ship the order.
+  const isEarly = succeeded.length === 0 && payments.some((other) => other !== chosen && other.captured > 0);
+  return isEarly && !paidNoticed ? Math.max(total, terms.amount) : total;
 }
 
 /** A checkout may discount the order's amount or add to it, but must have been made for that amount. */

@@ -7,6 +7,7 @@ import {
   type Dispute,
   fellThrough,
   findPayment,
+  hasShipped,
   lastMovement,
   type Refund,
   type Terms,
@@ -77,13 +78,13 @@ function unmatchedTroubles(book: Book): Trouble[] {
 }
 
 /** Money that does not fit its order. */
-function fitTroubles(book: Book, { amount, currency, fulfilled }: Terms): Trouble[] {
+function fitTroubles(book: Book, { amount, currency }: Terms): Trouble[] {
   const troubles: Trouble[] = [];
   const totals = totalsIn(book, currency);
   const money = { amount: keptOf(totals), currency };
   const dueAmount = dueOf(book);
   const due = { amount: dueAmount ?? amount, currency };
-  const delivered = book.paidNoticed || fulfilled;
+  const delivered = hasShipped(book);
 
   if (book.paidAtCancel !== null && money.amount > 0 && (!delivered || totals.paid > book.paidAtCancel)) {
     troubles.push({ kind: "paid_after_cancel", money });

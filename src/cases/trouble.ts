@@ -46,7 +46,7 @@ export type Trouble =
   | { kind: "provider_mismatch"; source: string; paymentId: string; difference: Difference }
   | { kind: "fraud_review"; money: Money; source: string; paymentId: string }
   | { kind: "fraud_warning"; money: Money; source: string; paymentId: string; reason: string }
-  | { kind: "capture_failed"; money: Money; source: string; reference: string; error: string }
+  | { kind: "capture_failed"; money: Money; source: string; reference: string; error: string; buyersFault?: boolean }
   | { kind: "dispute"; money: Money; source: string; disputeId: string; status: string; reason: string | null }
   | { kind: "effect_failed"; channel: string; error: string }
   | { kind: "event_failed"; source: string; reference: string; error: string }

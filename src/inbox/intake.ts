@@ -79,6 +79,8 @@ export async function takeIn(tx: Tx, books: Books, outbox: Outbox, arrivals: rea
   ]);
   // An event that names the wrong order puts its payment in doubt, in the book that has it.
   const rivals = arrivals.flatMap(({ source, event: { meaning } }) => {
+    // Where the payment can be read, the read decides.
+    if (outbox.worker.serves(rereadQueue(source))) return [];
     const owner = meaning.kind === "snapshot" && payments.get(scoped(source, paymentIdOf(meaning.snapshot)));
     return owner && !open.find(owner.orderId) ? owner.orderId : [];
   });

@@ -33,6 +33,8 @@ export interface WholePayment {
   orderId: string;
   /** Another order that the provider's records name for the same payment. */
   rivalOrderId?: string;
+  /** The provider no longer marks it as this shop's, and `orderId` is the context's. */
+  disowned?: boolean;
   /** Null for a provider that does not say. */
   mode: Mode | null;
   payment: PaymentState;
@@ -78,6 +80,8 @@ export interface ReadContext {
   unanswered: readonly { id: string; amount: number; firstSentAt: number; lastSentAt: number }[];
   /** A refund may be sent on the strength of this read, so it should look for what no webhook has told. */
   refunding?: boolean;
+  /** The order that the payment is booked to. Where markers can be edited away, read it all the same, as `disowned`. */
+  orderId?: string;
   /** Its order has raised `order.paid` or is fulfilled. Until then a read finds all that went back, or is `partial`. */
   shipped?: boolean;
 }
@@ -202,6 +206,8 @@ export interface Declined {
   kind: "declined";
   code: string;
   message: string;
+  /** Of a capture: it was the buyer's card or account that was refused, and nothing of the shop's. */
+  buyersFault?: boolean;
 }
 
 export interface RefundRequest extends Money {

@@ -1,8 +1,7 @@
 import { scoped } from "../base/collections.js";
 import type { Mode } from "../base/input.js";
-import { findPayment } from "../books/book.js";
+import { findPayment, hasShipped } from "../books/book.js";
 import type { OpenBooks } from "../books/books.js";
-import { mayGiveUpPayments } from "../books/move-facts.js";
 import type { Owners } from "../books/owners.js";
 import type { Difference } from "../cases/trouble.js";
 import type { WholePayment } from "../providers/abilities.js";
@@ -13,6 +12,8 @@ export interface Booking {
   /** Whether any money moved or any notice was raised. */
   eventful: boolean;
   difference: Difference | undefined;
+  /** Nothing of the read was booked. */
+  leftOut?: boolean;
 }
 
 /** Books a whole read to the order that the provider names or, where the payment may not move, to its old one. */
@@ -27,7 +28,7 @@ export function bookRead(
   const ownerId = owners.payments.get(scoped(source, payment.id))?.orderId ?? named;
   const keptOut = (difference: Difference): Booking => {
     open.raiseMismatch(ownerId, source, payment.id, difference);
-    return { orderId: ownerId, eventful: false, difference };
+    return { orderId: ownerId, eventful: false, difference, leftOut: true };
   };
   if (whole.mode !== null && whole.mode !== mode) return keptOut({ field: "the mode", stored: mode, seen: whole.mode });
   const stray = whole.refunds
@@ -36,7 +37,8 @@ export function bookRead(
   if (stray !== undefined) return keptOut({ field: "the order", stored: stray, seen: named });
 
   const left = ownerId === named ? undefined : open.find(ownerId)?.book;
-  const stays = left !== undefined && !mayGiveUpPayments(left);
+  // The shop has acted on an order that has shipped, so only a person may take its money away.
+  const stays = left !== undefined && hasShipped(left);
   // Money that an order already has is followed wherever its label points. New money is not its own.
   if (stays && !findPayment(left, source, payment.id)?.captured) {
     return keptOut({ field: "the order", stored: ownerId, seen: named });

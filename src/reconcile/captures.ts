@@ -1,4 +1,5 @@
 import { type Book, findPayment } from "../books/book.js";
+import { readBook } from "../books/orders.js";
 import { inProgressOf, isClosed, payabilityOf } from "../books/payability.js";
 import type { Money } from "../money/money.js";
 import { fence, findJobs, type Lease, markJob } from "../outbox/jobs.js";
@@ -18,7 +19,7 @@ export interface Uncaptured {
   /** Undefined while nothing is stored of the order. */
   orderSeq: number | undefined;
   /** The order wanted this money, and it was the provider that said no. */
-  refused?: { orderId: string; money: Money };
+  refused?: { orderId: string; money: Money; buyersFault?: boolean };
 }
 
 /** The sole right to capture for an order. */
@@ -60,11 +61,7 @@ export async function claimCapture(
       orderSeq,
     };
   }
-  const claim = await tx.db
-    .selectFrom("tillbook_captures")
-    .selectAll()
-    .where("order_seq", "=", orderSeq)
-    .executeTakeFirst();
+  const claim = await claimOn(tx, orderSeq);
   const isRival = claim && (claim.source !== source || claim.reference !== lease.key);
   if (isRival && (await isUndecided(tx, stored.book, claim))) {
     return { kind: "uncaptured", reason: "another capture for the order is under way", wait: true, orderSeq };
@@ -75,6 +72,17 @@ export async function claimCapture(
   // Money is about to move, so the job must be seen through even if only a return page asked for it.
   markJob(tx, lease, tx.now);
   return { kind: "claimed", lease: { ...lease, marks: 1 }, orderSeq };
+}
+
+function claimOn({ db }: Tx, orderSeq: number): Promise<Row<"tillbook_captures"> | undefined> {
+  return db.selectFrom("tillbook_captures").selectAll().where("order_seq", "=", orderSeq).executeTakeFirst();
+}
+
+/** Whether a capture for the order may have taken money that the books do not show yet. */
+export async function isCapturing(tx: Tx, orderId: string): Promise<boolean> {
+  const stored = await readBook(tx, orderId);
+  const claim = stored && (await claimOn(tx, stored.seq));
+  return stored !== undefined && claim !== undefined && isUndecided(tx, stored.book, claim);
 }
 
 /** A claim needs no release: it holds while its checkout or payment is still to be read, or is pending. */

@@ -5,11 +5,11 @@ import { InvalidRequest, invariant, type Refusal, refuse, StoreUnavailable } fro
 import { newId } from "../base/host.js";
 import { checked, idSchema, textSchema } from "../base/input.js";
 import { createMutexes } from "../base/mutex.js";
-import { MINUTE } from "../base/time.js";
-import type { PaymentPage, Terms } from "../books/book.js";
+import { DAY, MINUTE } from "../base/time.js";
+import { isInProgress, type PaymentPage, type Terms } from "../books/book.js";
 import { noSuchOrder } from "../books/order-facts.js";
-import { type OrderResult, type Orders, readBook } from "../books/orders.js";
-import { chargeableOf } from "../books/payability.js";
+import { type CreateOrderResult, type NewOrder, type OrderResult, type Orders, readBook } from "../books/orders.js";
+import { chargeableOf, owedBy } from "../books/payability.js";
 import { faultInReceipt, givenReceiptSchema, keepReceipt } from "../books/receipts.js";
 import { statusOf } from "../books/shipping.js";
 import { dueOf } from "../books/totals.js";
@@ -21,6 +21,8 @@ import { changePages, Withdrawals } from "./withdrawals.js";
 
 /** A page with less time left than this would lapse under the buyer's hands. */
 const SHORTEST_LIFE = 15 * MINUTE;
+/** A provider that gives no expiry may not tell that staff have cancelled a page, so it is replaced in time. */
+const LONGEST_REUSE = DAY;
 /** Each step closes pages or makes one, so only an order that keeps changing needs more than three. */
 const MAX_STEPS = 8;
 
@@ -84,7 +86,7 @@ export class Checkouts {
     const wish = checked(checkoutInputSchema, input);
     return this.oneAtATime(orderId, async () => {
       for (let steps = 0; steps < MAX_STEPS; steps++) {
-        const result = await this.step(orderId, wish);
+        const result = await this.step(orderId, wish, steps === 0);
         if (result) return result;
       }
       return refuse("order_conflict", "The order or its page kept changing meanwhile. Ask again.");
@@ -96,12 +98,19 @@ export class Checkouts {
     state === "open" || (state === "withdrawing" && this.withdrawals.has(source));
 
   /** Undefined when something has changed, and the order must be looked at again. */
-  private async step(orderId: string, { source: name, ...wish }: Wish): Promise<CheckoutResult | undefined> {
+  private async step(
+    orderId: string,
+    { source: name, ...wish }: Wish,
+    isFirst: boolean,
+  ): Promise<CheckoutResult | undefined> {
     const { database } = this.parts;
     const book = (await database.read((tx) => readBook(tx, orderId)))?.book;
     if (!book?.terms) return noSuchOrder();
     const source = this.sources.get(name);
     if (!source?.checkout) return refuse("unsupported", "No source of this name can make a payment page.");
+    // One that has ended unannounced would lock the buyer out.
+    const inProgress = isFirst && owedBy(book) !== null ? book.payments.filter(isInProgress) : [];
+    if (inProgress.length > 0) return void (await this.read(inProgress));
     const amount = chargeableOf(book);
     if (amount === "in_progress") {
       return refuse("payment_in_progress", "A hold or a pending payment already covers what the order owes.");
@@ -120,10 +129,11 @@ export class Checkouts {
       .digest("hex");
     const payable = book.pages.filter(this.isInTheWay);
     if (payable.length === 0) return this.makePage(name, request, fingerprint, book.terms);
-    const lastsUntil = database.host.now() + SHORTEST_LIFE;
+    const now = this.withdrawals.get(name)?.providerNow() ?? database.host.now();
+    const lastsUntil = ({ expiresAt, at }: PaymentPage): number =>
+      expiresAt ?? (source.pages?.withdraw ? at + LONGEST_REUSE : Number.POSITIVE_INFINITY);
     const kept = payable.find(
-      (page) =>
-        page.state === "open" && page.fingerprint === fingerprint && (page.expiresAt ?? lastsUntil) >= lastsUntil,
+      (page) => page.state === "open" && page.fingerprint === fingerprint && lastsUntil(page) >= now + SHORTEST_LIFE,
     );
     const others = payable.filter((page) => page !== kept);
     if (others.length === 0) return this.settle(orderId, payable);
@@ -182,6 +192,21 @@ export class Checkouts {
       if (source.receipts && receipt) keepReceipt(tx, source.receipts, receipt, { ...request, source: name });
       return { ok: true, url };
     });
+  }
+
+  /**
+   * Creates the order. Where money that had waited for it must be read again, the answer waits for that read.
+   */
+  async create(order: NewOrder, by?: string): Promise<CreateOrderResult> {
+    const result = await this.orders.create(order, by);
+    if (!result.ok || !result.created || result.order.status !== "in_review") return result;
+    await this.read(result.order.payments);
+    return { ...result, order: (await this.orders.get(result.order.id)) ?? result.order };
+  }
+
+  /** A read that fails leaves the books as they are, and its job tries again. */
+  private async read(payments: readonly { source: string; id: string }[]): Promise<void> {
+    await Promise.all(payments.map(({ source, id }) => this.rereads.get(source)?.readNow(id)));
   }
 
   /** The payment is booked to the order that the provider's metadata names, which need not be this one. */

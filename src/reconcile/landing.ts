@@ -5,7 +5,7 @@ import { HOUR, MINUTE, SECOND } from "../base/time.js";
 import type { OpenBooks } from "../books/books.js";
 import { findOwners, type Owners } from "../books/owners.js";
 import { closeCases, findOpenCase } from "../cases/cases.js";
-import { type CaseRef, failureOf } from "../cases/trouble.js";
+import { type CaseRef, type Difference, failureOf } from "../cases/trouble.js";
 import {
   ATTEMPTS_BEFORE_CASE,
   backoff,
@@ -103,9 +103,11 @@ export async function landReads(tx: Tx, parts: Parts, reader: Reader, reads: Fin
       leases.map(({ key }) => key),
     ),
   ]);
-  // Rare enough to be locked out of turn: a deadlock only runs the transaction again.
+  // Payments that now name another order, or none. They are rare enough to be locked out of turn, where
+  // a deadlock only runs the transaction again.
+  const answered = reads.filter(({ reading }) => reading.kind === "payment" || reading.kind === "foreign");
   await open.include(
-    leases.flatMap(({ key }) => payments.get(scoped(source, key))?.orderId ?? []),
+    answered.flatMap(({ lease }) => payments.get(scoped(source, lease.key))?.orderId ?? []),
     false,
   );
   for (const { lease, reading } of reads) {
@@ -113,7 +115,7 @@ export async function landReads(tx: Tx, parts: Parts, reader: Reader, reads: Fin
     if ((adverse.get(lease.key) ?? 0) > lease.marks) open.unread.add(key);
     else if (reading.kind === "payment") open.unread.delete(key);
   }
-  const landing = new Landing(tx, parts, source, reader, open, payments, refunds);
+  const landing = new Landing(tx, parts, source, reader, open, payments, refunds, adverse);
   const landed = reads.map((read, index) => {
     const { outcome, next } = landing.land(read, marks[index] ?? 0);
     landing.record(read, outcome, next);
@@ -168,6 +170,7 @@ class Landing {
     private readonly open: OpenBooks,
     private readonly payments: Owners,
     private readonly refunds: Owners,
+    private readonly adverse: ReadonlyMap<string, number>,
   ) {}
 
   land({ lease, context, reading }: FinishedRead, marks: number): { outcome: ReadOutcome; next: Next } {
@@ -198,11 +201,11 @@ class Landing {
 
     this.settled.push({ kind: "event_failed", subject: this.faultSubject(lease) });
     const next: Next = { kind: "done", rerunAt: worker.later(tx, RERUN_GAP) };
-    if (reading.kind === "payment") return { outcome: this.book(reading, marks === lease.marks), next };
+    if (reading.kind === "payment") return { outcome: this.book(reading, marks === lease.marks, context), next };
     if (reading.kind === "uncaptured") {
       if (reading.refused) {
-        const { orderId, money } = reading.refused;
-        const failure = { money, source, reference: lease.key, error: reading.reason };
+        const { orderId, money, buyersFault } = reading.refused;
+        const failure = { money, source, reference: lease.key, error: reading.reason, buyersFault };
         this.open.apply(orderId, { kind: "captureFailed", failure });
       }
       return { outcome: { kind: "uncaptured" }, next: this.afterUncaptured(lease, reading) ?? next };
@@ -212,11 +215,9 @@ class Landing {
       this.passedOn.push({ source, paymentId: reading.paymentId, from: lease.key });
     }
     if (reading.kind !== "foreign" || !owner) return { outcome: reading, next };
-    this.open.raiseMismatch(owner.orderId, source, lease.key, {
-      field: "the order",
-      stored: owner.orderId,
-      seen: null,
-    });
+    const difference = { field: "the order", stored: owner.orderId, seen: null };
+    this.open.raiseMismatch(owner.orderId, source, lease.key, difference);
+    this.insist(owner.orderSeq, lease.key, difference, context);
     planReview(tx, worker, source, lease.key, this.open.find(owner.orderId)?.book, this.reader.pollAfter);
     return { outcome: { kind: "mismatch", orderSeq: owner.orderSeq, eventful: false }, next };
   }
@@ -241,7 +242,7 @@ class Landing {
     recordRead(this.tx, { order_seq: orderSeq, source, payment_id: paymentId, outcome: kind, error });
   }
 
-  private book(whole: WholePayment, current: boolean): ReadOutcome {
+  private book(whole: WholePayment, current: boolean, context: ReadContext): ReadOutcome {
     const { tx, source, open, payments, refunds } = this;
     const { payment, completeness } = whole;
     const { books, outbox } = this.parts;
@@ -250,8 +251,15 @@ class Landing {
       : books.siblingsOf(source).find((other) => payments.has(scoped(other, payment.id)));
     if (twin !== undefined) return this.leaveTo(twin, payment.id);
 
-    const { orderId, eventful, difference } = bookRead(open, this.reader, { payments, refunds }, whole, current);
+    const { orderId, eventful, difference, leftOut } = bookRead(
+      open,
+      this.reader,
+      { payments, refunds },
+      whole,
+      current,
+    );
     const stored = open.find(orderId);
+    if (leftOut && difference) this.insist(stored?.seq ?? NO_ORDER, payment.id, difference, context);
     const owner = payments.get(scoped(source, payment.id));
     if (owner && owner.orderId !== orderId) {
       recordRead(tx, { order_seq: owner.orderSeq, source, payment_id: payment.id, outcome: "moved", error: orderId });
@@ -260,8 +268,20 @@ class Landing {
     const requestIds = whole.refunds.flatMap(({ requestId }) => requestId ?? []);
     const compared = { requestIds, completeness, orderSeq: stored?.seq, eventful };
     if (difference) return { kind: "mismatch", ...compared };
-    if (current) this.settled.push({ kind: "provider_mismatch", subject: scoped(source, payment.id) });
+    // The case of a payment that was kept out of the books is not one that they know of.
+    if (current && !owner) this.settled.push({ kind: "provider_mismatch", subject: scoped(source, payment.id) });
     return { kind: "booked", ...compared };
+  }
+
+  /**
+   * The books cannot follow this payment, so having resolved its case once must not let a refund go out unchecked, nor
+   * a chargeback pass unseen.
+   */
+  private insist(orderSeq: number, paymentId: string, difference: Difference, { refunding }: ReadContext): void {
+    const { source } = this;
+    if (!refunding && !this.adverse.has(paymentId)) return;
+    const trouble = { kind: "provider_mismatch", source, paymentId, difference } as const;
+    this.open.raise({ subject: scoped(source, paymentId), trouble }, orderSeq);
   }
 
   /** Two sources are one account, and the other has booked this payment. Only that one may follow it. */

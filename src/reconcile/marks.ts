@@ -68,9 +68,12 @@ export async function adverseMarks(tx: Tx, source: string, references: string[])
 }
 
 export function readsOf(worker: Worker, sources: ReadonlyMap<string, Source>): Reads {
+  const canRead = (source: string): boolean => sources.get(source)?.read !== undefined;
   return {
+    // No event tells that a mistyped order id has been corrected, and an unsigned one tells nothing until it is read.
+    mayBeStale: (source, overdue) => canRead(source) && (overdue || sources.get(source)?.usualSenders !== undefined),
     ask(tx, source, paymentId) {
-      if (sources.get(source)?.read) markReread(tx, worker, source, paymentId);
+      if (canRead(source)) markReread(tx, worker, source, paymentId);
     },
     async adverse(tx, payments) {
       const queues = new Map(payments.map(({ source }) => [rereadQueue(source), source]));

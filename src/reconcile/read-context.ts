@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import type { ReadContext } from "../providers/abilities.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
@@ -35,29 +34,30 @@ const disputesOfPayments = prepared((db, source: string, ids: string[]) =>
     .where("p.source", "=", source),
 );
 
-const shippedPayments = prepared((db, source: string, ids: string[]) =>
+const ordersOfPayments = prepared((db, source: string, ids: string[]) =>
   db
     .selectFrom("tillbook_payments as p")
     .innerJoin("tillbook_orders as o", "o.seq", "p.order_seq")
-    .select("p.id")
+    .select(["p.id", "o.id as orderId", "o.paid_noticed", "o.fulfilled"])
     .where("p.id", "in", ids)
-    .where("p.source", "=", source)
-    .where(sql<boolean>`o.paid_noticed + o.fulfilled > 0`),
+    .where("p.source", "=", source),
 );
 
 /** One context for each reference, in their order. */
 export async function readContexts(tx: Tx, source: string, references: string[]): Promise<ReadContext[]> {
-  const [allRefunds, disputes, leads, shipped] = await Promise.all([
+  const [allRefunds, disputes, leads, orders] = await Promise.all([
     refundsOfPayments(tx, source, references),
     disputesOfPayments(tx, source, references),
     findLeads(tx, references),
-    shippedPayments(tx, source, references),
+    ordersOfPayments(tx, source, references),
   ]);
   return references.map((reference) => {
     const refunds = allRefunds.filter(({ payment_id }) => payment_id === reference);
+    const order = orders.find(({ id }) => id === reference);
     return {
       unconfirmed: false,
-      shipped: shipped.some(({ id }) => id === reference),
+      orderId: order?.orderId,
+      shipped: Boolean(order?.paid_noticed || order?.fulfilled),
       refundIds: refunds.flatMap(({ provider_id }) => provider_id ?? []),
       disputeIds: disputes.filter(({ payment_id }) => payment_id === reference).map(({ id }) => id),
       leads: leads.filter((row) => row.payment_id === reference && row.source === source).map(({ lead }) => lead),

@@ -105,7 +105,7 @@ export class Rereads implements Queue {
               reason: explain(answer.message),
               wait: false,
               orderSeq: claim.orderSeq,
-              refused: reading,
+              refused: { ...reading, buyersFault: answer.buyersFault },
             },
       (thrown: unknown) => this.failure(lease, context, thrown),
     );

@@ -1,6 +1,6 @@
 import { scoped } from "../base/collections.js";
 import { DAY, HOUR, MINUTE } from "../base/time.js";
-import { awaitingReceipts, type Book, belongsTo, findPayment } from "../books/book.js";
+import { awaitingReceipts, type Book, belongsTo, findPayment, mayYetShip } from "../books/book.js";
 import { readBooksOfPayments } from "../books/owners.js";
 import { isInDoubt } from "../books/shipping.js";
 import { type Lease, settleJobs } from "../outbox/jobs.js";
@@ -19,7 +19,7 @@ const LONGEST_HOLD_UP = 2 * HOUR;
 /** Whether a read may end a doubt that keeps its order from shipping. No event tells that metadata was put right. */
 function holdsUpOrder(book: Book | undefined, source: string, paymentId: string): boolean {
   const payment = book && findPayment(book, source, paymentId);
-  return payment !== undefined && book?.paidNoticed === false && !book.terms?.fulfilled && isInDoubt(book, payment);
+  return book !== undefined && payment !== undefined && mayYetShip(book) && isInDoubt(book, payment);
 }
 
 export function reviewQueueName(source: string): string {

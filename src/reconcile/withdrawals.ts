@@ -1,4 +1,5 @@
 import { scoped } from "../base/collections.js";
+import { DAY } from "../base/time.js";
 import type { Book, PaymentPage } from "../books/book.js";
 import { withdrawalQueue } from "../books/books.js";
 import type { Fact } from "../books/decide.js";
@@ -9,8 +10,12 @@ import { ATTEMPTS_BEFORE_CASE, GIVE_UP_AFTER, type Lease, settleJobs } from "../
 import type { Queue, RunOutcome } from "../outbox/worker.js";
 import type { PageState } from "../providers/abilities.js";
 import type { Source } from "../providers/provider.js";
+import { isCapturing } from "./captures.js";
 import type { Parts } from "./parts.js";
 import type { Rereads } from "./rereads.js";
+
+/** Taken for a page whose provider gives no expiry, and does not answer. */
+const LONGEST_LIFE = 7 * DAY;
 
 const faultSubject = (source: string, orderId: string): string => `pages of ${scoped(source, orderId)}`;
 
@@ -84,14 +89,22 @@ export class Withdrawals implements Queue {
     return false;
   }
 
-  private async stateOf(orderId: string, { id, providerId, state, expiresAt }: PaymentPage): Promise<PageState> {
+  /** A page's expiry is by the provider's clock, and ours may be wrong. */
+  providerNow(): number {
+    return this.rereads?.providerNow() ?? this.parts.database.host.now();
+  }
+
+  private async stateOf(orderId: string, { id, providerId, state, expiresAt, at }: PaymentPage): Promise<PageState> {
     const { pages } = this.source;
     const ask = (state === "withdrawing" && pages?.withdraw) || pages?.check;
-    const hasLapsed = expiresAt !== null && expiresAt <= this.parts.database.host.now();
+    const { database } = this.parts;
+    const hasLapsed = (expiresAt ?? at + LONGEST_LIFE) <= this.providerNow();
     if (!ask || providerId === null) return { kind: expiresAt === null || hasLapsed ? "closed" : "open" };
-    return ask.call(pages, providerId, { pageId: id, orderId }).catch((error: unknown) => {
-      // It can take no more money, so an outage there must not keep the buyer from paying elsewhere.
-      if (hasLapsed) return { kind: "closed" };
+    return ask.call(pages, providerId, { pageId: id, orderId }).catch(async (error: unknown) => {
+      // Where it can take no more money, an outage there must not keep the buyer from paying elsewhere.
+      const isRefused = state === "withdrawing" && this.source.capture !== undefined;
+      if (hasLapsed || (isRefused && !(await database.read((tx) => isCapturing(tx, orderId)))))
+        return { kind: "closed" };
       throw error;
     });
   }

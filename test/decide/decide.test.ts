@@ -170,7 +170,8 @@ test("a move takes from one order exactly what it gives the other, at the same t
 
       expect(left?.book.payments.map(({ id }) => id)).not.toContain(paymentId);
       expect(joined?.book.payments).toMatchObject([{ id: paymentId, captured: read.payment.captured }]);
-      expect([...(left?.notices ?? []), ...(joined?.notices ?? [])]).toEqual([]);
+      const told = [...(left?.notices ?? []), ...(joined?.notices ?? [])].map(({ type }) => type);
+      expect(told).toEqual(read.payment.status === "authorized" ? ["payment.authorized"] : []);
       for (const { at, kind } of transfers) {
         expect(atProvider(transfers.filter((other) => other.at === at && other.kind === kind))).toBe(0);
       }

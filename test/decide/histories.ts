@@ -29,7 +29,7 @@ const PAYMENTS = [
   { id: "p150", amount: 150, subtotal: 150 },
 ];
 
-export const paymentState = fc
+const paymentState = fc
   .record({
     of: fc.constantFrom(...PAYMENTS),
     status: often<PaymentState["status"]>("succeeded", fc.constantFrom("pending", "authorized", "failed", "canceled")),

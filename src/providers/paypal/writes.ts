@@ -29,6 +29,8 @@ const WITHOUT_DECIMALS = new Set(["HUF", "JPY", "TWD"]);
 /** These speak of an earlier call, which may have been carried out. */
 const NOT_DEFINITE = /IN_PROGRESS|DUPLICATE_(REQUEST|TRANSACTION)/;
 
+const BUYERS_FAULT = /^(INSTRUMENT_DECLINED|CARD_EXPIRED|PAYER_|MAX_NUMBER_OF_PAYMENT_ATTEMPTS)/;
+
 const declined = (code: string, message: string): Declined => ({ kind: "declined", code, message });
 
 /** With PayPal's own error and one of these statuses, the call was certainly not carried out. */
@@ -95,7 +97,8 @@ export async function captureOrder(
     order = await api.post(`${ORDERS_PATH}/${id}/capture`, `tillbook-capture-${id}`, {});
   } catch (thrown) {
     if (!api.rest.refused(thrown, 422) || thrown.error.code !== "ORDER_ALREADY_CAPTURED") {
-      return refusalIn(api, thrown, 404, 422);
+      const refusal = refusalIn(api, thrown, 404, 422);
+      return { ...refusal, buyersFault: BUYERS_FAULT.test(refusal.code) };
     }
     order = await api.get(z.looseObject({}), `${ORDERS_PATH}/${id}`);
   }

@@ -22,7 +22,7 @@ export const MONEY_EVENT_TYPES = [
 ] as const;
 
 /** `radar.early_fraud_warning.updated` is understood too, but tells nothing that tillbook needs. */
-export const RADAR_EVENT_TYPES = ["review.opened", "review.closed", "radar.early_fraud_warning.created"] as const;
+const RADAR_EVENT_TYPES = ["review.opened", "review.closed", "radar.early_fraud_warning.created"] as const;
 
 /** What the webhook endpoint should subscribe to. */
 export const EVENT_TYPES = [...MONEY_EVENT_TYPES, ...RADAR_EVENT_TYPES] as const;

@@ -48,7 +48,7 @@ export function stripe(options: StripeOptions): Provider {
         const json = parseJson(body);
         return json === undefined ? { problem: NOT_JSON } : parseStripeEvent(json, markers, now);
       },
-      read: (reference, context) => readPayment(api, markers, reference, context?.leads ?? []),
+      read: (reference, context) => readPayment(api, markers, reference, context),
       clock: api.rest.clock,
       lists: sweepLists(api, markers, host),
       checkout: (request) => createCheckout(api, shop, request),

@@ -12,16 +12,20 @@ export type RadarFamily = "review" | "warning";
 
 const WARNED = "fraud_warning:";
 const CLOSED = "review_closed:";
+const REFUNDED = "review_refunded:";
 
-const reviewSchema = attachedSchema.extend({ open: z.boolean() });
+const reviewSchema = attachedSchema.extend({ open: z.boolean(), closed_reason: z.string().nullish() });
 const warningSchema = attachedSchema.extend({ fraud_type: z.string().max(100).nullish() });
 const eventSchema = z.object({ data: z.object({ object: z.looseObject({ id: idSchema }) }) });
+
+const wasRefunded = ({ closed_reason: reason }: z.infer<typeof reviewSchema>): boolean =>
+  reason === "refunded" || reason === "refunded_as_fraud";
 
 /** What later reads of the payment must know of this review or warning. An open review shows on the payment itself. */
 export function leadOf(family: RadarFamily, object: unknown): string | undefined {
   if (family === "warning") return WARNED + (warningSchema.safeParse(object).data?.fraud_type || "unknown");
   const review = reviewSchema.safeParse(object).data;
-  return review?.open === false ? CLOSED + review.id : undefined;
+  return review?.open === false ? (wasRefunded(review) ? REFUNDED : CLOSED) + review.id : undefined;
 }
 
 /** The issuer's reason, if a warning has come. A payment has no link to its warnings, so only a lead can tell. */
@@ -34,15 +38,19 @@ export function fraudWarningIn(leads: readonly string[]): string | undefined {
  * A review counts as open until it is seen closed.
  * @param since a time before the review opened, in seconds
  */
-export async function isReviewOpen(
+export async function reviewOf(
   api: StripeApi,
-  id: string,
+  id: string | null | undefined,
   since: number,
   leads: readonly string[],
-): Promise<boolean> {
-  if (leads.includes(CLOSED + id)) return false;
-  const review = await find(api, "review", id, { types: ["review.closed"], created: { gte: since } });
-  return review === null || understood(reviewSchema, review).open;
+): Promise<"open" | "refunded" | "none"> {
+  if (id && leads.includes(CLOSED + id)) return "none";
+  if (!id || leads.includes(REFUNDED + id))
+    return leads.some((lead) => lead.startsWith(REFUNDED)) ? "refunded" : "none";
+  const found = await find(api, "review", id, { types: ["review.closed"], created: { gte: since } });
+  const review = found && understood(reviewSchema, found);
+  if (!review || review.open) return "open";
+  return wasRefunded(review) ? "refunded" : "none";
 }
 
 /** The review or warning that a thin event names. Null if neither it nor an event about it can be read. */

@@ -1,8 +1,15 @@
 import type * as z from "zod";
 import { SECOND } from "../../base/time.js";
-import { type Reading, Unreadable, understood } from "../abilities.js";
+import {
+  NOTHING_KNOWN,
+  type ReadContext,
+  type Reading,
+  Unreadable,
+  understood,
+  type WholePayment,
+} from "../abilities.js";
 import type { PaymentState } from "../facts.js";
-import { type Markers, pageIdIn } from "../markers.js";
+import { type Claim, type Markers, pageIdIn } from "../markers.js";
 import type { StripeApi } from "./api.js";
 import { claimOf } from "./claim.js";
 import {
@@ -17,11 +24,12 @@ import {
   sessionSchema,
   wholeIntentSchema,
 } from "./objects.js";
-import { findRadarObject, fraudWarningIn, isReviewOpen, leadOf } from "./radar.js";
+import { findRadarObject, fraudWarningIn, leadOf, reviewOf } from "./radar.js";
 import { type Family, whereToLook } from "./references.js";
 import { findRelease } from "./releases.js";
 import { checkoutOf, disputeOf, feeOf, intentOf, modeOf, paymentOf, refundOf } from "./states.js";
 
+type Owner = Pick<WholePayment, "orderId" | "disowned">;
 type WholeIntent = z.infer<typeof wholeIntentSchema>;
 
 /** Reads a payment whole: at most four calls for one that has money, and more only if it has been reviewed. */
@@ -29,11 +37,11 @@ export async function readPayment(
   api: StripeApi,
   markers: Markers,
   reference: string,
-  leads: readonly string[],
+  known: ReadContext = NOTHING_KNOWN,
 ): Promise<Reading> {
   const { families, id } = whereToLook(reference);
   for (const family of families) {
-    const reading = await new PaymentReader(api, markers, reference, leads).read(family, id);
+    const reading = await new PaymentReader(api, markers, reference, known).read(family, id);
     if (reading) return reading;
   }
   return { kind: "missing" };
@@ -44,7 +52,7 @@ class PaymentReader {
     private readonly api: StripeApi,
     private readonly markers: Markers,
     private readonly reference: string,
-    private readonly leads: readonly string[],
+    private readonly known: ReadContext,
   ) {}
 
   async read(family: Family, id: string): Promise<Reading | null> {
@@ -96,15 +104,15 @@ class PaymentReader {
   private async fromIntent(intent: WholeIntent): Promise<Reading> {
     const { api, markers } = this;
     const own = claimOf(intent, markers);
-    if (own.kind === "foreign") return own;
+    if (own.kind === "foreign" && this.known.orderId === undefined) return own;
     const filter = { payment_intent: intent.id };
     const sessions = await api.all(sessionSchema, (sdk, page) => sdk.checkout.sessions.list({ ...filter, ...page }));
     const session = sessions.find(({ payment_intent }) => payment_intent === intent.id);
     const viaSession = session && claimOf(session, markers);
-    const claim = own.kind === "ours" ? own : viaSession;
-    if (claim?.kind !== "ours") return { kind: "foreign" };
+    const claim = this.ownerBy(own.kind === "bare" ? viaSession : own);
+    if (!claim) return { kind: "foreign" };
 
-    const reading = await this.whole(claim.orderId, intent, filter, () =>
+    const reading = await this.whole(claim, intent, filter, () =>
       api.all(disputeSchema, (sdk, page) => sdk.disputes.list({ ...filter, ...page })),
     );
     if (
@@ -121,6 +129,13 @@ class PaymentReader {
     return reading;
   }
 
+  /** Staff can edit the markers away. A payment that is in the books must be followed all the same. */
+  private ownerBy(claim: Claim | undefined): Owner | undefined {
+    if (claim?.kind === "ours") return { orderId: claim.orderId };
+    const { orderId } = this.known;
+    return orderId === undefined ? undefined : { orderId, disowned: true };
+  }
+
   /**
    * A charge keeps the metadata that its PaymentIntent had at the time. If that names another order, somebody has
    * corrected the PaymentIntent since, and the Session is merely out of date.
@@ -132,10 +147,10 @@ class PaymentReader {
   }
 
   private async fromLoneCharge(charge: Charge): Promise<Reading> {
-    const claim = claimOf(charge, this.markers);
-    if (claim.kind !== "ours") return { kind: "foreign" };
+    const claim = this.ownerBy(claimOf(charge, this.markers));
+    if (!claim) return { kind: "foreign" };
     const filter = { charge: charge.id };
-    return this.whole(claim.orderId, { ...intentOf(charge), latest_charge: charge }, filter, async () => {
+    return this.whole(claim, { ...intentOf(charge), latest_charge: charge }, filter, async () => {
       // Accounts old enough for this API may still give the dispute's id on the charge.
       const { dispute } = charge;
       if (dispute) return [await this.api.call(disputeSchema, (sdk) => sdk.disputes.retrieve(dispute))];
@@ -166,7 +181,7 @@ class PaymentReader {
   }
 
   private async whole(
-    orderId: string,
+    owner: Owner,
     intent: WholeIntent,
     filter: { payment_intent: string } | { charge: string },
     readDisputes: () => Promise<Dispute[]>,
@@ -175,10 +190,11 @@ class PaymentReader {
     const transaction = charge?.balance_transaction;
     const payment = paymentOf(intent, transaction?.created ?? charge?.created ?? intent.created);
     // Before the refunds and disputes: a review that one of them closes must not be seen closed without it.
-    const review = intent.review ?? charge?.review;
-    if (review) payment.underReview = await isReviewOpen(this.api, review, intent.created, this.leads);
-    payment.fraudWarning = fraudWarningIn(this.leads);
-    const reading = { kind: "payment", orderId, mode: modeOf(intent), payment } as const;
+    const { leads } = this.known;
+    const review = await reviewOf(this.api, intent.review ?? charge?.review, intent.created, leads);
+    payment.underReview = review === "open";
+    payment.fraudWarning = fraudWarningIn(leads);
+    const reading = { kind: "payment", ...owner, mode: modeOf(intent), payment } as const;
     // What was never captured cannot be refunded or disputed; a Refund on it is only the hold being let go.
     if (payment.captured === 0) return { ...reading, refunds: [], disputes: [] };
 
@@ -186,6 +202,9 @@ class PaymentReader {
     const refunds: Refund[] = await this.api.all(refundSchema, (sdk, page) =>
       sdk.refunds.list({ ...filter, ...page, expand }),
     );
+    // Staff rejected it, and only the refund's failure has left the money here.
+    if (review === "refunded" && refunds.some(({ status }) => status === "failed" || status === "canceled"))
+      payment.underReview = true;
     const hold = { authorized: charge?.amount ?? intent.amount, captured: intent.amount_received ?? 0, transaction };
     const release = findRelease(hold, refunds);
     payment.fee = feeOf(release?.balance_transaction ? [transaction, release.balance_transaction] : [transaction]);

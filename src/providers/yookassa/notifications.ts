@@ -38,6 +38,6 @@ export function parseNotification(body: Uint8Array): ParsedEvent | { problem: st
 
 function meaningOf(event: string, id: string): Meaning {
   if (event.startsWith("payment.")) return { kind: "hint", reference: id };
-  if (event.startsWith("refund.")) return { kind: "hint", reference: REFUND_REFERENCE + id, adverse: true };
+  if (event.startsWith("refund.")) return { kind: "hint", reference: REFUND_REFERENCE + id };
   return { kind: "ignored" };
 }

@@ -1,4 +1,5 @@
 import { HOUR, MINUTE, rfc3339 } from "../../base/time.js";
+import type { CaptureFailure } from "../../books/book.js";
 import type { Remark } from "../../providers/abilities.js";
 import type { Source } from "../../providers/provider.js";
 import { unconfirmedQueues } from "../../reconcile/marks.js";
@@ -27,7 +28,13 @@ export async function checkBacklog(
   const sweeps = await tx.db.selectFrom("tillbook_sweeps").select(["source", "state"]).orderBy("source").execute();
   const openCases = cases.map(({ kind, count }) => `${count} ${kind}`).join(", ");
   // Whatever made the provider refuse one capture may make it refuse them all.
-  const losesSales = cases.some(({ kind }) => kind === "capture_failed");
+  const refusals = await tx.db
+    .selectFrom("tillbook_cases")
+    .select("detail")
+    .where("kind", "=", "capture_failed")
+    .where("state", "=", "open")
+    .execute();
+  const losesSales = refusals.some(({ detail }) => !(JSON.parse(detail) as CaptureFailure).buyersFault);
   return [
     finding("jobs_overdue", judgeDelays(loads, tx.now)),
     finding("jobs_failing", judgeFailures(loads)),

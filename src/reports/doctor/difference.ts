@@ -8,7 +8,8 @@ type Facts = Map<string, string | number>;
 
 /** How the provider's word on a payment differs from the books, found by booking it on a copy. */
 export function differenceOf(book: Book, source: string, id: string, reading: Reading): string | undefined {
-  if (reading.kind === "foreign") return "the provider does not have it as this shop's";
+  if (reading.kind === "foreign" || (reading.kind === "payment" && reading.disowned))
+    return "the provider does not have it as this shop's";
   if (reading.kind !== "payment") return "the provider has no such payment. Is the key of the right account?";
   if (reading.orderId !== book.id) return word({ field: "the order", stored: book.id, seen: reading.orderId });
   const { orderId, payment, refunds, disputes, completeness } = reading;

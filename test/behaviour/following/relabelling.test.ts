@@ -34,6 +34,42 @@ describe("a payment whose metadata is corrected", () => {
     await expectSound(shop);
   });
 
+  it("does not pay for a later order of the mistyped id even if nobody syncs", async () => {
+    const { shop, fake, pay, deliver, settle } = await openStripeShop();
+    await shop.createOrder({ id: "1001" });
+    const intent = pay({ orderId: "1010" });
+    await deliver();
+    await settle(15 * MINUTE);
+    fake.editMetadata(intent, stripeMarkers("1001"));
+
+    expect(await shop.createOrder({ id: "1010" })).toMatchObject({ status: "unpaid", payments: [] });
+    expect(await shipped(shop)).toEqual(["1001"]);
+  });
+
+  it("is announced to its new order if it is a hold", async () => {
+    const { shop, fake, pay, deliver, sync } = await openStripeShop();
+    await shop.createOrder();
+    const intent = pay({ orderId: "1010", hold: true });
+    await deliver();
+    fake.editMetadata(intent, stripeMarkers());
+    await sync(intent);
+    expect(await shop.noticeTypes("A-1001")).toEqual(["payment.authorized"]);
+  });
+
+  it("keeps its discount, though the wrong order was repriced", async () => {
+    const { shop, fake, deliver, sync } = await openStripeShop();
+    await shop.createOrder({ amount: 9000 });
+    await shop.createOrder({ id: "B-2", amountFrom: "checkout" });
+    const metadata = stripeMarkers();
+    const intent = String(
+      fake.checkout.pay({ amount: 4900, discount: 900, metadata, intent: { metadata } }).payment_intent,
+    );
+    await deliver();
+    await shop.api("PATCH", "/v1/orders/A-1001", { amount: 9500 });
+    fake.editMetadata(intent, stripeMarkers("B-2"));
+    expect((await sync(intent, "B-2")).body).toMatchObject({ status: "paid", amount: 4000 });
+  });
+
   it("ships although its Session keeps the mistyped id", async () => {
     const { shop, fake, deliver, sync } = await openStripeShop();
     await shop.createOrder({ id: "1001" });

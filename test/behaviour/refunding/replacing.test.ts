@@ -97,3 +97,50 @@ describe("two refunds at the provider that carry one tag", () => {
     expect(await shop.openCaseKinds()).toEqual(["provider_mismatch"]);
   });
 });
+
+it("takes a replacement that failed and its own replacement for one debt", async () => {
+  const { shop, fake, admin, failed } = await afterFailure();
+  fake.faults.fail({ ...SENDING, ...DECLINE });
+  const second = await admin.refund({ replaces: failed.id });
+  await admin.refund({ replaces: second.id });
+  expect(await shop.openCases()).toEqual([]);
+  expect(await admin.ask({ replaces: failed.id })).toMatchObject(refusal(409, "refund_conflict"));
+});
+
+describe("after a person has resolved a mismatch", () => {
+  async function resolved(spoil: (paid: Awaited<ReturnType<typeof openPaidShop>>) => void) {
+    const paid = await openPaidShop();
+    spoil(paid);
+    await paid.sync(paid.payment);
+    const [found] = await paid.shop.openCases();
+    expect((await paid.shop.api("POST", `/v1/cases/${found?.id}/resolve`, { note: "seen" })).status).toBe(200);
+    return paid;
+  }
+
+  it("a payment whose markers were cleared is still followed, and can be refunded", async () => {
+    const { shop, fake, admin, payment, deliver, expectInStep } = await resolved(({ fake, payment }) =>
+      fake.editMetadata(payment, { tillbook_order: "", tillbook_shop: "" }),
+    );
+    fake.refunds.create(payment, { amount: 2000 });
+    await deliver();
+    expect((await admin.refund()).status).toBe("succeeded");
+    fake.disputes.chargeback(payment, { amount: 500 });
+    await deliver();
+    await expectInStep(payment);
+    expect(await shop.openCaseKinds()).toEqual(["dispute"]);
+  });
+
+  it.each(["refund", "chargeback"])("a payment that cannot be booked has its case again at a %s", async (event) => {
+    const { shop, fake, admin, payment, deliver, sends } = await resolved(({ fake }) =>
+      fake.faults.edit((intent) => ({ ...intent, amount_received: 100 }), {
+        path: /^\/v1\/payment_intents\//,
+        times: Infinity,
+      }),
+    );
+    if (event === "refund") await admin.refund();
+    else fake.disputes.chargeback(payment);
+    await deliver();
+    expect(await shop.openCaseKinds()).toEqual(["provider_mismatch"]);
+    expect(sends()).toEqual([]);
+  });
+});

@@ -391,3 +391,61 @@ describe("a payment in progress", () => {
     expect((await page()).amount_total).toBe(ORDER.amount);
   });
 });
+
+describe("after money has come and gone", () => {
+  test("a short payment that was refunded leaves the order payable", async () => {
+    const { shop, fake, page, reprice, deliver } = await shopWithOrder({ amount: 6000 });
+    const paid = fake.checkout.complete(await page());
+    await reprice(15000);
+    await deliver();
+    fake.refunds.create(String(paid.payment_intent));
+    await deliver();
+    fake.checkout.complete(await page());
+    await deliver();
+    expect(await shop.order()).toMatchObject({ status: "paid", totals: { paid: 21000, refunded: 6000 } });
+  });
+
+  test("the discount of a refunded Session is not for the next payment", async () => {
+    const { shop, fake, page, deliver } = await shopWithOrder(ADJUSTABLE);
+    const paid = fake.checkout.complete(await page(), { discount: 5000, review: true });
+    await deliver();
+    fake.refunds.create(String(paid.payment_intent));
+    await deliver();
+    fake.checkout.pay({ amount: 1000, metadata, intent: { metadata } });
+    await deliver();
+    expect(await shop.order()).toMatchObject({ status: "underpaid", amount: 6000 });
+  });
+
+  test("a payment that was refunded out of its review stays in review when that refund fails", async () => {
+    const { shop, fake, pay, deliver } = await shopWithOrder();
+    const intent = pay({ review: true });
+    await deliver();
+    const refund = fake.refunds.create(intent);
+    await deliver();
+    fake.refunds.setStatus(refund, "failed");
+    await deliver();
+    expect((await shop.order()).status).toBe("in_review");
+  });
+
+  test("a hold that lapsed unannounced locks nobody out", async () => {
+    const { fake, pay, page, deliver } = await shopWithOrder();
+    const hold = pay({ hold: true });
+    await deliver();
+    fake.payments.cancel(hold, { expired: true });
+    expect((await page()).amount_total).toBe(ORDER.amount);
+  });
+
+  test("an order that shipped beside a bank debit keeps its price when the debit fails", async () => {
+    const { shop, fake, pay, page, deliver } = await shopWithOrder(ADJUSTABLE);
+    const debit = String(fake.checkout.complete(await page(), { method: "delayed", discount: 2000 }).payment_intent);
+    await deliver();
+    pay({ amount: 5000 });
+    await deliver();
+    expect((await shop.order()).status).toBe("underpaid");
+    pay({ amount: 1000 });
+    await deliver();
+    fake.payments.fail(debit);
+    await deliver();
+    expect(await shop.order()).toMatchObject({ status: "paid", amount: 6000 });
+  });
+});

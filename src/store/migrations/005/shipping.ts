@@ -22,4 +22,10 @@ export const shipping: Migration["statements"] = ({ types: { integer, text }, cl
       where c.kind = 'provider_mismatch' and c.state = 'open'
         and c.subject = tillbook_payments.source || ':' || tillbook_payments.id)
     where order_seq in (select order_seq from tillbook_cases where kind = 'provider_mismatch' and state = 'open')`,
+  // Only a read tells whether a pending payment waits for its buyer, and only a read ends a mismatch.
+  `insert into tillbook_jobs (queue, key, run_at, marks)
+    select 'review.' || p.source, p.id, 0, 1 from tillbook_payments as p join tillbook_orders as o on o.seq = p.order_seq
+    where (p.status = 'pending' or p.mismatch is not null) and o.paid_noticed = 0 and o.fulfilled = 0
+      and o.paid_at_cancel is null and p.source in (select source from tillbook_sweeps)
+    on conflict (queue, key) do update set run_at = 0`,
 ];
