@@ -10,6 +10,8 @@ import { withPostgres } from "./run/server.js";
 /** In this many seeds even the rarest happening is all but certain. */
 const ENOUGH_FOR_EVERYTHING = 1000;
 
+type Seeds = Pick<Batch, "seed" | "runs">;
+
 const {
   provider: chosen,
   store,
@@ -30,12 +32,21 @@ if (passed.size > 0) console.log(`${describeCounts(passed, store)}\n`);
 console.log(verdicts.join("\n"));
 
 async function play(bundle: string, postgresUrl?: string): Promise<void> {
-  for (const provider of chosen === "all" ? PROVIDER_NAMES : [chosen]) {
+  const providers = chosen === "all" ? PROVIDER_NAMES : [chosen];
+  for (const [index, provider] of providers.entries()) {
+    // A history on PostgreSQL takes ten times as long, so there the providers share the seeds.
+    const seeds = store === "postgres" ? shareOf(batch, index, providers.length) : batch;
+    if (seeds.runs === 0) continue;
     const started = performance.now();
-    const outcomes = await playSeeds(bundle, { ...batch, provider, postgresUrl });
+    const outcomes = await playSeeds(bundle, { ...batch, ...seeds, provider, postgresUrl });
     for (const { seed, trace } of outcomes) if (trace) console.log(`Seed ${seed} on ${provider}\n${trace}\n`);
     conclude(provider, outcomes, ((performance.now() - started) / 1000).toFixed(1));
   }
+}
+
+function shareOf({ seed, runs }: Seeds, index: number, shares: number): Seeds {
+  const boundary = (share: number): number => Math.ceil((runs * share) / shares);
+  return { seed: seed + boundary(index), runs: boundary(index + 1) - boundary(index) };
 }
 
 function conclude(provider: ProviderName, outcomes: Outcome[], seconds: string): void {
@@ -51,8 +62,8 @@ function conclude(provider: ProviderName, outcomes: Outcome[], seconds: string):
   passed.set(provider, outcomes);
   const missing = neverHappened(provider, outcomes, store);
   if (missing.length > 0) verdicts.push(`Never happened on ${provider}: ${missing.join("; ")}.`);
-  const hollow = missing.length > 0 && batch.runs >= ENOUGH_FOR_EVERYTHING;
+  const hollow = missing.length > 0 && outcomes.length >= ENOUGH_FOR_EVERYTHING;
   const verdict = hollow ? "failed, since they left something out," : "passed";
-  verdicts.push(`Seeds ${batch.seed} to ${seed} ${verdict} on ${provider} in ${seconds} s.`);
+  verdicts.push(`Seeds ${outcomes[0]?.seed} to ${seed} ${verdict} on ${provider} in ${seconds} s.`);
   if (hollow) process.exitCode = 1;
 }

@@ -47,13 +47,14 @@ export class SharedPostgres implements SharedDatabase {
     const { clock, history } = this.world;
     const store = postgres(this.url, { schema: this.schema });
     this.stores.push(store);
-    const open = (lockWait?: LockWait): Transaction => new Transaction(this.world, this.lockstep, process, lockWait);
+    const open = (lockWait: LockWait | null): Transaction =>
+      new Transaction(this.world, this.lockstep, process, lockWait);
     return {
       dialect: store.dialect,
       connections: store.connections,
       concurrentBatches: store.concurrentBatches,
       read: (work) =>
-        open()
+        open(null)
           .run(store.read, work, async (_, result) => result)
           .finally(() => process.sleep(0)),
       write: (work, witness, options) => {
@@ -61,7 +62,7 @@ export class SharedPostgres implements SharedDatabase {
         const began = clock.now;
         if ([...this.writers].some(({ node }) => node !== writer.node)) history.count("transactions overlapped");
         this.writers.add(writer);
-        return open(options?.lockWait)
+        return open(options?.lockWait ?? "full")
           .run(
             (paced) => store.write(paced, options),
             (connection) => work(connection).finally(() => process.risk("inside a transaction", 0.2)),
@@ -92,7 +93,7 @@ export class SharedPostgres implements SharedDatabase {
     this.lockstep.parties.add(party);
     return work.finally(() => {
       this.lockstep.parties.delete(party);
-      this.lockstep.changed();
+      this.lockstep.changed(party);
     });
   }
 

@@ -1,5 +1,5 @@
 /** How long an answer may take, in real milliseconds, before the server is asked whether it waits for a lock. */
-const FIRST_LOOK = 3;
+const FIRST_LOOK = 5;
 const LAST_LOOK = 50;
 
 /** For each backend that waits for a lock, the backends that are in its way. */
@@ -9,7 +9,7 @@ export type Blockers = ReadonlyMap<number, readonly number[]>;
 export interface Party {
   /** Whether it is waiting for the real server. */
   readonly busy: boolean;
-  /** Whether the clock may go on while it waits for a lock. Otherwise the server is about to end that wait. */
+  /** Whether it may be waiting for a lock, and the clock may go on meanwhile. */
   readonly mayBlock: boolean;
   /** Puts the answers that have come on the clock. `blocked` says that the next one waits for a lock. */
   resume(blocked: boolean): void;
@@ -24,30 +24,34 @@ export interface Party {
 export class Lockstep {
   /** Oldest first. */
   readonly parties = new Set<Party>();
+  /** Those that were seen waiting for a lock, while no lock can have been released since. */
+  private blocked = new Set<Party>();
   private changes = 0;
   private onChange = (): void => {};
 
   constructor(private readonly readBlockers: () => Promise<Blockers>) {}
 
-  /** To be called whenever a party's `busy` may have changed. */
-  changed(): void {
+  /** To be called whenever the party's `busy` may have changed. */
+  changed(party: Party, mayHaveReleased = false): void {
+    if (mayHaveReleased) this.blocked.clear();
+    this.blocked.delete(party);
     this.changes += 1;
     this.onChange();
   }
 
   async catchUp(): Promise<void> {
     let patience = FIRST_LOOK;
-    while (this.busy > 0) {
+    while (this.busy.some((party) => !party.mayBlock || !this.blocked.has(party))) {
       // It takes two to make a lock wait.
       if (await this.changeWithin(this.parties.size > 1 ? patience : undefined)) await new Promise(setImmediate);
-      else if (await this.allBlocked()) break;
+      else if (await this.allBlocked()) this.blocked = new Set(this.busy);
       else patience = Math.min(2 * patience, LAST_LOOK);
     }
     for (const party of this.parties) party.resume(party.busy);
   }
 
-  private get busy(): number {
-    return [...this.parties].filter(({ busy }) => busy).length;
+  private get busy(): Party[] {
+    return [...this.parties].filter(({ busy }) => busy);
   }
 
   private changeWithin(ms: number | undefined): Promise<boolean> {
@@ -61,11 +65,11 @@ export class Lockstep {
   }
 
   private async allBlocked(): Promise<boolean> {
-    if ([...this.parties].some(({ busy, mayBlock }) => busy && !mayBlock)) return false;
+    if (this.busy.some(({ mayBlock }) => !mayBlock)) return false;
     const { changes } = this;
     const blockers = await this.readBlockers();
     // What the server said is out of date if anything has moved since. A deadlock is for the server to break.
-    return changes === this.changes && blockers.size >= this.busy && !hasCycle(blockers);
+    return changes === this.changes && blockers.size >= this.busy.length && !hasCycle(blockers);
   }
 }
 

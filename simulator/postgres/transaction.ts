@@ -17,28 +17,33 @@ const ROUND_TRIPS = [1, 10, 100, 400] as const;
  * run between its statements, and meet its locks.
  */
 export class Transaction implements Party {
-  mayBlock = true;
   /** Whether the product's work has the turn. Before and after it, the store connects, commits or tries again. */
   private working = false;
   private statements = 0;
   private blocked = false;
+  private lockWaitIsOver = false;
   private readonly answers: (() => void)[] = [];
   private readonly roundTrip: number;
   /** Of the wait that it is in: for a lock, or for its node. */
   private callOffLimit: (() => void) | undefined;
   private abort = (_error: Error): void => {};
 
+  /** @param lockWait null for a read, which takes no locks and meets none */
   constructor(
     private readonly world: World,
     private readonly lockstep: Lockstep,
     private readonly process: Process,
-    private readonly lockWait: LockWait = "full",
+    private readonly lockWait: LockWait | null,
   ) {
     this.roundTrip = world.stormy ? world.random.pick(ROUND_TRIPS) : 1;
   }
 
   get busy(): boolean {
     return !this.working || this.statements > 0;
+  }
+
+  get mayBlock(): boolean {
+    return this.lockWait !== null && this.statements > 0 && !this.lockWaitIsOver;
   }
 
   /** @param last runs in the same step as the commit, so that no other commit comes between the two */
@@ -62,7 +67,7 @@ export class Transaction implements Party {
       });
     } finally {
       lockstep.parties.delete(this);
-      this.changed();
+      this.changed(true);
     }
   }
 
@@ -71,10 +76,10 @@ export class Transaction implements Party {
     if (blocked && !this.blocked) history.tell(this.process.name, "lock waited for");
     this.blocked = blocked;
     if (blocked) {
-      const limit = LOCK_WAITS[this.lockWait];
-      if (limit === undefined) return;
+      const limit = this.lockWait && LOCK_WAITS[this.lockWait];
+      if (!limit) return;
       this.callOffLimit ??= clock.after(limit, () => {
-        this.mayBlock = false;
+        this.lockWaitIsOver = true;
       });
       return;
     }
@@ -95,14 +100,14 @@ export class Transaction implements Party {
 
   private setWorking(working: boolean): void {
     this.working = working;
-    this.changed();
+    this.changed(true);
   }
 
-  private changed(): void {
+  private changed(mayHaveReleased = false): void {
     this.callOffLimit?.();
     this.callOffLimit = undefined;
-    this.mayBlock = true;
-    this.lockstep.changed();
+    this.lockWaitIsOver = false;
+    this.lockstep.changed(this, mayHaveReleased && this.lockWait !== null);
   }
 
   private turn(): Promise<void> {

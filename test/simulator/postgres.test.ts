@@ -14,10 +14,15 @@ const NO_ROW_LOCKS: Edit = [
 
 describe.skipIf(!HAS_POSTGRES)("the simulator on PostgreSQL", { timeout: 300_000 }, () => {
   test("passes a few seeds on each provider, in which transactions overlap and wait for locks", () => {
-    const args = ["run", "--silent", "simulate", "--", "--store", "postgres", "--runs", "3"];
+    const args = ["run", "--silent", "simulate", "--", "--store", "postgres", "--runs", "8"];
     const { status, stdout, stderr } = spawnSync("npm", args, { encoding: "utf8" });
     expect(status, stdout + stderr).toBe(0);
-    expect(stdout.match(/^Seeds 1 to 3 passed/gm)).toHaveLength(4);
+    expect(stdout.match(/^Seeds . to . passed on \w+/gm)).toEqual([
+      "Seeds 1 to 2 passed on stripe",
+      "Seeds 3 to 4 passed on yookassa",
+      "Seeds 5 to 6 passed on cloudpayments",
+      "Seeds 7 to 8 passed on paypal",
+    ]);
     expect(stdout).toMatch(/[1-9].* transactions overlapped$/m);
     expect(stdout).toMatch(/[1-9].* lock waited for$/m);
   });
