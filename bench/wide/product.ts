@@ -12,7 +12,11 @@ export interface Till {
     incoming: { header(name: string): string | null; body: Uint8Array },
   ): Promise<{ verdict?: string }>;
   fetch(request: Request): Promise<Response>;
-  orders: { create(order: object): Promise<Outcome<object>>; cancel(id: string): Promise<Outcome<object>> };
+  orders: {
+    create(order: object): Promise<Outcome<object>>;
+    cancel(id: string): Promise<Outcome<object>>;
+    checkout(id: string, request: object): Promise<Outcome<object>>;
+  };
   refunds: { create(refund: object, key: string, by?: string): Promise<Outcome<{ refund: { status: string } }>> };
   keys: { create(key: object): Promise<Outcome<{ member: { id: string } }>> };
   cases: {
@@ -24,6 +28,7 @@ export interface Till {
 }
 
 export interface FakeStripe {
+  checkout: { all(): { status: string }[] };
   payments: { pay(options: object): { id: string } };
   refunds: { create(payment: string, options: object): unknown; of(payment: string): { amount: number }[] };
   disputes: { chargeback(payment: string): { id: string }; lose(dispute: string): unknown };

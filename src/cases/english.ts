@@ -98,7 +98,7 @@ export function inEnglish(trouble: Trouble): CaseText {
       return {
         summary: `The card's issuer reports payment ${trouble.paymentId} of ${money(trouble.money)} as fraud (${trouble.reason}).`,
         advice:
-          "No money has moved, and the order is not held, but a chargeback often follows. Stop the delivery if you " +
+          "No money has moved, and this warning does not hold the order, but a chargeback often follows. Stop the delivery if you " +
           "can, and consider a refund. If you trust the payment, resolve this case.",
       };
     case "capture_failed":

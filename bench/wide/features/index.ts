@@ -7,6 +7,7 @@ import { importing } from "./import.js";
 import { duplicates, forgeries, handlers, intake, orders } from "./intake.js";
 import { lists } from "./lists.js";
 import { reads, search } from "./lookups.js";
+import { pages } from "./pages.js";
 import { startUp } from "./start-up.js";
 import { intakeBesideStatement, statement } from "./statement.js";
 
@@ -15,7 +16,7 @@ export const features: Feature[] = [
   // These expect the fixture as it was loaded.
   ...[startUp, reads, lists, search, consolePages, statement, audit],
   // The sweep comes before the others that use the fake, or it would also compare their payments.
-  ...[intake, orders, intakeBesideStatement, duplicates, forgeries, sweep, rereads, refunds, effects],
+  ...[intake, orders, intakeBesideStatement, duplicates, forgeries, sweep, rereads, refunds, pages, effects],
   // The database remembers a handler, and would queue work for it ever after.
   handlers,
   // It adds more orders than a small fixture has, and raises no notice.

@@ -34,8 +34,8 @@ const READS: Vocabulary<RecordedOutcome> = {
   missing: ["It does not know this payment.", "Провайдер не знает такого платежа.", "bad"],
   failed: ["The check failed.", "Проверить не удалось.", "warning"],
   moved: [
-    "It now names another order, and has moved there:",
-    "Теперь в нём указан другой заказ, и платёж перенесён:",
+    "It now names another order, and has moved there.",
+    "Теперь в нём указан другой заказ, и платёж перенесён.",
     "warning",
   ],
   uncaptured: [
@@ -88,12 +88,15 @@ export function momentOf(visit: Visit, entry: TimelineEntry): Moment {
           ? { href: href("/event", { source: entry.source, id: entry.eventId }), text: entry.type }
           : undefined,
       };
-    case "read":
+    case "read": {
+      const movedTo = entry.outcome === "moved" ? entry.error : null;
       return {
         title: t(`Checked the payment with ${entry.source}`, `Платёж сверен с ${entry.source}`),
-        detail: joined(word(visit, READS, entry.outcome), entry.error),
+        detail: joined(word(visit, READS, entry.outcome), movedTo ? null : entry.error),
         tone: READS[entry.outcome][2],
+        link: movedTo ? { href: href(path`/orders/${movedTo}`), text: movedTo } : undefined,
       };
+    }
     case "money": {
       const movement = `${entry.movement} ${entry.direction}` as const;
       return {
