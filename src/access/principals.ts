@@ -36,6 +36,13 @@ function isReplaced(row: Row<"tillbook_principals">, settingsKey: string): boole
   return row.kind === FROM_SETTINGS && row.key_hash !== hashKey(settingsKey);
 }
 
+/** For what only reads: unlike `holdPrincipal`, it takes no lock. */
+export async function readPrincipal({ db }: Tx, id: string): Promise<Principal | undefined> {
+  if (id === LIBRARY.id) return LIBRARY;
+  const row = await db.selectFrom("tillbook_principals").selectAll().where("id", "=", id).executeTakeFirst();
+  return row && toPrincipal(row);
+}
+
 /**
  * Holds off a revocation until the transaction ends, so that one either counts or comes afterwards.
  * Given the present key from the settings, an earlier one counts as revoked.

@@ -1,19 +1,21 @@
-/** In the order in which waiting calls are let through. A `notice` goes to the shop or its staff. */
-const KINDS = ["write", "read", "notice"] as const;
+/** In the order in which waiting calls are let through. A `notice` is sent to the shop or its staff. */
+const KINDS = ["write", "read", "handler", "notice"] as const;
 export type CallKind = (typeof KINDS)[number];
 
-/** What notices leave free, so that a slow shop holds up no booking, and a handler can call the provider. */
+/** What handlers and notices leave free, so that a slow shop holds up no booking, and a handler can call the provider. */
 const KEPT_FOR_PROVIDERS = 2;
+/** What notices leave free besides: a webhook waits for its handlers, and must not wait for a dead callback. */
+const KEPT_FOR_HANDLERS = 1;
 
 /** For a runtime that lets only so many calls wait for an answer. The others wait here, where they can be told apart. */
 export class CallLimit {
   /** How many notices can be on their way at once. */
   readonly notices: number;
-  private readonly waiting: Record<CallKind, (() => void)[]> = { write: [], read: [], notice: [] };
-  private readonly underWay: Record<CallKind, number> = { write: 0, read: 0, notice: 0 };
+  private readonly waiting: Record<CallKind, (() => void)[]> = { write: [], read: [], handler: [], notice: [] };
+  private readonly underWay: Record<CallKind, number> = { write: 0, read: 0, handler: 0, notice: 0 };
 
   constructor(private readonly most: number) {
-    this.notices = most - KEPT_FOR_PROVIDERS;
+    this.notices = most - KEPT_FOR_PROVIDERS - KEPT_FOR_HANDLERS;
   }
 
   async run<T>(kind: CallKind, call: () => Promise<T>): Promise<T> {
@@ -39,7 +41,9 @@ export class CallLimit {
   }
 
   private hasRoomFor(kind: CallKind): boolean {
-    const { write, read, notice } = this.underWay;
-    return write + read + notice < this.most && (kind !== "notice" || notice < this.notices);
+    const { write, read, handler, notice } = this.underWay;
+    if (write + read + handler + notice >= this.most) return false;
+    if (kind === "write" || kind === "read") return true;
+    return handler + notice < this.most - KEPT_FOR_PROVIDERS && (kind === "handler" || notice < this.notices);
   }
 }

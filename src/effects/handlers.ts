@@ -68,17 +68,23 @@ export function handlerChannel(handlers: Handlers, host: Host, timeLimit: number
   async function runPlain(handler: PlainHandler<NoticeType>, notice: Notice): Promise<void> {
     const earlier = started.get(notice.id);
     // A handler is taken to make a call of its own.
-    await withCallSlot(host, "notice", timeLimit, `the handler overran its time limit of ${timeLimit} ms`, (signal) => {
-      if (earlier && host.monotonic() - earlier.at < OVERRUN_PATIENCE) return earlier.run;
-      const entry = { run: (async () => handler(notice, { signal }))(), at: host.monotonic() };
-      started.set(notice.id, entry);
-      // A late success is kept for the next try to find; a failure is forgotten, so that the next try runs afresh.
-      entry.run.then(
-        () => Object.assign(entry, { at: Number.POSITIVE_INFINITY }),
-        () => started.get(notice.id) === entry && started.delete(notice.id),
-      );
-      return entry.run;
-    });
+    await withCallSlot(
+      host,
+      "handler",
+      timeLimit,
+      `the handler overran its time limit of ${timeLimit} ms`,
+      (signal) => {
+        if (earlier && host.monotonic() - earlier.at < OVERRUN_PATIENCE) return earlier.run;
+        const entry = { run: (async () => handler(notice, { signal }))(), at: host.monotonic() };
+        started.set(notice.id, entry);
+        // A late success is kept for the next try to find; a failure is forgotten, so that the next try runs afresh.
+        entry.run.then(
+          () => Object.assign(entry, { at: Number.POSITIVE_INFINITY }),
+          () => started.get(notice.id) === entry && started.delete(notice.id),
+        );
+        return entry.run;
+      },
+    );
     started.delete(notice.id);
   }
 

@@ -27,6 +27,8 @@ const log = getLogger(["tillbook", "jobs"]);
 
 /** Other nodes' jobs are found by looking this often. */
 const POLL_MS = SECOND;
+/** A look for jobs that hangs on its connection this long is left behind. */
+const LOOK_PATIENCE_MS = 2 * SECOND;
 /** Without background work, how long a call goes on with the jobs that it caused, and how many it runs at once. */
 const CAUSED_WORK_MS = 5 * SECOND;
 const CAUSED_AT_ONCE = 16;
@@ -180,6 +182,7 @@ export class Worker {
   /**
    * Without background work: starts one round of whatever else is due, such as a retry, and waits a little for it.
    * One call at a time does so, and seldom while rounds overrun, so a provider that hangs slows few requests.
+   * A round that overruns goes on under its leases, and `stop` waits for it.
    */
   async catchUp(): Promise<void> {
     const { host, insideHandler } = this.database;
@@ -238,7 +241,8 @@ export class Worker {
       if (this.running.size > 0) await nextTurn(host);
       if (this.stopped) break;
       const wakes = this.wakes;
-      const look = (): Promise<number> => (untilIdle ? this.startDue() : this.database.unlessStuck(this.startDue(), 0));
+      const look = (): Promise<number> =>
+        untilIdle ? this.startDue() : this.database.unlessStuck(this.startDue(), LOOK_PATIENCE_MS, 0);
       const nextAt = await this.oneAtATime(look).catch((error: unknown) => {
         if (untilIdle) throw error;
         log.error("Cannot look for jobs: {error}", { error: this.explain(error) });

@@ -1,4 +1,4 @@
-import { holdPrincipal } from "../access/principals.js";
+import { readPrincipal } from "../access/principals.js";
 import { LIBRARY, refundLimitIn } from "../access/rights.js";
 import { checked, isId } from "../base/input.js";
 import type { Page, PageQuery } from "../base/page.js";
@@ -111,8 +111,8 @@ export class RefundOutlook {
   /** How the books would take this request now. */
   async preview(input: NewRefund, by: string = LIBRARY.id): Promise<RefundPreview> {
     const wish = checked(newRefundSchema, input);
-    const [opened, requester] = await this.database.transact((tx) =>
-      Promise.all([this.open(tx, wish.orderId), holdPrincipal(tx, by)]),
+    const [opened, requester] = await this.database.read((tx) =>
+      Promise.all([this.open(tx, wish.orderId), readPrincipal(tx, by)]),
     );
     if (!opened) return noSuchOrder();
     return this.rehearse(opened.book, wish, {

@@ -1,27 +1,21 @@
 import type { Host } from "../base/host.js";
-import { createMutex, type Mutex } from "../base/mutex.js";
-import { SECOND } from "../base/time.js";
+import { createMutex } from "../base/mutex.js";
 import { Loans } from "./loans.js";
 import type { Store, WriteOptions } from "./store.js";
-import { PassingQueue, WritesRefused } from "./stuck.js";
+import { WritesRefused } from "./stuck.js";
 import { Tx } from "./tx.js";
-
-const LOOK_PATIENCE_MS = 2 * SECOND;
 
 /** A store with a clock: the only way that features reach their rows. */
 export class Database {
   /** The last write that failed because the database takes none, with its monotonic time. */
   lastRefusal: { error: WritesRefused; at: number } | undefined;
   private readonly loans = new Loans();
-  private readonly oneLoanAtATime: Mutex;
+  private readonly oneLoanAtATime = createMutex();
 
   constructor(
     readonly store: Store,
     readonly host: Host,
-  ) {
-    const queue = new PassingQueue(host);
-    this.oneLoanAtATime = this.hasOneWriter ? createMutex() : (task) => queue.run(task);
-  }
+  ) {}
 
   /** Whether every write waits for the one under way, so that nothing is gained by starting it sooner. */
   get hasOneWriter(): boolean {
@@ -31,6 +25,11 @@ export class Database {
   /** Whether the caller is an `inTransaction` handler. It must not wait for work that waits for its commit. */
   get insideHandler(): boolean {
     return this.loans.current !== undefined;
+  }
+
+  /** Whether the caller is a handler whose transaction every other write waits for. */
+  get holdsOnlyWriter(): boolean {
+    return this.hasOneWriter && this.insideHandler;
   }
 
   /** Resolves after a durable commit. `work` must do no I/O of its own, and may be run more than once. */
@@ -56,7 +55,10 @@ export class Database {
     return work(lent).catch((error: unknown) => (this.insideHandler ? Promise.reject(error) : this.read(work)));
   }
 
-  /** A transaction that runs the shop's code. These take turns, so that bookings get theirs between two that hang. */
+  /**
+   * A transaction that runs the shop's code. Each ends before the next begins, however long it hangs: the next must see
+   * what it wrote, and the rest of the pool is for bookings and for the handler's own calls of the till.
+   */
   lend(work: (tx: Tx) => Promise<void>): Promise<void> {
     const loan = async (tx: Tx): Promise<void> => {
       await Promise.all(tx.dialect.beforeLending.map((statement) => tx.query(statement)));
@@ -68,18 +70,21 @@ export class Database {
 
   /** Fails at once where the caller would wait for the transaction that it is running in. */
   requireOwnConnection(): void {
-    if (!this.hasOneWriter || !this.insideHandler) return;
+    if (!this.holdsOnlyWriter) return;
     throw new Error(
       "This method of the till cannot be called inside inTransaction: it needs a transaction of its own, and the " +
         "handler holds the database's only connection for writing. Call it from a plain handler.",
     );
   }
 
-  /** For a loop that serves every order: it goes on with `otherwise` when a step hangs on its connection. */
-  unlessStuck<T>(step: Promise<T>, otherwise: T): Promise<T> {
+  /**
+   * For what serves every order: it goes on with `otherwise` once a step has hung for `ms`, and leaves the step running.
+   * With one writer, whatever came next would only wait for that step.
+   */
+  unlessStuck<T, Otherwise>(step: Promise<T>, ms: number, otherwise: Otherwise): Promise<T | Otherwise> {
     if (this.hasOneWriter) return step;
     return new Promise((resolve, reject) => {
-      const callOff = this.host.after(LOOK_PATIENCE_MS, () => resolve(otherwise), true);
+      const callOff = this.host.after(ms, () => resolve(otherwise), true);
       step.then(resolve, reject).finally(callOff);
     });
   }

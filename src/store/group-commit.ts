@@ -1,12 +1,16 @@
 import { StoreUnavailable } from "../base/errors.js";
 import type { Database } from "./database.js";
 import type { LockWait } from "./store.js";
-import { MAX_PASSED, RowLocked, STUCK_AFTER_MS } from "./stuck.js";
+import { RowLocked } from "./stuck.js";
 import type { Tx } from "./tx.js";
 
 const MAX_BATCH = 256;
 /** A smaller batch is not worth a transaction beside one that is under way. */
 const MIN_CONCURRENT_BATCH = 16;
+/** Where the store has other connections, a batch that has taken this long is no longer waited for. */
+const STUCK_AFTER_MS = 250;
+/** How many batches may be passed. Each keeps a connection, which the rest of the till needs too. */
+const MAX_PASSED = 3;
 
 interface Waiter<Item, Result> {
   item: Item;
@@ -66,23 +70,18 @@ export class GroupCommit<Item, Result> {
     const share = Math.ceil((waiting.length + underWay.items) / this.concurrency);
     const batch = waiting.splice(0, Math.min(MAX_BATCH, Math.max(share, MIN_CONCURRENT_BATCH)));
     const size = batch.length;
-    const count = (change: number): void => {
-      underWay.batches += change;
-      underWay.items += change * size;
-    };
-    let passed = false;
-    const pass = (): void => {
-      passed = true;
+    underWay.batches += 1;
+    underWay.items += size;
+    const commit = this.commit(batch, "brief", this.concurrency === 1);
+    const outcome = await database.unlessStuck(commit, STUCK_AFTER_MS, "stuck");
+    underWay.batches -= 1;
+    underWay.items -= size;
+    if (outcome === "stuck") {
       this.passed += 1;
-      count(-1);
       this.drainSoon();
-    };
-    count(1);
-    const callOff = database.hasOneWriter ? undefined : database.host.after(STUCK_AFTER_MS, pass, true);
-    await this.commit(batch, "brief", this.concurrency === 1);
-    callOff?.();
-    if (passed) this.passed -= 1;
-    else count(-1);
+      await commit;
+      this.passed -= 1;
+    }
     this.drainSoon();
   }
 

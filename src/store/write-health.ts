@@ -32,6 +32,8 @@ class WriteCheck {
     const { host, lastRefusal } = this.database;
     const now = host.monotonic();
     if (lastRefusal && now < lastRefusal.at + FAILURE_STANDS_MS) throw lastRefusal.error;
+    // A trial, even somebody else's, would wait for the caller's own commit.
+    if (this.database.holdsOnlyWriter) return;
     const inDoubt = this.provenAt === undefined || (lastRefusal !== undefined && lastRefusal.at >= this.provenAt);
     if (inDoubt && this.provenAt !== undefined) {
       // What succeeded before the refusal says nothing.

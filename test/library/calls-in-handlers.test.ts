@@ -38,6 +38,37 @@ function withOneWriter(openStore: () => Promise<Store>): void {
     expect(seen).toEqual(["paid", 1]);
   });
 
+  test("it can preview a refund and ask for readiness, which stays true for other callers", async () => {
+    const seen: unknown[] = [];
+    const preview = (till: Tillbook) => till.refunds.preview({ orderId: ORDER.id, amount: 1 }, key.member.id);
+    const till = await tillWith(await openStore(), async (till) => {
+      seen.push(await preview(till), await till.ready());
+    });
+    const key = await till.keys.create({ name: "desk", role: "finance" });
+
+    expect(await receive(till, payment())).toMatchObject(answer("applied"));
+    expect(await till.ready()).toMatchObject({ ok: true });
+    expect(seen).toEqual([await preview(till), await till.ready()]);
+  });
+
+  test("its readiness does not wait for another caller's, which waits for its commit", async () => {
+    const gate = closedGate();
+    let inner: unknown;
+    const till = await tillWith(await openStore(), async (till) => {
+      await gate.pass();
+      inner = await till.ready();
+    });
+    const delivery = receive(till, payment());
+    await gate.reached;
+
+    const outer = till.ready();
+    await sleep(5);
+    gate.open();
+
+    expect(await delivery).toMatchObject(answer("applied"));
+    expect([inner, await outer]).toMatchObject([{ ok: true }, { ok: true }]);
+  });
+
   test("a read that the handler does not await still gets its answer", async () => {
     let read: Promise<unknown> | undefined;
     const till = await tillWith(await openStore(), (till) => {
@@ -126,6 +157,27 @@ describe.skipIf(!CAN_START_POSTGRES)("on PostgreSQL", () => {
 
       expect(String(refusal)).toMatch(NAMES_THE_CAUSE);
     });
+  });
+
+  test.for([2, 10])("slow handlers see each other's writes, and can read the till, with a pool of %i", async (max) => {
+    const db = await emptyDatabase();
+    await db.sql("create table invoices (no int)");
+    const pool = new pg.Pool({ connectionString: db.url, max });
+    onTestFinished(() => pool.end());
+    const invoice = inTransaction(async ({ orderId }, tx) => {
+      const [last] = await tx.query<{ no: number }>("select coalesce(max(no), 0) as no from invoices");
+      await sleep(400);
+      await till.orders.get(orderId ?? "");
+      await tx.query("insert into invoices values ($1)", [(last?.no ?? 0) + 1]);
+    });
+    const till: Tillbook = await openLibrary({ store: postgres(pool), on: { "order.paid": invoice } });
+    const ids = ["A", "B", "C"];
+    for (const id of ids) await till.orders.create({ ...ORDER, id });
+
+    const answers = await Promise.all(ids.map((orderId) => receive(till, payment({ orderId }))));
+
+    expect(answers).toMatchObject(ids.map(() => answer("applied")));
+    expect(await db.sql("select no from invoices order by no")).toEqual([{ no: 1 }, { no: 2 }, { no: 3 }]);
   });
 
   test.for([true, false])("with a larger pool a handler can write, with background %s", async (background) => {

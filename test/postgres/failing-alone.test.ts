@@ -166,10 +166,14 @@ describe.skipIf(!CAN_START_POSTGRES)("one stuck transaction on PostgreSQL", () =
     expect(tally(await answers)).toEqual({ applied: 2 });
   });
 
-  test("an inTransaction handler that waits for a lock holds up no other order's", async () => {
+  test("an inTransaction handler that waits for a lock holds up the next one, and no booking", async () => {
     const db = await emptyDatabase();
     await db.sql("create table stock (id text, sold int); insert into stock values ('locked', 0), ('free', 0)");
-    const sell = inTransaction(({ orderId }, tx) => tx.query("update stock set sold = 1 where id = $1", [orderId]));
+    const begun: unknown[] = [];
+    const sell = inTransaction(({ orderId }, tx) => {
+      begun.push(orderId);
+      return tx.query("update stock set sold = 1 where id = $1", [orderId]);
+    });
     const till = await db.till({ on: { "order.paid": sell } });
     await create(till, ["locked", "free"]);
     const rival = await db.session();
@@ -177,10 +181,14 @@ describe.skipIf(!CAN_START_POSTGRES)("one stuck transaction on PostgreSQL", () =
     const stuck = pay(till, ["locked"]);
     await db.blocked();
 
-    expect(await pay(till, ["free"])).toMatchObject([answer("applied")]);
+    const next = pay(till, ["free"]);
+    await expect.poll(async () => (await till.orders.get("free"))?.status, PATIENCE).toBe("paid");
+    // Longer than anything else that is stuck is waited for.
+    await sleep(500);
+    expect(begun).toEqual(["locked"]);
     await rival.query("commit");
 
-    expect(await stuck).toMatchObject([answer("applied")]);
+    expect(tally([...(await stuck), ...(await next)])).toEqual({ applied: 2 });
   });
 
   test("a pooler that answers FATAL XX000 is an outage", async () => {

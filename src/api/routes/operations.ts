@@ -12,7 +12,7 @@ export const operationRoutes: Route[] = [
     name: "doctor",
     method: "GET",
     path: "/v1/doctor",
-    summary: "Check the installation and its providers; only reads",
+    summary: "Check the installation and its providers; changes nothing",
     access: "read",
     result: report,
     statuses: { 200: "The checks have run; `ok` says whether they passed" },

@@ -110,6 +110,19 @@ describe("the date of installation", () => {
     expect(await shop.openCaseKinds()).toContain("unmatched_payment");
   });
 
+  test("stays if a slow clock wrote it, since it looks like a long stop, whose payments must be swept", async () => {
+    const { shop, pay, settle } = await openStripeShop(OFTEN);
+    await shop.createOrder();
+    const early = shop.now() - 600 * HOUR;
+    await shop.sql("update tillbook_meta set value = ? where name = 'installed_at'", [String(early)]);
+    pay();
+    await shop.advance(HOUR);
+    await shop.restart();
+    await settle();
+    expect(await installedAt(shop)).toBe(early);
+    expect((await shop.order()).status).toBe("paid");
+  });
+
   test("is not moved by a clock that is slow", async () => {
     const { shop, fake } = await openStripeShop(OFTEN);
     const before = await installedAt(shop);

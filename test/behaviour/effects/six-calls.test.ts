@@ -3,6 +3,7 @@ import { expect, inject, test } from "vitest";
 import type { Notice } from "../../../src/index.js";
 import { openEndpoint } from "../../support/endpoint.js";
 import { payment } from "../../support/events.js";
+import { closedGate } from "../../support/gate.js";
 import { CALLBACK_SECRET } from "../../support/settings.js";
 import { openStripeShop } from "../../support/stripe-shop.js";
 
@@ -58,4 +59,22 @@ onWorkers("handlers, callbacks and the provider's calls together never number mo
   await shop.runJobs();
   expect(callback.taken).toHaveLength(20);
   expect(most).toBeLessThanOrEqual(6);
+});
+
+onWorkers("callbacks that hang hold up no webhook's handler", async () => {
+  const gate = closedGate();
+  const callback = await openEndpoint<Notice>();
+  callback.reply = () => gate.pass().then(() => 204);
+  const on = { "order.paid": () => {} };
+  const settings = { callbackUrl: callback.url, callbackSecret: CALLBACK_SECRET, on, background: true };
+  const { shop } = await openStripeShop(settings);
+  for (let index = 0; index < 7; index++) {
+    const orderId = `A-${index}`;
+    await shop.createOrder({ id: orderId });
+    expect(await shop.send(payment({ orderId, paymentId: orderId }))).toMatchObject({ verdict: "applied" });
+    await expect.poll(() => callback.tries.length).toBeGreaterThan(Math.min(index, 2));
+  }
+  // Had a handler waited for a slot, a callback would have timed out to free it.
+  expect((await shop.effects({ channel: "callback" })).filter(({ error }) => error)).toEqual([]);
+  gate.open();
 });
