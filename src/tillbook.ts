@@ -22,11 +22,11 @@ import { handlerChannel, rememberHandlers } from "./effects/handlers.js";
 import { Lanes } from "./effects/lanes.js";
 import { readLimited } from "./http/body.js";
 import { problemResponse } from "./http/problem.js";
-import { askProviders } from "./identity/admission.js";
+import { type Answers, askProviders } from "./identity/admission.js";
 import { IdentityDesk } from "./identity/desk.js";
 import { identityOf } from "./identity/inherited.js";
 import { SourceNames } from "./identity/names.js";
-import { admit } from "./identity/start.js";
+import { admit, requireFit } from "./identity/start.js";
 import { type Answer, answerOf } from "./inbox/answer.js";
 import { Events } from "./inbox/events.js";
 import { Inbox } from "./inbox/inbox.js";
@@ -63,8 +63,8 @@ import { search } from "./reports/search.js";
 import { Statement } from "./reports/statement/statement.js";
 import { Timelines } from "./reports/timeline/timeline.js";
 import { Database } from "./store/database.js";
-import { install } from "./store/installation.js";
-import { migrate, readSchemaState, requireUsableSchema } from "./store/migrate.js";
+import { install, readInstallation } from "./store/installation.js";
+import { migrate, readSchemaState, requireUsableSchema, SCHEMA_VERSION } from "./store/migrate.js";
 import type { Store } from "./store/store.js";
 import type { IdentityCalls, Till } from "./till.js";
 
@@ -103,7 +103,8 @@ export function openIdentity(
   options: Pick<TillbookOptions, "store" | "migrate" | "host">,
 ): Promise<IdentityCalls & { close(): Promise<void> }> {
   return closingOnFailure(options.store, async () => {
-    const database = await openDatabase(options, completeHost(options.host));
+    const database = new Database(options.store, completeHost(options.host));
+    await prepareSchema(database, options);
     return Object.assign(new IdentityDesk(database), { close: () => options.store.close() });
   });
 }
@@ -118,11 +119,22 @@ async function closingOnFailure<Opened>(store: Store, open: () => Promise<Opened
   }
 }
 
-async function openDatabase(options: Pick<TillbookOptions, "store" | "migrate">, host: Host): Promise<Database> {
-  const database = new Database(options.store, host);
+async function prepareSchema(database: Database, options: Pick<TillbookOptions, "migrate">): Promise<void> {
   if (options.migrate === false) requireUsableSchema(await database.read(readSchemaState));
   else await migrate(database);
-  return database;
+}
+
+/** Judges the settings before a migration that is due, so that the old version can still run after a refusal. */
+async function askBeforeMigrating(database: Database, given: Settings, host: Host): Promise<Answers | undefined> {
+  const isDue = await database.read(async (tx) => {
+    const { version } = await readSchemaState(tx);
+    // The wrong mode has a refusal of its own.
+    return version > 0 && version < SCHEMA_VERSION && (await readInstallation(tx))?.mode === given.mode;
+  });
+  if (!isDue) return undefined;
+  const answers = await askProviders(database, given, host);
+  await database.read((tx) => requireFit(tx, given, answers));
+  return answers;
 }
 
 async function wire(options: TillbookOptions, starting: boolean): Promise<OpenTill> {
@@ -131,8 +143,10 @@ async function wire(options: TillbookOptions, starting: boolean): Promise<OpenTi
   const { mode, shop, formerShops, handlers, handlerTimeout, trustedProxies } = given;
   const explain = explainFor(given, options.store);
 
-  const database = await openDatabase(options, host);
-  const answers = starting ? await askProviders(database, given, host) : null;
+  const database = new Database(options.store, host);
+  const early = starting && options.migrate !== false ? await askBeforeMigrating(database, given, host) : undefined;
+  await prepareSchema(database, options);
+  const answers = starting ? (early ?? (await askProviders(database, given, host))) : null;
   const { installedAt, names } = await database.transact(async (tx) => {
     const installation = await install(tx, mode);
     const record = answers ? await admit(tx, given, answers) : await identityOf(tx);

@@ -40,6 +40,11 @@ export async function newestPayments({ db }: Tx, source: string): Promise<string
 /** What an account says of some payments: the best that holds for any of them. */
 export type Answer = "ours" | "foreign" | "missing";
 
+/** Whether the account that answered is the one that took the payments. */
+export function hasThem(answer: Answer | undefined): boolean {
+  return answer === "ours" || answer === "foreign";
+}
+
 /** Undefined when the provider does not say. */
 export function askAbout(source: Source, paymentIds: readonly string[], host: Host): Promise<Answer | undefined> {
   return withTimeLimit(host, ASKING_TIME_LIMIT, "no answer", async (signal) => {

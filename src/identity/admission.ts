@@ -4,10 +4,17 @@ import type { OwnSettings } from "../outbox/memory.js";
 import type { Source } from "../providers/provider.js";
 import { rereadQueue } from "../reconcile/marks.js";
 import type { Database } from "../store/database.js";
-import { findSource, type IdentityRecord, presentName, type SourceRecord } from "../store/identity-record.js";
+import {
+  findSource,
+  hasStarted,
+  type IdentityRecord,
+  presentName,
+  type SourceRecord,
+} from "../store/identity-record.js";
+import { readSchemaState } from "../store/migrate.js";
 import type { Tx } from "../store/tx.js";
-import { type Answer, askAbout, digestOf, isAlike, newestPayments } from "./accounts.js";
-import { command, IdentityError } from "./conflict.js";
+import { type Answer, askAbout, digestOf, hasThem, isAlike, newestPayments } from "./accounts.js";
+import { command, IdentityError, UnansweredQuestion } from "./conflict.js";
 import { identityOf, judgeByEvents } from "./inherited.js";
 
 // Whether settings fit the books. Only a change that would lose or double something does not.
@@ -22,6 +29,7 @@ export type Answers = ReadonlyMap<string, Answer | undefined>;
 
 /** Enough for every key that may still be in somebody's settings. */
 const ACCOUNTS_KEPT = 20;
+const FIRST_SCHEMA_WITH_PAGES = 5;
 
 /**
  * Asks the providers what digests cannot tell: whose payments a key that is new to the books can read, and
@@ -45,15 +53,43 @@ export async function askProviders(database: Database, { sources }: Applicant, h
   return new Map(await Promise.all(answers));
 }
 
+/** The pairs of sources, by their present names, that the provider shows to be one account. */
+export async function findTwins(database: Database, { sources }: Applicant, host: Host): Promise<[string, string][]> {
+  const record = await database.read(identityOf);
+  const questions = [...sources].flatMap(([name, source]) => {
+    const own = findSource(record, name);
+    if (!own || !source.read || !source.provider) return [];
+    const others = record.sources.filter(
+      (stored) => stored !== own && isAlike(stored, source) && !isToldApart(stored, source),
+    );
+    return others.map(async (other): Promise<[string, string][]> => {
+      const paymentIds = await database.read((tx) => newestPayments(tx, other.name));
+      if (!hasThem(await askAbout(source, paymentIds, host))) return [];
+      const [one, two] = [presentName(own), presentName(other)];
+      return [one < two ? [one, two] : [two, one]];
+    });
+  });
+  const pairs = (await Promise.all(questions)).flat();
+  return [...new Map(pairs.map((pair) => [scoped(...pair), pair])).values()];
+}
+
 /** The stored sources whose payments a configured one is asked about. */
 async function inQuestion(tx: Tx, record: IdentityRecord, name: string, source: Source): Promise<SourceRecord[]> {
   const own = findSource(record, name);
   const digest = digestOf(source);
-  if (!source.read || own?.expected === "new_account") return [];
-  if (own && record.shop === null) return (await judgeByEvents(tx, own.name, source)) ? [] : [own];
-  if (!source.provider || !digest || (own && (own.accounts.length === 0 || own.accounts.includes(digest)))) return [];
+  if (!source.read) return [];
+  const isReplaced = own?.expected === "new_account";
+  const forShop = own && record.shop === null && !isReplaced && !(await judgeByEvents(tx, own.name, source));
+  const isNewKey =
+    digest !== undefined && !own?.accounts.includes(digest) && (!own || isReplaced || own.accounts.length > 0);
   return record.sources.filter(
-    (stored) => isAlike(stored, source) && !stored.accounts.includes(digest) && !isToldApart(stored, source),
+    (stored) =>
+      (forShop && stored === own) ||
+      (isNewKey &&
+        source.provider &&
+        isAlike(stored, source) &&
+        !stored.accounts.includes(digest) &&
+        !isToldApart(stored, source)),
   );
 }
 
@@ -73,9 +109,10 @@ export async function findConflicts(
 async function shopConflict(
   tx: Tx,
   record: IdentityRecord,
-  { shop, sources }: Applicant,
+  applicant: Applicant,
   answers: Answers,
 ): Promise<IdentityError | null> {
+  const { shop } = applicant;
   const conflict = (stored: string | undefined): IdentityError =>
     new IdentityError(
       "shop",
@@ -84,13 +121,42 @@ async function shopConflict(
         `${command("rename-shop", stored ?? "OLD_NAME", shop)}.`,
     );
   if (record.shop !== null) return record.shop === shop ? null : conflict(record.shop);
+  const verdict = await judgeShop(tx, record, applicant, answers);
+  return verdict?.isOurs === false ? conflict(verdict.shop) : null;
+}
+
+/** What the sources of books without a shop's name say of this one. Null where none of those in the settings tells. */
+async function judgeShop(
+  tx: Tx,
+  record: IdentityRecord,
+  { sources }: Applicant,
+  answers: Answers,
+): ReturnType<typeof judgeByEvents> {
+  let isConfirmed = false;
   for (const [name, source] of sources) {
     const stored = findSource(record, name);
     if (!stored) continue;
     const told = await judgeByEvents(tx, stored.name, source);
-    if (told ? !told.isOurs : answers.get(scoped(name, stored.name)) === "foreign") return conflict(told?.shop);
+    const answer = answers.get(scoped(name, stored.name));
+    if (told ? !told.isOurs : answer === "foreign") return { isOurs: false, shop: told?.shop };
+    // A source without an account takes every event as the shop's, whatever the shop is called.
+    if (source.account && (told || answer === "ours")) isConfirmed = true;
   }
-  return null;
+  return isConfirmed ? { isOurs: true } : null;
+}
+
+/** The name to record for settings that have no conflict. It stays open while a source that they lack might deny it. */
+export async function settledShop(
+  tx: Tx,
+  record: IdentityRecord,
+  applicant: Applicant,
+  answers: Answers,
+): Promise<string | null> {
+  const lacksWitness = record.sources.some(
+    (stored) => !hasStarted(stored) && !stored.expected && !isConfigured(record, applicant, stored),
+  );
+  const isOpen = record.shop === null && lacksWitness && !(await judgeShop(tx, record, applicant, answers));
+  return isOpen ? null : applicant.shop;
 }
 
 interface Hearing {
@@ -107,7 +173,7 @@ async function sourceConflict(hearing: Hearing): Promise<IdentityError | null> {
   return (
     (own && secondName(hearing, own)) ??
     (await othersAccount(hearing, own)) ??
-    (own ? await changedAccount(hearing, own) : await possibleRename(hearing)) ??
+    (own ? await changedAccount(hearing, own) : ((await sharedSecret(hearing)) ?? (await possibleRename(hearing)))) ??
     (own?.inherited ? unansweredQuestion(hearing) : null)
   );
 }
@@ -129,7 +195,9 @@ async function othersAccount(hearing: Hearing, own: SourceRecord | undefined): P
   if (digest === undefined || own?.accounts.includes(digest)) return null;
   for (const stored of record.sources) {
     // Two keys of one account may have been let in while it had no payments. A new key of either must still start.
-    const mayBeTwins = own !== undefined && isConfigured(record, applicant, stored);
+    const mayBeTwins =
+      own !== undefined &&
+      (hasPaymentsOf(hearing, own) || (own.expected !== "new_account" && isConfigured(record, applicant, stored)));
     const same = stored.accounts.includes(digest) || (!mayBeTwins && hasPaymentsOf(hearing, stored));
     if (stored === own || !same || !(await holdsAnything(tx, stored.name))) continue;
     const former = presentName(stored);
@@ -163,7 +231,27 @@ function isAnotherAccount({ answers, name, source }: Hearing, own: SourceRecord)
   if (own.provider && own.provider !== source.provider) return true;
   // Without a digest nothing shows that the settings have changed, and a test account may have been emptied.
   if (own.accounts.length === 0) return false;
-  return isToldApart(own, source) || answers.get(scoped(name, own.name)) === "missing";
+  const isNewKey = !own.accounts.includes(digestOf(source) ?? "");
+  return isToldApart(own, source) || (isNewKey && answers.get(scoped(name, own.name)) === "missing");
+}
+
+/** Where no account tells two sources apart, one secret suggests one sender, who may deliver an event to both. */
+async function sharedSecret({ tx, record, applicant, name, source }: Hearing): Promise<IdentityError | null> {
+  if (source.account) return null;
+  for (const [otherName, other] of applicant.sources) {
+    const stored = findSource(record, otherName);
+    // At the first start after an upgrade, a name without payments only looks new.
+    if (!stored || !hasStarted(stored) || other.account || other.provider !== source.provider) continue;
+    if (!other.secrets.some((secret) => source.secrets.includes(secret))) continue;
+    if (!(await holdsAnything(tx, stored.name))) continue;
+    return new IdentityError(
+      `sources.${name}`,
+      `is new, and has a secret of source ${otherName}, whose payments it might book again. If it is the same sender, ` +
+        `run ${command("rename-source", otherName, name)} and keep only ${name} in the settings. ` +
+        `If it is another, give it a secret of its own, or run ${command("accept-source", name)}.`,
+    );
+  }
+  return null;
 }
 
 /** A new name has come and an old one has gone, and nothing shows that they are two accounts. */
@@ -189,13 +277,12 @@ async function possibleRename(hearing: Hearing): Promise<IdentityError | null> {
 
 function unansweredQuestion({ name, source: { upgradeQuestion } }: Hearing): IdentityError | null {
   return upgradeQuestion
-    ? new IdentityError(`sources.${name}.${upgradeQuestion.option}`, upgradeQuestion.problem)
+    ? new UnansweredQuestion(`sources.${name}.${upgradeQuestion.option}`, upgradeQuestion.problem)
     : null;
 }
 
 function hasPaymentsOf({ answers, name }: Hearing, stored: SourceRecord): boolean {
-  const answer = answers.get(scoped(name, stored.name));
-  return answer === "ours" || answer === "foreign";
+  return hasThem(answers.get(scoped(name, stored.name)));
 }
 
 function accountOption({ name, source }: Hearing): string {
@@ -220,6 +307,8 @@ export async function holdsAnything(tx: Tx, source: string): Promise<boolean> {
   if ((await newestPayments(tx, source)).length > 0) return true;
   const reads = tx.db.selectFrom("tillbook_jobs").select("key").where("queue", "=", rereadQueue(source));
   if (await reads.limit(1).executeTakeFirst()) return true;
+  // A first start asks before it migrates.
+  if ((await readSchemaState(tx)).version < FIRST_SCHEMA_WITH_PAGES) return false;
   const pages = await tx.db
     .selectFrom("tillbook_pages")
     .select("id")
@@ -230,9 +319,9 @@ export async function holdsAnything(tx: Tx, source: string): Promise<boolean> {
   return pages.length > 0;
 }
 
-/** The record once settings that have no conflict have started. Nothing that they lack is forgotten. */
+/** The sources and channels once settings that have no conflict have started. Nothing that they lack is forgotten. */
 export function withApplicant(before: IdentityRecord, applicant: Applicant): IdentityRecord {
-  const record = withChannels({ ...structuredClone(before), shop: applicant.shop }, applicant);
+  const record = withChannels(structuredClone(before), applicant);
   for (const [name, source] of applicant.sources) {
     const known = findSource(record, name) ?? followRename(record, applicant, name, source);
     const own: SourceRecord = known ?? { name, aliases: [], accounts: [] };
@@ -266,13 +355,23 @@ function followRename(
   return stored;
 }
 
-export function withChannels(
-  record: IdentityRecord,
-  { channels, pointsRates }: Pick<OwnSettings, "channels" | "pointsRates">,
-): IdentityRecord {
+type ChannelSettings = Pick<OwnSettings, "channels" | "pointsRates">;
+
+/** Whether these settings are the first to show that books of schema 4 kept their points without a URL. */
+export function showsNoPointsUrl(record: IdentityRecord, { channels, pointsRates }: ChannelSettings): boolean {
+  const hasUrl = channels.some(({ name }) => name === "points");
+  return record.pointsUnsettled === true && Object.keys(pointsRates).length > 0 && !hasUrl;
+}
+
+export function withChannels(record: IdentityRecord, settings: ChannelSettings): IdentityRecord {
+  const { pointsRates } = settings;
+  const own = settings.channels.map(({ name }) => name);
+  const hasNoUrl = showsNoPointsUrl(record, settings);
+  const kept = record.channels.filter((name) => !(hasNoUrl && name === "points"));
   return {
     ...record,
-    channels: [...new Set([...record.channels, ...channels.map(({ name }) => name)])].sort(),
+    channels: [...new Set([...kept, ...own])].sort(),
+    pointsUnsettled: hasNoUrl || own.includes("points") ? undefined : record.pointsUnsettled,
     pointsRates: Object.keys(pointsRates).length > 0 ? pointsRates : record.pointsRates,
   };
 }

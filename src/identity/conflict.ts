@@ -3,6 +3,9 @@ import { SettingsError } from "../base/errors.js";
 /** Settings that are sound in themselves, and do not fit the books. The message says how to make the change on purpose. */
 export class IdentityError extends SettingsError {}
 
+/** An option that older books need. Only the settings can give it, and no command. */
+export class UnansweredQuestion extends IdentityError {}
+
 /** As it can be pasted into a shell. */
 export function command(verb: string, ...names: string[]): string {
   const quoted = names.map((name) => (/^[\w.@-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`));

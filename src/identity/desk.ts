@@ -9,6 +9,7 @@ import { sweepOf } from "../reconcile/sweeper.js";
 import type { Database } from "../store/database.js";
 import {
   findSource,
+  hasStarted,
   type IdentityRecord,
   lockIdentity,
   presentName,
@@ -18,6 +19,7 @@ import {
 import { readInstallation } from "../store/installation.js";
 import type { Tx } from "../store/tx.js";
 import { type Applicant, holdsAnything, isConfigured, withChannels } from "./admission.js";
+import { command } from "./conflict.js";
 import { identityOf } from "./inherited.js";
 import { sourceNameSchema } from "./names.js";
 
@@ -94,6 +96,13 @@ export class IdentityDesk {
           return refuse(
             "identity_conflict",
             `The books know another source as ${to}. Choose a name that was never used.`,
+          );
+        // A node may be booking under that name at this moment, and the books would not know the name afterwards.
+        if (hasStarted(holder) && holder.expected !== "absent")
+          return refuse(
+            "identity_conflict",
+            `A process has started with another source named ${to}, and may still be running. Stop every process ` +
+              `that has it, run ${command("forget-source", to)}, and then rename. Or choose a name that was never used.`,
           );
         record.sources = record.sources.filter((other) => other !== holder);
         await stopSweeps(tx, holder);

@@ -12,9 +12,7 @@ const RECENT_EVENTS = 30;
 
 /** The stored record, or else the one that the rows imply. New books imply an empty one. */
 export async function identityOf(tx: Tx): Promise<IdentityRecord> {
-  return (
-    (await readIdentity(tx)) ?? { ...emptyIdentity(), sources: await sourcesOf(tx), channels: await channelsOf(tx) }
-  );
+  return (await readIdentity(tx)) ?? { ...emptyIdentity(), sources: await sourcesOf(tx), ...(await channelsOf(tx)) };
 }
 
 async function sourcesOf({ db }: Tx): Promise<IdentityRecord["sources"]> {
@@ -29,7 +27,7 @@ async function sourcesOf({ db }: Tx): Promise<IdentityRecord["sources"]> {
   }));
 }
 
-async function channelsOf({ db }: Tx): Promise<string[]> {
+async function channelsOf({ db }: Tx): Promise<Pick<IdentityRecord, "channels" | "pointsUnsettled">> {
   const effects = await db
     .selectFrom("tillbook_effects")
     .select(["channel", "state", "attempts"])
@@ -38,10 +36,11 @@ async function channelsOf({ db }: Tx): Promise<string[]> {
     .execute();
   const channels = new Set(effects.map(({ channel }) => channel));
   // Handlers have a table of their own, and points that were accepted without a try had no URL.
+  // A try proves no URL, though: a process without one also tried what a process without the rate had queued.
   channels.delete("handler");
   const points = effects.find(({ channel, state }) => channel === "points" && state === "accepted");
   if (points?.attempts === 0) channels.delete("points");
-  return [...channels].sort();
+  return { channels: [...channels].sort(), pointsUnsettled: effects.length > 0 || undefined };
 }
 
 const MARKER = new RegExp(`"${SHOP_KEY}"\\s*:\\s*"([^"\\\\]+)"`);

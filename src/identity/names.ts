@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { laneQueue } from "../outbox/outbox.js";
+import { parseQueue } from "../outbox/queue-names.js";
 import { findSource, type IdentityRecord, readIdentity } from "../store/identity-record.js";
 import type { Tx } from "../store/tx.js";
 
@@ -24,9 +24,9 @@ export class SourceNames {
   }
 }
 
-/** Tells the queues of the sources that were removed on purpose. A source's name is the second part of each. */
+/** Tells the queues of the sources that were removed on purpose. */
 export async function forgottenQueues(tx: Tx): Promise<(queue: string) => boolean> {
   const sources = (await readIdentity(tx))?.sources ?? [];
   const forgotten = new Set(sources.filter(({ expected }) => expected === "absent").map(({ name }) => name));
-  return (queue) => !queue.startsWith(laneQueue("")) && forgotten.has(queue.split(".")[1] ?? "");
+  return (queue) => forgotten.has(parseQueue(queue).source ?? "");
 }

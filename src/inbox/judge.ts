@@ -66,8 +66,8 @@ export class Judge {
       }
       case "hint": {
         const { reference, orderId, lead, adverse } = meaning;
-        const familiar = this.payments.has(scoped(source, reference)) || this.isBeingRead(source, reference);
-        if (orderId === null && !familiar) return { verdict: "foreign", orderSeq: null, awaits: null };
+        if (orderId === null && !this.isFamiliar(source, reference))
+          return { verdict: "foreign", orderSeq: null, awaits: null };
         if (lead !== undefined) {
           this.leads ??= [];
           this.leads.push({ payment_id: reference, source, lead });
@@ -90,6 +90,18 @@ export class Judge {
     }
   }
 
+  private isFamiliar(source: string, reference: string): boolean {
+    return (
+      this.payments.has(scoped(source, reference)) ||
+      this.isBeingRead(source, reference) ||
+      this.isBookedByTwin(source, reference)
+    );
+  }
+
+  private isBookedByTwin(source: string, paymentId: string): boolean {
+    return this.books.siblingsOf(source).some((other) => this.payments.has(scoped(other, paymentId)));
+  }
+
   private isBeingRead(source: string, reference: string): boolean {
     return this.waitingReads.has(scoped(rereadQueue(source), reference));
   }
@@ -97,9 +109,7 @@ export class Judge {
   /** Under another order or another source of its account. Only a read can tell which of the two is right now. */
   private isBookedElsewhere(source: string, paymentId: string, orderId: string): boolean {
     const owner = this.payments.get(scoped(source, paymentId));
-    const elsewhere = owner
-      ? owner.orderId !== orderId
-      : this.books.siblingsOf(source).some((other) => this.payments.has(scoped(other, paymentId)));
+    const elsewhere = owner ? owner.orderId !== orderId : this.isBookedByTwin(source, paymentId);
     return elsewhere && this.worker.serves(rereadQueue(source));
   }
 

@@ -4,7 +4,7 @@ import { readBooksOfPayments } from "../books/owners.js";
 import { paymentTotals } from "../books/totals.js";
 import { sumOf } from "../money/money.js";
 import { findJobs } from "../outbox/jobs.js";
-import type { Sighting } from "../providers/abilities.js";
+import type { Sighting, WholePayment } from "../providers/abilities.js";
 import { prepared } from "../store/prepared.js";
 import type { Tx } from "../store/tx.js";
 import { keepLeads } from "./leads.js";
@@ -63,13 +63,17 @@ export async function comparePage(
   for (const sighting of sightings) {
     const { reference, orderId, event, shows } = sighting;
     const book = bookOf(sighting);
-    // Another source of the same account has booked it, and sweeps it.
-    if (!book && siblings.some((other) => books.has(scoped(other, reference)))) continue;
-    if ((event && received.has(event.id)) || !differs(sighting, source, book, waiting.has(reference))) continue;
+    // Another source of the same account may have booked it, and may be gone. The read then passes the news on.
+    const twin = book ? undefined : siblings.find((other) => books.has(scoped(other, reference)));
+    const holder = twin ?? source;
+    if (event && received.has(event.id)) continue;
+    if (!differs(sighting, holder, books.get(scoped(holder, reference)), waiting.has(reference))) continue;
     // Marked even if a read is under way, since that one may have begun before the change.
     if (!marked.has(reference)) markReread(tx, parts.outbox.worker, source, reference);
     marked.add(reference);
     if (shows.kind === "refund" || shows.kind === "refundTotal" || shows.kind === "dispute") adverse.push(reference);
+    // Its webhook may have gone to the twin.
+    if (twin !== undefined) continue;
     const news = (book ? !mayBeOutdated(sighting, book) : orderId) && !waiting.has(reference);
     if (event && event.at >= installedAt && news) missed.add(reference);
     if (event || !news || shows.kind !== "payment") continue;
@@ -150,6 +154,23 @@ async function fillFees(
   );
   for (const { orderId, paymentId, fee } of fees) open.apply(orderId, { kind: "fee", source, paymentId, fee });
   await open.save();
+}
+
+/** Whether a read shows a payment, a refund or a dispute otherwise than the book has it under this source. */
+export function showsNews(
+  { payment, refunds, disputes, completeness }: WholePayment,
+  source: string,
+  book: Book,
+): boolean {
+  const parts: Sighting["shows"][] = [
+    { kind: "payment", payment },
+    ...refunds.map((refund) => ({ kind: "refund", refund }) as const),
+    ...disputes.map((dispute) => ({ kind: "dispute", dispute }) as const),
+  ];
+  return (
+    completeness?.kind === "partial" ||
+    parts.some((shows) => differs({ reference: payment.id, shows }, source, book, false))
+  );
 }
 
 function differs(

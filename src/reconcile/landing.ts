@@ -20,8 +20,9 @@ import { NO_ORDER } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
 import { bookRead } from "./booking.js";
 import { followCapture, type Uncaptured } from "./captures.js";
+import { showsNews } from "./compare.js";
 import { forgetLeads, keepLeads } from "./leads.js";
-import { adverseMarks, markAdverse, markReread, rereadOf } from "./marks.js";
+import { adverseMarks, markAdverse, markReread, rereadOf, rereadQueue } from "./marks.js";
 import type { Parts } from "./parts.js";
 import { reportReachable, reportUnreachable } from "./reachability.js";
 import { followAlias, recordRead } from "./read-record.js";
@@ -199,7 +200,7 @@ class Landing {
       return { outcome: reading, next: this.afterFailure(lease, { error, fault: "answer" }, true) };
     }
 
-    this.settled.push({ kind: "event_failed", subject: this.faultSubject(lease) });
+    this.settled.push({ kind: "event_failed", subject: faultSubject(source, lease.key) });
     const next: Next = { kind: "done", rerunAt: worker.later(tx, RERUN_GAP) };
     if (reading.kind === "payment") return { outcome: this.book(reading, marks === lease.marks, context), next };
     if (reading.kind === "uncaptured") {
@@ -249,7 +250,7 @@ class Landing {
     const twin = payments.has(scoped(source, payment.id))
       ? undefined
       : books.siblingsOf(source).find((other) => payments.has(scoped(other, payment.id)));
-    if (twin !== undefined) return this.leaveTo(twin, payment.id);
+    if (twin !== undefined) return this.leaveTo(twin, whole);
 
     const { orderId, eventful, difference, leftOut } = bookRead(
       open,
@@ -285,12 +286,23 @@ class Landing {
   }
 
   /** Two sources are one account, and the other has booked this payment. Only that one may follow it. */
-  private leaveTo(twin: string, paymentId: string): ReadOutcome {
+  private leaveTo(twin: string, whole: WholePayment): ReadOutcome {
     const { source } = this;
+    const paymentId = whole.payment.id;
     const { worker } = this.parts.outbox;
     log.warn("Sources {source} and {twin} are one account: {paymentId} stays with {twin}", { source, twin, paymentId });
     markReread(this.tx, worker, twin, paymentId);
     this.passedOn.push({ source: twin, paymentId, from: paymentId });
+    const owner = this.payments.get(scoped(twin, paymentId));
+    const book = owner && this.open.find(owner.orderId)?.book;
+    // That read may never be made. If it is, it closes the case.
+    if (!worker.serves(rereadQueue(twin)) && (!book || showsNews(whole, twin, book))) {
+      const error =
+        `source ${source}, which is the same account, shows a refund, a dispute or another change. Only ${twin} can ` +
+        `book it, so put ${twin} back into the settings, with a key that ${source} does not use`;
+      const trouble = failureOf(twin, "Payment", paymentId, error);
+      this.open.raise({ subject: faultSubject(twin, paymentId), trouble }, owner?.orderSeq ?? NO_ORDER);
+    }
     return { kind: "foreign" };
   }
 
@@ -313,12 +325,12 @@ class Landing {
     } else if (lasting && vouchedFor) {
       const trouble = failureOf(source, "Payment", lease.key, error);
       const orderSeq = this.payments.get(scoped(source, lease.key))?.orderSeq ?? NO_ORDER;
-      this.open.raise({ subject: this.faultSubject(lease), trouble }, orderSeq);
+      this.open.raise({ subject: faultSubject(source, lease.key), trouble }, orderSeq);
     }
     return spent || (!vouchedFor && (lasting || fault === "answer")) ? { kind: "done" } : { kind: "retry", error };
   }
+}
 
-  private faultSubject(lease: Lease): string {
-    return `read of ${scoped(this.source, lease.key)}`;
-  }
+function faultSubject(source: string, reference: string): string {
+  return `read of ${scoped(source, reference)}`;
 }

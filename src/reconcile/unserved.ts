@@ -5,6 +5,7 @@ import type { Trouble } from "../cases/trouble.js";
 import { command } from "../identity/conflict.js";
 import { type JobRef, settleJobs } from "../outbox/jobs.js";
 import { HANDLER_CHANNEL, type Outbox } from "../outbox/outbox.js";
+import { parseQueue } from "../outbox/queue-names.js";
 import type { Queue, RunOutcome } from "../outbox/worker.js";
 import type { Database } from "../store/database.js";
 import type { Tx } from "../store/tx.js";
@@ -14,6 +15,12 @@ export const UNSERVED_JOB: JobRef = { queue: "unserved", key: "queues" };
 /** Another process may have the channel, the source or the handlers. Only this long a silence says that none has. */
 const SILENCE = HOUR;
 const SUBJECT = "unserved ";
+/** The work that is owed even for a source that is gone, in a case's words. */
+const OWED = new Map([
+  ["reread", "re-reads"],
+  ["refund", "refunds"],
+  ["withdraw", "outdated payment pages"],
+]);
 
 export function unservedSubject(queue: string): string {
   return SUBJECT + queue;
@@ -68,24 +75,23 @@ function silentQueues({ db, now }: Tx): Promise<{ queue: string; lastDueAt: numb
 
 /** Undefined where nothing is owed: a removed source needs no sweep, and acknowledged effects no channel. */
 async function troubleOf({ db }: Tx, queue: string): Promise<Trouble | undefined> {
-  const [, work, name = ""] = /^(effect|reread|refund|withdraw)\.(.+)$/.exec(queue) ?? [];
-  if (!work) return undefined;
+  const { work, channel, source } = parseQueue(queue);
   const waiting = (what: string): string =>
     `its ${what} have waited for over an hour, and no running process seems to have it in its settings`;
-  if (work !== "effect") {
-    const error = waiting(work === "refund" ? "refunds" : work === "withdraw" ? "outdated payment pages" : "re-reads");
-    return { kind: "source_unreachable", source: name, during: "read", error };
-  }
+  const owed = OWED.get(work);
+  if (source && owed) return { kind: "source_unreachable", source, during: "read", error: waiting(owed) };
+  if (!channel) return undefined;
   const queued = await db
     .selectFrom("tillbook_effects")
     .select("seq")
     .where("state", "<>", sql.lit("accepted"))
     .where("state", "=", "queued")
-    .where("channel", "=", name)
+    .where("channel", "=", channel)
     .limit(1)
     .executeTakeFirst();
-  const cure = name === HANDLER_CHANNEL ? "" : `; if it was removed on purpose, run ${command("forget-channel", name)}`;
-  return queued && { kind: "effect_failed", channel: name, error: waiting("notices") + cure };
+  const cure =
+    channel === HANDLER_CHANNEL ? "" : `; if it was removed on purpose, run ${command("forget-channel", channel)}`;
+  return queued && { kind: "effect_failed", channel, error: waiting("notices") + cure };
 }
 
 /** A person who resolves the case has seen the work that was due by then. */

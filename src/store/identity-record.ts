@@ -22,13 +22,15 @@ const sourceRecordSchema = z.looseObject({
 export type SourceRecord = z.infer<typeof sourceRecordSchema>;
 
 const identityRecordSchema = z.looseObject({
-  /** Null in books of schema 4, until their first start. */
+  /** Null in books of schema 4, until a start that can be checked against their sources. */
   shop: z.string().nullable(),
   formerShops: z.array(z.string()).default([]),
   sources: z.array(sourceRecordSchema).default([]),
   /** Those that some process delivers. `points` is among them only with a URL. */
   channels: z.array(z.string()).default([]),
   pointsRates: z.record(z.string(), z.string()).default({}),
+  /** In books of schema 4, whose rows do not tell whether points had a URL, until a start has a rate or a URL. */
+  pointsUnsettled: z.boolean().optional(),
 });
 /** Whose books these are. It is one row, so that one lock orders all starts and changes. */
 export type IdentityRecord = z.infer<typeof identityRecordSchema>;
@@ -63,6 +65,11 @@ export async function saveIdentity({ db }: Tx, record: IdentityRecord): Promise<
 /** The source that has, or once had, this name. */
 export function findSource({ sources }: IdentityRecord, name: string): SourceRecord | undefined {
   return sources.find((source) => source.name === name || source.aliases.includes(name));
+}
+
+/** Whether any process has started with it since the books have had a record. */
+export function hasStarted({ provider }: SourceRecord): boolean {
+  return provider !== undefined;
 }
 
 /** The name that the settings are expected to give it. */

@@ -3,6 +3,7 @@ import type { Report } from "../../src/index.js";
 import { sweep } from "../../src/sandbox/conformance/rig.js";
 import { FakeStripe } from "../../src/sandbox/testing.js";
 import { ORDER, payment } from "../support/events.js";
+import { openUpgradedShop } from "../support/schema-4/open.js";
 import { SIGNED_SECRET, STRIPE_SECRET } from "../support/settings.js";
 import { openShop, type Shop, type ShopOptions } from "../support/shop.js";
 import { stripeHeaders } from "../support/signers.js";
@@ -144,6 +145,19 @@ describe("the shop", () => {
     expect((await shop.api("GET", "/v1/identity")).body).toMatchObject({ shop: "acme" });
   });
 
+  test("a start that lacks the sources which could deny its name leaves the name open", async () => {
+    const { shop, url } = await paidShop();
+    await loseRecord(shop);
+    const server = only({ stripe: stripeAt(url) });
+
+    await shop.restart({ ...only({}), shop: "reports" });
+    expect((await shop.api("GET", "/v1/identity")).body.shop).toBeNull();
+
+    await expect(shop.restart(server)).rejects.toThrow("rename-shop acme reports`");
+    await shop.restart({ ...server, shop: "acme" });
+    await expect(shop.restart({ ...only({}), shop: "reports" })).rejects.toThrow(/those of "acme"/);
+  });
+
   test("books without a record or stored events know their shop by asking the provider", async () => {
     const { shop } = await paidShop();
     await loseRecord(shop);
@@ -175,6 +189,15 @@ describe("an option whose default is new", () => {
     await expect(shop.restart()).rejects.toThrow(/^sources\.paypal\.capture /);
     await shop.restart(withPayPal("all"));
     await expect(shop.restart(withPayPal())).rejects.toThrow(/^sources\.paypal\.capture /);
+  });
+
+  test("a first start that is refused leaves the books as 0.2.0 can run on them", async () => {
+    await openUpgradedShop({
+      async beforeStart(shop) {
+        await expect(shop.restart()).rejects.toThrow(/^sources\.paypal\.capture /);
+        expect(await shop.sql("select version from tillbook_migrations where version > 4")).toEqual([]);
+      },
+    });
   });
 
   test("books made by this version never need it, nor do older ones without PayPal payments", async () => {
@@ -254,6 +277,36 @@ describe("a source's name", () => {
     await shop.restart(renamed);
   });
 
+  test("a new name beside a source with the same secret asks, unless the books are older than the record", async () => {
+    const shop = await openShop();
+    await shop.send(payment());
+    const beside = (name: string, webhookSecret = SIGNED_SECRET) => ({
+      accounts: { [name]: { provider: "puppet", options: { apiUrl: NOWHERE, webhookSecret } } },
+    });
+
+    await expect(shop.restart(beside("pos"))).rejects.toThrow(/rename-source signed pos`.*accept-source pos`/);
+
+    await shop.restart(beside("own", "another-secret-that-is-long-enough"));
+    await change(shop, "accept-source", { name: "pos" });
+    await shop.restart(beside("pos"));
+    await loseRecord(shop);
+    for (let starts = 0; starts < 2; starts++) await shop.restart();
+  });
+
+  test("the name of a source that may be running is given to another only once it is forgotten", async () => {
+    const { shop, url } = await paidShop();
+    await shop.restart(only({ stripe: stripeAt(url), eu: stripeAt(NOWHERE, "sk_test_eu") }));
+
+    expect(await shop.api("POST", "/v1/identity/rename-source", { from: "stripe", to: "eu" })).toMatchObject({
+      status: 409,
+      body: { detail: expect.stringContaining("forget-source eu`") },
+    });
+
+    await shop.restart(only({ stripe: stripeAt(url) }));
+    await change(shop, "forget-source", { name: "eu" });
+    await change(shop, "rename-source", { from: "stripe", to: "eu" });
+  });
+
   test("a source that has taken nothing is renamed without a command, and stays one source", async () => {
     const { shop } = await openStripeShop();
 
@@ -317,6 +370,66 @@ describe("a source's account", () => {
     expect(await shop.order()).toMatchObject({ status: "paid", totals: { paid: ORDER.amount } });
     await expectSound(shop);
     await shop.restart(only({ stripe: stripeAt(url, "sk_test_new"), second: stripeAt(url, "sk_test_newer") }));
+  });
+
+  test.each([
+    { what: "refund", by: "webhook" },
+    { what: "refund", by: "sweep" },
+    { what: "chargeback", by: "webhook" },
+    { what: "chargeback", by: "sweep" },
+  ])("a $what that a $by shows to the twin of a removed source opens a case", async ({ what, by }) => {
+    const stripeShop = await openStripeShop();
+    const { shop, fake, pay, deliver, settle } = stripeShop;
+    const url = await serve(fake);
+    const both = only({ stripe: stripeAt(url), old: stripeAt(url, "sk_test_old") });
+    await shop.restart(both);
+    await shop.createOrder();
+    const intent = pay();
+    await shop.api("POST", `/v1/orders/${ORDER.id}/sync`, { source: "old", paymentId: intent.id });
+    await shop.restart(only({ stripe: stripeAt(url) }));
+    await change(shop, "forget-source", { name: "old" });
+    await deliver();
+    await stripeShop.sweep();
+    expect(await shop.openCases()).toEqual([]);
+    expect(await identityFindings(shop)).toMatchObject([{ summary: "Sources old and stripe are one account." }]);
+
+    if (what === "refund") fake.refunds.create(intent, { amount: 100 });
+    else fake.disputes.chargeback(intent);
+    await (by === "webhook" ? deliver() : stripeShop.sweep());
+
+    const told = { kind: "event_failed", orderId: ORDER.id, summary: expect.stringContaining("put old back") };
+    expect(await shop.openCases()).toMatchObject([told]);
+
+    await shop.restart(both);
+    await settle();
+    await stripeShop.expectInStep(intent);
+    expect(await shop.openCases()).not.toContainEqual(expect.objectContaining({ kind: "event_failed" }));
+    await expectSound(shop);
+  });
+
+  test("a twin that has payments of its own takes a new key after the other has gone", async () => {
+    const { shop, fake, pay } = await openStripeShop();
+    const url = await serve(fake);
+    await shop.restart(only({ stripe: stripeAt(url), eu: stripeAt(url, "sk_test_eu") }));
+    for (const source of ["stripe", "eu"]) {
+      await shop.createOrder({ id: source });
+      await shop.api("POST", `/v1/orders/${source}/sync`, { source, paymentId: pay({ orderId: source }).id });
+    }
+
+    await shop.restart(only({ eu: stripeAt(url, "sk_test_rotated") }));
+  });
+
+  test("a key that was accepted as another account's is refused when the provider shows otherwise", async () => {
+    const { shop, url } = await paidShop();
+    await change(shop, "accept-source", { name: "eu" });
+    const eu = stripeAt(url, "sk_test_second");
+
+    await expect(shop.restart(only({ stripe: stripeAt(url), eu }))).rejects.toThrow(/booked again as eu/);
+    await expect(shop.restart(only({ eu }))).rejects.toThrow("rename-source stripe eu`");
+
+    await shop.restart();
+    await change(shop, "rename-source", { from: "stripe", to: "eu" });
+    await shop.restart(only({ eu }));
   });
 
   test("a second account starts, beside the first or in its place", async () => {

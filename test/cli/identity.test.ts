@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { payment } from "../support/events.js";
+import { readRecording } from "../support/schema-4/recording.js";
 import { plainHeaders } from "../support/signers.js";
 import { ANY_SECRET, listAll, SETTINGS, SIGNED_SECRET, workspace } from "./support.js";
 
@@ -64,6 +65,27 @@ test("a renamed source exits 2, and after the command that it names books nothin
     status: 2,
     stderr: expect.stringContaining("callback"),
   });
+});
+
+test("the commands work on books of 0.2.0, which only a change migrates", async (context) => {
+  const space = workspace(context);
+  const url = await space.standIn((_request, response) => response.end(readRecording("workerd").stream));
+  const file = space.path("copy.db");
+  await space.run(["backup", file], { ...SETTINGS, TILLBOOK_URL: url });
+  const local = { ...SETTINGS, TILLBOOK_DATABASE: file };
+
+  expect(
+    await space.run(["serve"], {
+      ...local,
+      SIGNED_WEBHOOK_SECRET: undefined,
+      SIGNED_WEBHOOK_SECRET__EU: SIGNED_SECRET,
+    }),
+  ).toMatchObject({ status: 2, stderr: expect.stringContaining("rename-source") });
+  expect((await space.run(["identity"], local)).stdout).toMatch(/source +stripe/);
+  expect((await space.run(["audit"], local)).stderr).toContain("has schema 4");
+
+  expect((await space.run(["identity", "rename-source", "signed", "signed-eu"], local)).status).toBe(0);
+  expect((await space.run(["audit"], local)).status).toBe(0);
 });
 
 test("a change creates no database", async (context) => {

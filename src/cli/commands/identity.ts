@@ -1,10 +1,11 @@
 import { InvalidRequest } from "../../base/errors.js";
-import { systemHost } from "../../base/host.js";
 import { type Identity, IdentityDesk, type IdentityResult } from "../../identity/desk.js";
 import { namingVariable, readDatabase } from "../../runtime/settings.js";
 import type { Env } from "../../runtime/variables.js";
-import { Database } from "../../store/database.js";
-import { readSchemaState, requireUsableSchema } from "../../store/migrate.js";
+import type { Database } from "../../store/database.js";
+import { readSchemaState, requireUsableSchema, SCHEMA_VERSION } from "../../store/migrate.js";
+import type { IdentityCalls } from "../../till.js";
+import { openIdentity } from "../../tillbook.js";
 import { type ApiFlags, callApi } from "../api.js";
 import { loadEnv } from "../environment.js";
 import { Failure, NO, Refused, USAGE } from "../failure.js";
@@ -47,7 +48,7 @@ async function change<Input extends object>(
   flags: ApiFlags,
   verb: string,
   body: Input,
-  apply: (desk: IdentityDesk, input: Input) => Promise<IdentityResult>,
+  apply: (desk: IdentityCalls, input: Input) => Promise<IdentityResult>,
 ): Promise<void> {
   const env = loadEnv(flags);
   const identity = await (isRemote(env)
@@ -56,24 +57,26 @@ async function change<Input extends object>(
   printData(flags, identity, describe);
 }
 
-async function changeHere(env: Env, apply: (desk: IdentityDesk) => Promise<IdentityResult>): Promise<Identity> {
+async function changeHere(env: Env, apply: (desk: IdentityCalls) => Promise<IdentityResult>): Promise<Identity> {
   // Read-only first, so that a wrong path makes no empty database.
   await withLocalDatabase(env, async (open) => usable(env, await open()));
-  const store = await chooseStore(readDatabase(env))();
+  const desk = await openIdentity({ store: await chooseStore(readDatabase(env))() });
   try {
-    const result = await apply(new IdentityDesk(new Database(store, systemHost)));
+    const result = await apply(desk);
     if (!result.ok) throw new Refused(NO, result.detail);
     return result.identity;
   } catch (error) {
     throw error instanceof InvalidRequest ? new Failure(USAGE, error.message) : error;
   } finally {
-    await store.close();
+    await desk.close();
   }
 }
 
+/** An older schema will do, since a start that is refused leaves it as it was. */
 async function usable(env: Env, database: Database): Promise<Database> {
   try {
-    requireUsableSchema(await database.read(readSchemaState));
+    const state = await database.read(readSchemaState);
+    if (state.version === 0 || state.version > SCHEMA_VERSION) requireUsableSchema(state);
     return database;
   } catch (error) {
     throw namingVariable(error, env);

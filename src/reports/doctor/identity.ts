@@ -1,5 +1,13 @@
 import type { Host } from "../../base/host.js";
-import { type Applicant, askProviders, findConflicts, holdsAnything, isConfigured } from "../../identity/admission.js";
+import {
+  type Applicant,
+  askProviders,
+  findConflicts,
+  findTwins,
+  holdsAnything,
+  isConfigured,
+  withChannels,
+} from "../../identity/admission.js";
 import { command, type IdentityError } from "../../identity/conflict.js";
 import { identityOf } from "../../identity/inherited.js";
 import { SourceNames } from "../../identity/names.js";
@@ -16,12 +24,15 @@ export async function checkIdentity(
   settings: Applicant,
   host: Host,
 ): Promise<{ findings: Finding[]; names: SourceNames }> {
-  const answers = await askProviders(database, settings, host);
+  const [answers, twins] = await Promise.all([
+    askProviders(database, settings, host),
+    findTwins(database, settings, host),
+  ]);
   return database.read(async (tx) => {
     const record = await identityOf(tx);
     const conflicts = await findConflicts(tx, record, settings, answers);
     if (conflicts.length === 0) learnShops(settings, record);
-    const remarks = [...conflicts.map(describe), ...(await lacking(tx, record, settings))];
+    const remarks = [...conflicts.map(describe), ...twins.map(describeTwins), ...(await lacking(tx, record, settings))];
     if (remarks.length === 0) remarks.push(fine("The shop, the sources and the channels are those of the books."));
     return { findings: remarks.map((remark) => finding("identity", remark)), names: new SourceNames(record) };
   });
@@ -29,6 +40,13 @@ export async function checkIdentity(
 
 function describe({ message }: IdentityError): Remark {
   return fault(message, "tillbook does not start with these settings.");
+}
+
+function describeTwins([one, other]: [string, string]): Remark {
+  return warning(
+    `Sources ${one} and ${other} are one account.`,
+    "Each follows only the payments that it booked. Keep both in the settings while those can be refunded or disputed.",
+  );
 }
 
 async function lacking(tx: Tx, record: IdentityRecord, settings: Applicant): Promise<Remark[]> {
@@ -41,7 +59,7 @@ async function lacking(tx: Tx, record: IdentityRecord, settings: Applicant): Pro
     const held = (await holdsAnything(tx, source.name)) ? ", so its payments are not followed here" : "";
     lacks(`The books know source ${name}, and these settings lack it${held}.`, "forget-source", name);
   }
-  for (const name of record.channels) {
+  for (const name of withChannels(record, settings).channels) {
     if (!settings.channels.some((channel) => channel.name === name))
       lacks(`Notices wait for the channel ${name}, and these settings lack it.`, "forget-channel", name);
   }

@@ -1,7 +1,7 @@
 import { createApi } from "../../api/app.js";
 import { completeHost, type Host } from "../../base/host.js";
 import { MINUTE } from "../../base/time.js";
-import { IdentityError } from "../../identity/conflict.js";
+import { IdentityError, UnansweredQuestion } from "../../identity/conflict.js";
 import { createTillbook, type Tillbook } from "../../index.js";
 import type { TillbookOptions } from "../../options.js";
 import { openUnadmitted } from "../../tillbook.js";
@@ -30,7 +30,8 @@ export class Starter {
       return await createTillbook(options);
     } catch (error) {
       if (error instanceof IdentityError) {
-        this.repair ??= await openRepair(options, host);
+        // Opening the routes migrates the books, so it is not done where no route could help.
+        if (!(error instanceof UnansweredQuestion)) this.repair ??= await openRepair(options, host);
         this.refusal = { error, at: host.monotonic() };
       }
       throw error;

@@ -28,6 +28,8 @@ test.each(["its record", "its effects"])(
     await sell(shop, { id: "first" });
     await shop.runJobs();
     if (by === "its effects") await shop.sql("delete from tillbook_meta where name = 'identity'");
+    // Books without a record take a rate and no URL to mean that there never was one.
+    if (by === "its effects") await shop.restart({ ...settings, callbackUrl: undefined });
     await shop.restart({ ...BARE, pointsRate: settings.pointsRate });
 
     await sell(shop);
@@ -41,6 +43,26 @@ test.each(["its record", "its effects"])(
     await expectSound(shop);
   },
 );
+
+test.each([
+  { how: "were accepted after a try", left: "state = 'accepted', attempts = 1" },
+  { how: "are still queued", left: "state = 'queued', accepted_at = null" },
+])("older books whose points $how keep them here, once a start has a rate and no URL", async ({ left }) => {
+  const rate = { pointsRate: { [ORDER.currency]: 1 } };
+  const shop = await openShop({ sources: { stripe: null }, ...rate });
+  await sell(shop, { id: "first" });
+  await shop.sql(`update tillbook_effects set ${left} where channel = 'points'`);
+  await shop.sql("delete from tillbook_meta where name = 'identity'");
+  // A process that knows nothing of points settles nothing.
+  await shop.restart(BARE);
+
+  await shop.restart(rate);
+  await sell(shop);
+
+  expect(await shop.points(CUSTOMER)).toBe(2 * Math.floor(POINTS));
+  expect((await shop.api("GET", "/v1/identity")).body.channels).toEqual([]);
+  await expectSound(shop);
+});
 
 test("a process without the points rate gives the points that the others would", async () => {
   const { shop, settings } = await bareProcess();

@@ -14,10 +14,12 @@ interface UpgradeOptions {
   withStripe?: boolean;
   /** A statement that is run on 0.2.0's tables before the upgrade. */
   damage?: string;
+  /** Runs on 0.2.0's tables, just before the start that upgrades them. */
+  beforeStart?(shop: Shop): Promise<void>;
 }
 
 /** Today's code, started on what 0.2.0 wrote on the project's store, at the time when 0.2.0 stopped. */
-export async function openUpgradedShop({ withStripe, damage }: UpgradeOptions = {}) {
+export async function openUpgradedShop({ withStripe, damage, beforeStart }: UpgradeOptions = {}) {
   const recording = readRecording(inject("backend"));
   const opened = await openFullShop();
   const { shop, accounts } = opened;
@@ -31,6 +33,7 @@ export async function openUpgradedShop({ withStripe, damage }: UpgradeOptions = 
   );
   if (damage) await shop.sql(damage);
   await shop.advance(recording.now - shop.now());
+  await beforeStart?.(shop);
   // The one step that the changelog asks of these books.
   const paypal = { provider: "paypal", options: { ...accounts.paypal?.options, capture: "own" } };
   await shop.restart({ accounts: { ...accounts, paypal } });
