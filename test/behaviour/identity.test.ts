@@ -277,22 +277,6 @@ describe("a source's name", () => {
     await shop.restart(renamed);
   });
 
-  test("a new name beside a source with the same secret asks, unless the books are older than the record", async () => {
-    const shop = await openShop();
-    await shop.send(payment());
-    const beside = (name: string, webhookSecret = SIGNED_SECRET) => ({
-      accounts: { [name]: { provider: "puppet", options: { apiUrl: NOWHERE, webhookSecret } } },
-    });
-
-    await expect(shop.restart(beside("pos"))).rejects.toThrow(/rename-source signed pos`.*accept-source pos`/);
-
-    await shop.restart(beside("own", "another-secret-that-is-long-enough"));
-    await change(shop, "accept-source", { name: "pos" });
-    await shop.restart(beside("pos"));
-    await loseRecord(shop);
-    for (let starts = 0; starts < 2; starts++) await shop.restart();
-  });
-
   test("the name of a source that may be running is given to another only once it is forgotten", async () => {
     const { shop, url } = await paidShop();
     await shop.restart(only({ stripe: stripeAt(url), eu: stripeAt(NOWHERE, "sk_test_eu") }));

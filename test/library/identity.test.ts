@@ -1,12 +1,14 @@
+import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { openIdentity, SettingsError } from "../../src/index.js";
+import { signed } from "../../src/providers/signed/index.js";
 import { stripe } from "../../src/providers/stripe/index.js";
 import { FakeStripe } from "../../src/sandbox/testing.js";
 import { sqlite } from "../../src/store/sqlite.js";
 import { openEndpoints } from "../behaviour/effects/support.js";
 import { ORDER, payment } from "../support/events.js";
 import { databaseFile, openLibrary, receive } from "../support/library.js";
-import { STRIPE_SECRET } from "../support/settings.js";
+import { SIGNED_SECRET, STRIPE_SECRET } from "../support/settings.js";
 import { stripeMarkers } from "../support/stripe-shop.js";
 
 test("a process that was started first learns of the channels and rates that a later one brings", async () => {
@@ -41,6 +43,25 @@ test("a node does not book again what a later one booked through a second key of
   await older.orders.sync(ORDER.id, { source: "stripe", paymentId });
 
   expect(await older.orders.get(ORDER.id)).toMatchObject({ status: "paid", totals: { paid: ORDER.amount } });
+});
+
+test("a new name beside a source with its secret asks, unless the books are older than their record", async () => {
+  const file = databaseFile();
+  const beside = (name: string, webhookSecret = SIGNED_SECRET) =>
+    openLibrary(
+      { sources: { signed: signed({ webhookSecret: SIGNED_SECRET }), [name]: signed({ webhookSecret }) } },
+      file,
+    );
+  const till = await openLibrary({}, file);
+  await receive(till, payment());
+
+  await expect(beside("pos")).rejects.toThrow(/rename-source signed pos`.*accept-source pos`/);
+
+  await beside("own", "another-secret-that-is-long-enough");
+  await till.identity.acceptSource({ name: "pos" });
+  await beside("pos");
+  new Sqlite(file).exec("delete from tillbook_meta where name = 'identity'").close();
+  for (let starts = 0; starts < 2; starts++) await beside("pos");
 });
 
 test("a program whose start is refused makes the change without a till", async () => {
