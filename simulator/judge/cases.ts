@@ -15,9 +15,9 @@ export function hasCase(cases: OpenCase[], kind: string, subject: string): boole
 
 export function checkFraudCases({ account, history }: World, truth: Truth, rows: Rows, cases: OpenCase[]): void {
   for (const { id } of rows.payments) {
-    const { underReview = false } = account.truth(id);
-    const wanted = { fraud_review: underReview, fraud_warning: truth.warned.has(id) };
+    const wanted = { fraud_review: truth.awaitsApproval(account.truth(id)), fraud_warning: truth.warned.has(id) };
     for (const [kind, applies] of Object.entries(wanted)) {
+      if (applies === "either") continue;
       const open = hasCase(cases, kind, id);
       // Money that has gone back needs nobody's eye.
       if (open ? !applies : applies && leftOf(rows, id) > 0)

@@ -67,7 +67,10 @@ export class DeliveriesJudge {
       );
       const body = Buffer.from(row?.body ?? []).toString();
       if (!this.sent.has(body)) history.fail(1, `event ${id} is stored, and nothing proves that the provider sent it`);
-      if (old.has(id) || this.ids.has(body)) history.fail(3, `event ${id} was taken in a second time`);
+      // One that was left alone as another shop's is judged again by a node that has just learnt the shop's new name.
+      const leftAlone = before.events.some((event) => event.id === id && event.verdict === "foreign");
+      const excused = leftAlone && history.counts["restart with another shop"];
+      if (!excused && (old.has(id) || this.ids.has(body))) history.fail(3, `event ${id} was taken in a second time`);
       this.ids.set(body, id);
       this.shown.add(this.sent.get(body) ?? []);
     }

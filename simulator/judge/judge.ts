@@ -85,7 +85,7 @@ export class Judge {
 
   checkWithoutSweep(): void {
     checkAgreement(this.world, this.truth, this.rows, false);
-    checkShipped(this.world, this.rows);
+    checkShipped(this.world, this.truth, this.rows);
   }
 
   /** After a sync a payment is under the order that it names, unless it has shipped another. Answers with that one. */
@@ -109,7 +109,7 @@ export class Judge {
     const cases = await openCases(connection);
     const credits = await select<{ notice_id: string }>(connection, "select notice_id from shop_credits");
     checkAgreement(this.world, this.truth, rows, true);
-    checkShipped(this.world, rows);
+    checkShipped(this.world, this.truth, rows);
     checkProgress(this.world, this.truth, rows, cases);
     checkFraudCases(this.world, this.truth, rows, cases);
     checkFailedCaptures(this.world, this.pages, rows, cases);

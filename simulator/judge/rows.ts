@@ -12,7 +12,7 @@ export interface Rows {
   transfers: Row<"tillbook_transfers">[];
   refund_requests: Row<"tillbook_refund_requests">[];
   principals: Pick<Row<"tillbook_principals">, "id" | "revoked_at">[];
-  events: Pick<Row<"tillbook_events">, "seq" | "id">[];
+  events: Pick<Row<"tillbook_events">, "seq" | "id" | "verdict">[];
   notices: Pick<Row<"tillbook_notices">, "id" | "order_seq" | "type" | "data">[];
   reads: Pick<Row<"tillbook_reads">, "seq" | "payment_id" | "outcome">[];
 }
@@ -32,7 +32,7 @@ const COLUMNS: Record<keyof Rows, string> = {
   transfers: "*",
   refund_requests: "*",
   principals: "id, revoked_at",
-  events: "seq, id",
+  events: "seq, id, verdict",
   notices: "id, order_seq, type, data",
   reads: "seq, payment_id, outcome",
 };

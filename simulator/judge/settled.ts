@@ -13,22 +13,22 @@ export function owedToPolling(world: World, truth: Truth, rows: Rows): string[] 
       : [];
   });
   // Polls grow rarer with a payment's age, so after a blackout the next is too far off to wait for.
-  const waiting = world.plan.blackout ? [] : unshipped(world, rows);
+  const waiting = world.plan.blackout ? [] : unshipped(world, truth, rows);
   return [...changed, ...waiting.map(({ id }) => `${id} is paid and in no doubt, and has not shipped`)];
 }
 
-/** The orders that the books cover and that have not shipped, though the provider has none of their money in review. */
-function unshipped({ account }: World, rows: Rows): Rows["orders"] {
+/** The orders that the books cover and that have not shipped, though none of their money awaits approval. */
+function unshipped({ account }: World, truth: Truth, rows: Rows): Rows["orders"] {
   return rows.orders.filter(
     (order) =>
       paidNotices(rows, order).length === 0 &&
       moneyOf(rows, order).mayShip &&
-      !rows.payments.some(({ id, order_seq }) => order_seq === order.seq && account.truth(id).underReview),
+      !rows.payments.some(({ id, order_seq }) => order_seq === order.seq && truth.awaitsApproval(account.truth(id))),
   );
 }
 
-export function checkShipped(world: World, rows: Rows): void {
-  for (const { id } of unshipped(world, rows))
+export function checkShipped(world: World, truth: Truth, rows: Rows): void {
+  for (const { id } of unshipped(world, truth, rows))
     world.history.fail("progress", `${id} is paid, and order.paid was never noticed`);
 }
 

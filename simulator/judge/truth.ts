@@ -57,8 +57,9 @@ export class Truth {
   readonly refunds: RefundTruth[] = [];
   /** Payments of the other mode, which carry this shop's markers and must never be booked. */
   readonly strays = new Set<string>();
-  /** The payments that have been put in review, and those that their issuer has reported as fraud. */
+  /** The payments that have been put in review, those that staff approved, and those reported as fraud. */
   readonly reviewed = new Set<string>();
+  readonly approved = new Set<string>();
   readonly warned = new Set<string>();
   refundsHidden = false;
   /** When something last changed. */
@@ -83,6 +84,15 @@ export class Truth {
 
   hasNamed(paymentId: string, orderId: string): boolean {
     return this.labels.get(paymentId)?.has(orderId) ?? false;
+  }
+
+  /** Its review is open, or was closed by a refund that has since failed, so that nobody has vouched for its money. */
+  awaitsApproval({ id, underReview, refunds, disputes = [] }: PaymentTruth): boolean | "either" {
+    if (underReview) return true;
+    if (!this.reviewed.has(id) || this.approved.has(id) || !refunds.some(({ status }) => status === "failed"))
+      return false;
+    // The dispute may be what closed it.
+    return disputes.length > 0 ? "either" : true;
   }
 
   relabelled(): string[] {
@@ -110,6 +120,7 @@ export class Truth {
       const { id: paymentId, status = "not told", held, captured, currency, refunds, disputes = [] } = payment;
       const orderId = this.orderOf(payment);
       if (orderId === undefined) continue;
+      if (payment.underReview) this.reviewed.add(paymentId);
       this.labels.set(paymentId, (this.labels.get(paymentId) ?? new Set<string>()).add(orderId));
       this.see(
         "payment",

@@ -20,21 +20,23 @@ const count = waiting.length;
 let caught = 0;
 
 /** Plays seeds until the judge objects, and answers with the last outcome. */
-async function hunt({ provider, inAudit }: Fault, bundle: string): Promise<Outcome | undefined> {
+async function hunt({ provider, inAudit }: Fault, sound: string, bundle: string): Promise<Outcome | undefined> {
   const end = batch.seed + batch.runs;
   for (let seed = batch.seed; seed < end; ) {
     const last = (await playSeeds(bundle, { provider, seed, runs: end - seed, processes: 1 })).at(-1);
-    // That the product's own audit sees a fault proves nothing about the judge.
-    if (last?.violation?.rule !== "audit" || inAudit) return last;
+    if (!last?.violation) return last;
+    // That the product's own audit sees a fault proves nothing about the judge, and nor does a seed that fails anyway.
+    const [unplanted] = await playSeeds(sound, { provider, seed: last.seed, runs: 1, processes: 1 });
+    if (!unplanted?.violation && (last.violation.rule !== "audit" || inAudit)) return last;
     seed = last.seed + 1;
   }
   return undefined;
 }
 
-async function work(): Promise<void> {
+async function work(sound: string): Promise<void> {
   for (let fault = waiting.shift(); fault; fault = waiting.shift()) {
     const { name, provider, edits, row } = fault;
-    const { seed, violation } = (await withBundle(edits, hunt.bind(null, fault))) ?? {};
+    const { seed, violation } = (await withBundle(edits, hunt.bind(null, fault, sound))) ?? {};
     // Nor does an edit that merely makes the code throw.
     const judged = violation && violation.rule !== "exception";
     if (judged) caught += 1;
@@ -44,6 +46,6 @@ async function work(): Promise<void> {
   }
 }
 
-await Promise.all(Array.from({ length: batch.processes }, work));
+await withBundle([], (sound) => Promise.all(Array.from({ length: batch.processes }, () => work(sound))));
 console.log(`\n${caught} of ${count} planted faults were caught within ${batch.runs} seeds.`);
 process.exitCode = count > 0 && caught === count ? 0 : 1;

@@ -26,6 +26,8 @@ export interface Sum {
 export interface OwnActors {
   /** Answers with what the customer's return page is given. */
   pay?(stage: Stage, sum: Sum): string;
+  /** A rule puts the payment in review as it is made. Answers with its id. */
+  payUnderReview?(stage: Stage, sum: Sum): string;
   dispute?(stage: Stage, paymentId: string): Promise<void>;
   sendFalseEvent?(stage: Stage): Promise<void>;
   /** Goes through a page that the product has made. False if it takes no money, this time. */

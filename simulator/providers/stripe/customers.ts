@@ -34,6 +34,11 @@ export function pay(stage: Stage, { orderId, ...money }: Sum): string {
   return (session ?? payment).id;
 }
 
+export function payUnderReview({ world }: Stage, { orderId, ...money }: Sum): string {
+  const metadata = { tillbook_shop: SHOP, tillbook_order: orderId };
+  return stripeOf(world).payments.pay({ ...money, metadata, review: true }).id;
+}
+
 /** At a Session that the product has made. After a decline it stays open. */
 export function payAt(stage: Stage, { url, orderId }: Page): boolean {
   const { history, random } = stage.world;
