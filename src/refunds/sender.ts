@@ -119,11 +119,14 @@ export class RefundSender implements Queue {
       // It may be the very refund that is wanted. A resend goes ahead, since its key cannot make a second one.
       unread = "the payment shows a refund that the provider does not list yet";
     }
+    const markers = JSON.stringify([this.parts.shop, orderId]);
     const objection = await this.objectionTo(tx, held, request);
     if (refund.status === "unknown") {
       // Something has been sent, so no failed check proves anything: it only stops a second try.
       const keyIsFresh = this.mayResendAfter(this.ageOf(request));
-      if (unread || objection || !keyIsFresh)
+      // A provider refuses a key that comes again with other metadata, as after a move or a rename of the shop.
+      const isChanged = (request.sent_markers ?? markers) !== markers;
+      if (isChanged || unread || objection || !keyIsFresh)
         return this.doubt(tx, lease, held, unread ?? "the provider does not show it");
     } else if (objection && objection !== "needs_approval") {
       await held.move("refused", objection);
@@ -140,7 +143,7 @@ export class RefundSender implements Queue {
       return this.end(tx, lease, { kind: "retry", error: unread, at });
     }
 
-    await held.noteSend(this.rereads.providerNow());
+    await held.noteSend(this.rereads.providerNow(), markers);
     await held.move("unknown");
     await fence(tx, [lease]);
     const { id, paymentId, amount, currency } = refund;

@@ -31,13 +31,14 @@ const requestOf = prepared((db, id: string) =>
   db.selectFrom("tillbook_refund_requests").selectAll().where("refund_id", "=", id),
 );
 
-const countSend = prepared((db, id: string, now: number, providerNow: number) =>
+const countSend = prepared((db, id: string, now: number, providerNow: number, markers: string) =>
   db
     .updateTable("tillbook_refund_requests")
     .set({ first_sent_at: sql`coalesce(first_sent_at, ${now})`, last_sent_at: now, sends: sql`sends + 1` })
     .set({
       provider_first_sent_at: sql`coalesce(provider_first_sent_at, first_sent_at, ${providerNow})`,
       provider_last_sent_at: providerNow,
+      sent_markers: markers,
     })
     // Its requester and approver are held, so every later change of theirs gets a higher `seq`.
     .set("sent_after_action", db.selectFrom("tillbook_actions").select("seq").orderBy("seq", "desc").limit(1))
@@ -74,8 +75,8 @@ export class HeldRefund {
     await this.open.save();
   }
 
-  async noteSend(providerNow: number): Promise<void> {
-    await countSend(this.tx, this.refund.id, this.tx.now, providerNow);
+  async noteSend(providerNow: number, markers: string): Promise<void> {
+    await countSend(this.tx, this.refund.id, this.tx.now, providerNow, markers);
   }
 
   async note(changes: Pick<Request, "approved_by">): Promise<void> {

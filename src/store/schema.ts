@@ -177,6 +177,8 @@ export interface Schema {
     /** The same two moments by the provider's clock, which is the one that its keys lapse by. */
     provider_first_sent_at: number | null;
     provider_last_sent_at: number | null;
+    /** JSON: the shop and the order that its tries have named. */
+    sent_markers: string | null;
     /** How often a call was cleared. Each may have reached the provider. */
     sends: number;
     /** The `seq` of the last action before its last send, which tells whose rights were what, whatever the clocks said. */

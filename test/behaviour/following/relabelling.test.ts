@@ -3,7 +3,7 @@ import { API_KEY } from "../../support/settings.js";
 import type { Shop } from "../../support/shop.js";
 import { openStripeShop, stripeMarkers } from "../../support/stripe-shop.js";
 import { HOUR, MINUTE } from "../../support/time.js";
-import { Client } from "../refunding/client.js";
+import { Client, SENDING, sendsTo } from "../refunding/client.js";
 import { paidShop } from "./support.js";
 
 const shipped = async (shop: Shop): Promise<(string | null)[]> =>
@@ -159,6 +159,21 @@ describe("a payment whose metadata is corrected", () => {
     expect(await shipped(shop)).toEqual(["B-2"]);
     expect(fake.refunds.of(intent)).toEqual([]);
     await expectSound(shop);
+  });
+
+  it("does not send an unanswered refund again with other metadata under the same key", async () => {
+    const { shop, fake, pay, deliver, sync, settle } = await openStripeShop();
+    await shop.createOrder({ amount: 9900 });
+    await shop.createOrder({ id: "B-2" });
+    const intent = pay();
+    await deliver();
+    fake.faults.fail(SENDING);
+    await new Client((path, init) => shop.fetch(path, init), API_KEY).refund();
+    fake.editMetadata(intent, stripeMarkers("B-2"));
+    await sync(intent, "B-2");
+    await settle(MINUTE);
+    expect(sendsTo(fake)).toHaveLength(1);
+    expect(await shop.openCaseKinds("B-2")).toContain("refund_unknown");
   });
 
   it("stays with an order that has shipped, and is still followed there", async () => {

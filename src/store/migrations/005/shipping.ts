@@ -9,6 +9,7 @@ export const shipping: Migration["statements"] = ({ types: { integer, text }, cl
   `alter table tillbook_orders add column repriced_at ${integer}`,
   `alter table tillbook_orders add column capture_failure ${text}`,
   `alter table tillbook_refunds add column replaces ${text}`,
+  `alter table tillbook_refund_requests add column sent_markers ${text}`,
   `alter table tillbook_jobs add column adverse_mark ${integer}`,
 
   ...["checkout_outdated", "awaits_buyer", "under_review", "unlisted_returns"].map(
