@@ -10,7 +10,9 @@ export const pause = ({ clock, random }: World): Promise<void> =>
 export async function followRefund(world: World, { id, status }: RefundTruth): Promise<void> {
   const { account, history, profile, random } = world;
   account.setRefundOutcome(random.pick(["succeeded", "pending"] as const));
-  if (status === "pending" && random.chance(0.75)) {
+  // Where no event tells of a failure, there is more to go wrong with one.
+  const failsSilently = profile.unannounced?.refund?.includes("failed");
+  if (status === "pending" && random.chance(failsSilently ? 0.4 : 0.75)) {
     await pause(world);
     account.finishRefund(id, "succeeded");
     status = "succeeded";

@@ -1,10 +1,11 @@
+import { SECOND } from "../world/clock.js";
 import type { Theme } from "../world/plan.js";
 import { changeRights } from "./admins.js";
 import { dispute } from "./banks.js";
 import { buy, payAgain, payAndAskAgain, payAnotherShop } from "./customers.js";
 import { buyInDoubt, review } from "./doubts.js";
 import { payUnderWrongId, relabelAny } from "./labels.js";
-import { browse, clickTwice, openAnotherTab, payInAnyTab } from "./pages.js";
+import { browse, clickTwice, openAnotherTab, payDuring, payInAnyTab } from "./pages.js";
 import { cancelOrder, reprice } from "./shop.js";
 import {
   abandonRefunds,
@@ -23,8 +24,8 @@ const lots = (weights: [Action, number][]): Action[] =>
   weights.flatMap(([action, weight]) => Array<Action>(weight).fill(action));
 
 const EVERYDAY = lots([
-  [requestRefund, 10],
-  [refundTogether, 2],
+  [requestRefund, 11],
+  [refundTogether, 1],
   [refundInDashboard, 4],
   [sendFalseEvent, 4],
   [dispute, 3],
@@ -44,8 +45,10 @@ const CASTS: Record<Theme, { opening: Action; usual: Action[] }> = {
   pages: {
     opening: browse,
     usual: lots([
-      [reprice, 5],
-      [payInAnyTab, 4],
+      [reprice, 3],
+      [(stage) => payDuring(stage, reprice), 4],
+      [(stage) => payDuring(stage, cancelOrder), 1],
+      [payInAnyTab, 3],
       [openAnotherTab, 3],
       [clickTwice, 3],
       [payAndAskAgain, 2],
@@ -66,11 +69,10 @@ const CASTS: Record<Theme, { opening: Action; usual: Action[] }> = {
     ]),
   },
   rights: {
-    opening: buy,
+    opening: (stage) => buy(stage).then(() => stage.world.clock.after(2 * SECOND, () => void refundTogether(stage))),
     usual: lots([
       [refundWithSecondKey, 3],
-      [requestRefund, 1],
-      [refundTogether, 2],
+      [requestRefund, 2],
       [changeRights, 2],
     ]),
   },

@@ -1,7 +1,7 @@
 import type { Page } from "../judge/pages.js";
 import { SECOND } from "../world/clock.js";
 import { createOrder, nextOrderId } from "./shop.js";
-import type { Stage } from "./stage.js";
+import type { Action, Stage } from "./stage.js";
 
 // Buyers at the pages that the product makes. They keep every tab open.
 
@@ -48,6 +48,15 @@ export async function clickTwice(stage: Stage): Promise<void> {
   const pages = await Promise.all([askForPage(stage, orderId), second]);
   if (random.chance(0.5)) return;
   for (const page of new Set(pages)) if (page) await payAt(stage, page);
+}
+
+/** The buyer pays while the shop is changing the order, and may beat the job that withdraws the page. */
+export async function payDuring(stage: Stage, change: Action): Promise<void> {
+  const { clock, random } = stage.world;
+  void change(stage);
+  await clock.sleep(random.between(0, 150));
+  const page = stage.judge.pages.pages.at(-1);
+  if (page) await payAt(stage, page);
 }
 
 export async function payInAnyTab(stage: Stage): Promise<void> {

@@ -21,14 +21,17 @@ export async function requestRefund(stage: Stage, requester?: Member): Promise<v
   await request(stage, { orderId, paymentId: payment.id, amount: world.random.pick(AMOUNTS) }, requester);
 }
 
-/** Two people refund one payment at the same moment. Together they pass the limit of the first. */
+/** Three refunds of one payment at the same moment. The last two share a read, and together pass the limit of one. */
 export async function refundTogether(stage: Stage): Promise<void> {
   const { world, judge } = stage;
   const payment = world.random.pick(judge.truth.captured());
   if (!payment) return;
-  const wish = { orderId: judge.truth.orderOf(payment) ?? "", paymentId: payment.id, amount: AMOUNTS[0] };
-  const [limited, free] = ["sam", "fay"].map((name) => judge.calls.team.find((member) => member.name === name));
-  await Promise.all([request(stage, wish, limited), world.clock.sleep(5).then(() => request(stage, wish, free))]);
+  const wish = { orderId: judge.truth.orderOf(payment) ?? "", paymentId: payment.id, amount: 600 };
+  for (const name of ["fay", "sam", "flo"]) {
+    const member = judge.calls.team.find((one) => one.name === name);
+    void request(stage, wish, member);
+    await world.clock.sleep(15);
+  }
 }
 
 /** Staff make up for a refund that has failed, or refund something else of its payment. */
