@@ -26,15 +26,13 @@ export function checkFraudCases({ account, history }: World, truth: Truth, rows:
   }
 }
 
-/** A buyer who has approved a payment believes that they have paid. Whatever became of the order since may excuse the case. */
-export function checkFailedCaptures(world: World, pages: PagesJudge, rows: Rows, cases: OpenCase[]): void {
+/** A buyer who has approved a payment believes that they have paid. In the storm, a later change may excuse the case. */
+export function checkFailedCaptures(world: World, { pages }: PagesJudge, cases: OpenCase[]): void {
   for (const url of world.profile.refusedCaptures?.(world) ?? []) {
     world.history.count("capture refused");
-    const orderId = pages.soleFor(url);
-    const order = rows.orders.find(({ id }) => id === orderId);
-    if (!order || rows.payments.some(({ order_seq }) => order_seq === order.seq)) continue;
-    if (!hasCase(cases, "capture_failed", order.id))
-      world.history.fail("progress", `the capture for ${order.id} was refused, and there is no case`);
+    const page = pages.find((one) => one.url === url);
+    if (page?.visitedInCalm && !hasCase(cases, "capture_failed", page.orderId))
+      world.history.fail("progress", `the capture for ${page.orderId} was refused, and there is no case`);
   }
 }
 

@@ -1,7 +1,8 @@
 import { isCharged, isLive, isUnsent, type Rows, total } from "./rows.js";
 
 /** By the books. With `amountFrom` nothing is due before a checkout, and only one for the whole price sets another. */
-export function dueOf({ payments }: Rows, { seq, amount, amount_from, currency }: Rows["orders"][number]): number {
+export function dueOf(rows: Rows, { seq, amount, amount_from, currency }: Rows["orders"][number]): number {
+  const { payments } = rows;
   if (amount === null || amount_from === null) return amount ?? Number.POSITIVE_INFINITY;
   const checkouts = payments.filter(
     (one) => one.order_seq === seq && one.currency === currency && one.checkout_total !== null,
@@ -10,8 +11,13 @@ export function dueOf({ payments }: Rows, { seq, amount, amount_from, currency }
   const counted =
     paid.length > 0 ? paid : checkouts.filter(({ status }) => status === "pending" || status === "authorized");
   if (counted.length === 0) return Number.POSITIVE_INFINITY;
-  const whole = counted.find((one) => !one.checkout_outdated && (one.checkout_subtotal ?? 0) >= amount);
-  return whole?.checkout_total ?? amount;
+  const whole = counted
+    .sort((a, b) => a.position - b.position)
+    .find((one) => !one.checkout_outdated && (one.checkout_subtotal ?? 0) >= amount);
+  const total = whole?.checkout_total ?? amount;
+  // A coupon whose payment may yet fail does not lower what other money must cover.
+  const early = paid.length === 0 && payments.some((one) => one !== whole && one.order_seq === seq && one.captured > 0);
+  return early && paidNotices(rows, { seq }).length === 0 ? Math.max(total, amount) : total;
 }
 
 /** An order's money in its own currency, and whether that covers it by the contract's definition. */

@@ -14,6 +14,7 @@ export interface Page {
   deadOnArrival?: string;
   /** A buyer is going through it, or has. */
   inUse?: boolean;
+  visitedInCalm?: boolean;
   chargedIn?: number;
 }
 
@@ -24,8 +25,6 @@ export class PagesJudge {
   readonly leftElsewhere: (() => string | undefined)[] = [];
   /** Every job has had its time, so no buyer can beat a withdrawal any more. */
   calm = false;
-  /** The order of each request for a page. */
-  private readonly requests: string[] = [];
   private rows = NO_ROWS;
 
   constructor(
@@ -41,7 +40,6 @@ export class PagesJudge {
   asked(orderId: string): (url: string) => Page {
     const { clock, history } = this.world;
     const askedIn = clock.step;
-    this.requests.push(orderId);
     const waiting = this.moneyUnderWay(orderId);
     return (url) => {
       const prices = this.truth.terms.get(orderId)?.price.during(askedIn, clock.step) ?? [];
@@ -58,6 +56,7 @@ export class PagesJudge {
 
   visited(page: Page): void {
     page.deadOnArrival = this.whyDead(page);
+    page.visitedInCalm = this.calm;
     if (this.isOutdated(page) || this.rivalOf(page)) this.world.history.count("stale page tried");
   }
 
@@ -78,14 +77,6 @@ export class PagesJudge {
       if (reason) history.fail(12, `${paymentId} was made at ${url}, though ${reason}`);
       page.chargedIn = clock.step;
     }
-  }
-
-  /** The page's order, if that has been asked for no other page and is as the shop created it. */
-  soleFor(url: string): string | undefined {
-    const orderId = this.pages.find((page) => page.url === url)?.orderId ?? "";
-    const { price, cancelled } = this.truth.terms.get(orderId) ?? {};
-    const untouched = [price, cancelled].every((setting) => setting?.during(0, this.world.clock.step).length === 1);
-    return untouched && this.requests.filter((id) => id === orderId).length === 1 ? orderId : undefined;
   }
 
   private whyDead(page: Page): string | undefined {

@@ -14,7 +14,7 @@ export const paypal: Profile = {
   lacks: [...STRIPE_ALONE, "question asked", "payment held", "payment.canceled"],
   prepare({ account, history, plan, random }) {
     // A blackout outlasts an approval.
-    if (plan.theme !== "pages" || plan.blackout || !random.chance(0.25)) return;
+    if (plan.theme !== "pages" || plan.blackout || !random.chance(0.35)) return;
     (account as FakePayPal).account.settings.captureOutcome = "DUPLICATE_INVOICE_ID";
     history.note("plan", "every capture is refused");
   },
