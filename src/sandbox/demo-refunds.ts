@@ -131,7 +131,8 @@ const STEPS: readonly Step[] = [
     step: "  they come back",
     act(stage) {
       stage.loyalty.isDown = false;
-      return wait(stage, 1);
+      // Deliveries retry it too, so on a slow machine its backoff has grown past a minute.
+      return wait(stage, ATTEMPTS_BEFORE_CASE);
     },
     changes: { points: 30, pointsEffect: "accepted", pointsCase: false },
   },
