@@ -27,11 +27,14 @@ export function checkFraudCases({ account, history }: World, truth: Truth, rows:
 }
 
 /** A buyer who has approved a payment believes that they have paid. In the storm, a later change may excuse the case. */
-export function checkFailedCaptures(world: World, { pages }: PagesJudge, cases: OpenCase[]): void {
+export function checkFailedCaptures(world: World, { pages }: PagesJudge, rows: Rows, cases: OpenCase[]): void {
   for (const url of world.profile.refusedCaptures?.(world) ?? []) {
     world.history.count("capture refused");
     const page = pages.find((one) => one.url === url);
-    if (page?.visitedInCalm && !hasCase(cases, "capture_failed", page.orderId))
+    // The last sweep may find another payment, which closes the case.
+    const order = rows.orders.find(({ id }) => id === page?.orderId);
+    const isOwed = order?.paid_noticed === 0 && !["in_review", "refunded", "disputed"].includes(order.status ?? "");
+    if (page?.visitedInCalm && isOwed && !hasCase(cases, "capture_failed", page.orderId))
       world.history.fail("progress", `the capture for ${page.orderId} was refused, and there is no case`);
   }
 }

@@ -112,7 +112,7 @@ export class Judge {
     checkShipped(this.world, this.truth, rows);
     checkProgress(this.world, this.truth, rows, cases);
     checkFraudCases(this.world, this.truth, rows, cases);
-    checkFailedCaptures(this.world, this.pages, cases);
+    checkFailedCaptures(this.world, this.pages, rows, cases);
     checkFailedRefunds(this.world, this.truth, this.calls, rows, cases);
     const [left] = await select<{ name: string }>(
       connection,

@@ -33,6 +33,7 @@ describe.skipIf(!HAS_POSTGRES)("the simulator on PostgreSQL", { timeout: 300_000
         playSeeds(bundle, { provider: "stripe", seed: 1, runs: 100, processes: 2, postgresUrl }),
       ),
     );
-    expect(outcomes.at(-1)?.violation?.rule).toBeTypeOf("number");
+    // Which check of the judge's meets the damage first depends on who wins the races.
+    expect(String(outcomes.at(-1)?.violation?.rule)).toMatch(/^(\d+|progress)$/);
   });
 });
