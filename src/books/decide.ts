@@ -120,8 +120,10 @@ export function decide<Kind extends FactKind>(
   if (book.overdue && !isWaiting(book)) book = { ...book, overdue: false };
 
   // What happened before installation to a fulfilled or unknown order is nobody's work today.
-  const isNews = ({ at }: { at: number }): boolean => at >= context.installedAt || book.terms?.fulfilled === false;
-  const old = troublesOf(before).filter(({ at }) => at >= context.installedAt || before.terms?.fulfilled === false);
+  // What happens now is news even by a clock that has been set back past that.
+  const isRecent = (at: number): boolean => at >= context.installedAt || at === now;
+  const isNews = ({ at }: { at: number }): boolean => isRecent(at) || book.terms?.fulfilled === false;
+  const old = troublesOf(before).filter(({ at }) => isRecent(at) || before.terms?.fulfilled === false);
   const present = [...troublesOf(book), ...turnsBetween(carried, book, now)];
   const sameCase = (a: Concern, b: Concern): boolean => a.trouble.kind === b.trouble.kind && a.subject === b.subject;
   const unchanged = (a: Concern, b: Concern): boolean =>

@@ -1,5 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { stripeMarkers } from "../../support/stripe-shop.js";
+import { API_KEY } from "../../support/settings.js";
+import { openStripeShop, stripeMarkers } from "../../support/stripe-shop.js";
+import { MINUTE } from "../../support/time.js";
+import { Client } from "./client.js";
 import { DECLINE, openPaidShop, refusal, SENDING } from "./support.js";
 
 async function afterFailure() {
@@ -61,6 +64,17 @@ it("tells the shop of a refund that is cancelled", async () => {
   const { admin, refundNotices } = await openPaidShop();
   await admin.act("cancel", await admin.refund({ askApproval: true }));
   expect(await refundNotices()).toEqual(["refund.awaiting_approval", "refund.canceled"]);
+});
+
+it("tells of a fulfilled order's cancelled refund while the clock is set back past the first start", async () => {
+  const { shop, pay, deliver } = await openStripeShop();
+  await shop.createOrder({ fulfilled: true });
+  pay();
+  await deliver();
+  const admin = new Client((path, init) => shop.fetch(path, init), API_KEY);
+  await shop.stepClock(-MINUTE);
+  await admin.act("cancel", await admin.refund({ askApproval: true }));
+  expect(await shop.noticeTypes()).toEqual(["refund.awaiting_approval", "refund.canceled"]);
 });
 
 describe("two refunds at the provider that carry one tag", () => {
