@@ -16,8 +16,12 @@ test("reconcile outlasts a passing failure, and ends once the missed payment is 
 });
 
 test("--since reaches a payment from before the installation", async (context) => {
-  const { fake, json } = await stripeShop(context, () => Date.UTC(2025, 5, 1));
+  let now = Date.now;
+  const { fake, json } = await stripeShop(context, () => now());
+  // Only for the payment: a provider whose clock stayed there would show the installation to lie in the future.
+  now = () => Date.UTC(2025, 5, 1);
   fake.payments.pay(PAYMENT);
+  now = Date.now;
   expect(await json("reconcile")).toMatchObject({ data: [{ state: "idle", seen: 0 }] });
   expect(await json("reconcile --since 2025-05-31")).toMatchObject({ data: [{ state: "idle", waiting: 0 }] });
   expect((await json("orders show A-1")).status).toBe("paid");
