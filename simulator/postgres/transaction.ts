@@ -9,6 +9,11 @@ import type { Lockstep, Party } from "./lockstep.js";
 const IDLE_LIMIT = 15 * SECOND;
 /** The server counts the short waits in real time. Once one is over on the clock, that waits for the server too. */
 const LOCK_WAITS: Partial<Record<LockWait, number>> = { none: 10, brief: 200 };
+/**
+ * Real milliseconds, longer than the store rests between two tries. A try that has not begun by then is queued behind
+ * another transaction, which needs the clock to go on.
+ */
+const QUEUED_AFTER = 600;
 /** The longest round trip of a transaction in a storm, in milliseconds. The slow ones are met by others. */
 const ROUND_TRIPS = [1, 10, 100, 400] as const;
 
@@ -19,6 +24,8 @@ const ROUND_TRIPS = [1, 10, 100, 400] as const;
 export class Transaction implements Party {
   /** Whether the product's work has the turn. Before and after it, the store connects, commits or tries again. */
   private working = false;
+  private queued = false;
+  private queueTimer: NodeJS.Timeout | undefined;
   private statements = 0;
   private blocked = false;
   private lockWaitIsOver = false;
@@ -39,7 +46,7 @@ export class Transaction implements Party {
   }
 
   get busy(): boolean {
-    return !this.working || this.statements > 0;
+    return !this.queued && (!this.working || this.statements > 0);
   }
 
   get mayBlock(): boolean {
@@ -63,15 +70,23 @@ export class Transaction implements Party {
         });
         this.setWorking(true);
         const paced = this.turn().then(() => work(this.paced(connection)).finally(() => this.turn()));
-        return last(connection, await Promise.race([paced, aborted]).finally(() => this.setWorking(false)));
+        const result = await Promise.race([paced, aborted])
+          .finally(() => this.setWorking(false))
+          .catch((error: unknown) => {
+            this.awaitNextTry();
+            throw error;
+          });
+        return last(connection, result);
       });
     } finally {
+      clearTimeout(this.queueTimer);
       lockstep.parties.delete(this);
       this.changed(true);
     }
   }
 
   resume(blocked: boolean): void {
+    if (this.queued) return;
     const { clock, history, random } = this.world;
     if (blocked && !this.blocked) history.tell(this.process.name, "lock waited for");
     this.blocked = blocked;
@@ -98,7 +113,16 @@ export class Transaction implements Party {
     this.abort(new StoreUnavailable("the server ended the transaction"));
   }
 
+  private awaitNextTry(): void {
+    this.queueTimer = setTimeout(() => {
+      this.queued = true;
+      this.changed();
+    }, QUEUED_AFTER);
+  }
+
   private setWorking(working: boolean): void {
+    clearTimeout(this.queueTimer);
+    this.queued = false;
     this.working = working;
     this.changed(true);
   }
