@@ -13,6 +13,7 @@ export const HANDLER_CHANNEL = "handler";
 
 const FOR_STAFF = new Set<NoticeType>([
   "case.opened",
+  "payment.expiring",
   "refund.awaiting_approval",
   "refund.refused",
   "refund.succeeded",

@@ -4,8 +4,10 @@ import { rfc3339 } from "../base/time.js";
 
 export const NOTICE_TYPES = [
   "order.paid",
+  "order.part_paid",
   "order.refunded",
   "payment.authorized",
+  "payment.expiring",
   "payment.failed",
   "payment.canceled",
   "payment.moved",
@@ -17,6 +19,9 @@ export const NOTICE_TYPES = [
   "dispute.opened",
   "dispute.due",
   "dispute.closed",
+  "subscription.started",
+  "subscription.changed",
+  "subscription.ended",
   "case.opened",
   "points.adjusted",
 ] as const;
@@ -39,6 +44,13 @@ const noticeDataSchema = z.object({
   movedTo: z.string().optional().describe("The order that a payment was moved to"),
   status: z.string().optional(),
   code: z.string().nullable().optional(),
+  owed: z.int().optional().describe("What the order still lacks after a part payment"),
+  heldUntil: timeSchema.optional().describe("When a hold lapses"),
+  subscriptionId: z.string().optional(),
+  active: z.boolean().optional().describe("This and the next three are as on the subscription"),
+  paidThrough: timeSchema.nullable().optional(),
+  cancelAt: timeSchema.nullable().optional(),
+  prices: z.array(z.string()).optional(),
   caseId: z.string().optional(),
   kind: z.string().optional(),
   summary: z.string().optional(),
@@ -57,12 +69,12 @@ export const noticeSchema = z.object({
   data: noticeDataSchema,
 });
 
-/** What tillbook tells the shop. Only a case can concern no order. */
+/** What tillbook tells the shop. A notice about a subscription has no order, and one about a case may have none. */
 export interface Notice<Type extends NoticeType = NoticeType> {
   /** The same on every try, and when it is raised again after a restore. */
   id: string;
   type: Type;
-  orderId: Type extends "case.opened" ? string | null : string;
+  orderId: Type extends "case.opened" | `subscription.${string}` ? string | null : string;
   at: string;
   data: NoticeData;
 }

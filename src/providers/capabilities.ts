@@ -1,6 +1,9 @@
 import * as z from "zod";
 import type { Mode } from "../base/input.js";
 import type { Money } from "../money/money.js";
+import type { Billing, BillingContext, InvoiceLink, InvoiceState, SubscriptionState } from "./billing.js";
+import type { ClosingReceipts } from "./closing-receipts.js";
+import type { Holds } from "./holds.js";
 import type { DisputeState, PaymentState, RefundState } from "./payment-states.js";
 import type { Shipping } from "./shipping-address.js";
 
@@ -74,12 +77,17 @@ export interface ReadContext {
   unbooked?: boolean;
   /** The order has raised `order.paid` or is fulfilled. Until then a read must find all refunds or be `partial`. */
   shipped?: boolean;
+  /** The invoices that the payment is attached to, oldest first. They name its order if it has no markers. */
+  invoices?: readonly InvoiceLink[];
+  /** Set if the books hold a subscription or an invoice under this reference. */
+  billing?: BillingContext;
 }
 
 export const NOTHING_KNOWN: ReadContext = { unconfirmed: false, refundIds: [], leads: [], unanswered: [] };
 
 export type Reading =
   | WholePayment
+  | Billing
   /** The reference names an object that belongs to a payment. The payment is then read under its own id. */
   | { kind: "alias"; paymentId: string; lead?: string }
   /** The customer has approved. No money moves until `capture`, which is called only if the order accepts it. */
@@ -111,6 +119,9 @@ export interface Sighting {
     | { kind: "dispute"; dispute: DisputeState }
     | { kind: "checkout" }
     | { kind: "fee"; fee: Money }
+    /** For these two, `orderId` is null if the object has no markers, and left out if it has this shop's. */
+    | { kind: "invoice"; id: string; status?: InvoiceState["status"] }
+    | { kind: "subscription"; subscription: Pick<SubscriptionState, "status" | "cancelAt" | "prices"> }
     | { kind: "unclear" };
 }
 
@@ -124,8 +135,11 @@ export interface SweepPage {
 
 /** One of the lists that a sweep pages through. */
 export interface SweepList {
-  /** Whether every sweep reads it. Other lists are read less often, to stay within the provider's rate limit. */
-  readonly always: boolean;
+  /**
+   * Whether every sweep reads it. Other lists are read less often, to stay within the provider's rate limit.
+   * `with_billing` means every sweep once the books hold an invoice or a subscription of this source.
+   */
+  readonly always: boolean | "with_billing";
   /** Its checkpoint is stored under this name. */
   readonly name: string;
   /** How long after its own time something may first show in the list. */
@@ -204,6 +218,12 @@ export interface Receipts {
   ofLine?(line: ReceiptLine, money: Money): Receipt;
 }
 
+export interface CheckoutItem {
+  name: string;
+  quantity: number;
+  unitAmount: number;
+}
+
 export interface CheckoutRequest extends Money {
   /** tillbook's id of the page. Mark the page with it, and report it as `pageId` on what is paid there. */
   pageId: string;
@@ -216,6 +236,13 @@ export interface CheckoutRequest extends Money {
   receipt?: Receipt;
   /** Given only to a source that `takesShipping`. */
   shipping?: Shipping;
+  /** They add up to the amount. */
+  items?: readonly CheckoutItem[];
+  customerEmail?: string;
+  /** Asks for a hold. Given only to a source that has `holds`. */
+  capture?: "manual";
+  /** To be merged into the provider's own request. */
+  providerOptions?: Record<string, unknown>;
 }
 
 export interface MadePage {
@@ -294,6 +321,8 @@ export interface Abilities {
   readonly takesShipping?: boolean;
   readonly pages?: Pages;
   readonly refunds?: Refunder;
+  readonly holds?: Holds;
+  readonly closingReceipts?: ClosingReceipts;
   /** Checks the account's set-up, and changes nothing. `webhookPath` is how the webhook's URL should end. */
-  checkup?(webhookPath: string): Promise<Checkup>;
+  checkup?(webhookPath: string, use?: { billing: boolean }): Promise<Checkup>;
 }

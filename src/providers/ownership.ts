@@ -8,6 +8,7 @@ import type { RefundState } from "./payment-states.js";
 
 export const SHOP_KEY = "tillbook_shop";
 export const ORDER_KEY = "tillbook_order";
+export const CUSTOMER_KEY = "tillbook_customer";
 export const PAGE_KEY = "tillbook_page";
 export const REFUND_KEY = "tillbook_refund";
 

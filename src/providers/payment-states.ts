@@ -19,6 +19,8 @@ export interface PaymentState {
   currency: string;
   /** Authorised, and not yet captured or released. */
   held: number;
+  /** When the hold lapses. Left out where the provider does not say. */
+  heldUntil?: number;
   captured: number;
   /** Null while it is not known. */
   fee: Money | null;

@@ -3,6 +3,7 @@ import type { Mode } from "../base/input.js";
 import type { AddressRange, IpAddress } from "../http/ip-ranges.js";
 import type { SignatureCheck } from "../http/signatures.js";
 import type { Money } from "../money/money.js";
+import type { Announcement } from "./billing.js";
 import type { Abilities } from "./capabilities.js";
 import type { Snapshot } from "./payment-states.js";
 
@@ -37,11 +38,18 @@ export type Meaning =
   | { kind: "snapshot"; orderId: string; snapshot: Snapshot }
   /**
    * Asks for the payment to be read. `orderId` is left out if this kind of object never names an order. It is null if
-   * this one could but does not, which makes the payment foreign unless it is in the books.
+   * this one could but does not, which makes it foreign unless the books have it, or the invoice that it announces.
    * `lead` is a related id, which is stored and given to every later read of the payment.
    * `adverse` announces a refund, a dispute or a review, so the order does not ship until the read is done.
    */
-  | { kind: "hint"; reference: string; orderId?: string | null; lead?: string; adverse?: boolean }
+  | {
+      kind: "hint";
+      reference: string;
+      orderId?: string | null;
+      lead?: string;
+      adverse?: boolean;
+      announces?: Announcement;
+    }
   /** The provider asks whether it may take this money. Nothing is booked, and `answer` formats the reply. */
   | { kind: "question"; orderId: string; money: Money; pageId?: string }
   /** It is about money, but cannot be understood. */

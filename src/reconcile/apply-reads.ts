@@ -101,7 +101,7 @@ interface ComparedRead extends Pick<WholePayment, "completeness"> {
 
 export type ReadOutcome =
   | ComparedRead
-  | { kind: "foreign" | "missing" | "uncaptured" }
+  | { kind: "foreign" | "missing" | "uncaptured" | "billing" }
   | { kind: "alias"; paymentId: string }
   | { kind: "failed"; error: string };
 

@@ -209,6 +209,8 @@ function differs(
     }
     case "checkout":
       return payment.checkoutTotal === null && book.terms?.amountFrom === "checkout" && !book.paidNoticed;
+    case "invoice":
+    case "subscription":
     case "unclear":
       return true;
   }

@@ -7,10 +7,20 @@ import { providers } from "./migrations/004-providers.js";
 import { safeguards } from "./migrations/005/index.js";
 import { restores } from "./migrations/006/index.js";
 import { staffWork } from "./migrations/007/index.js";
+import { selling } from "./migrations/008/index.js";
 import type { Migration } from "./migrations/migration.js";
 import type { Tx } from "./tx.js";
 
-const MIGRATIONS: readonly Migration[] = [books, refunds, consoleTables, providers, safeguards, restores, staffWork];
+const MIGRATIONS: readonly Migration[] = [
+  books,
+  refunds,
+  consoleTables,
+  providers,
+  safeguards,
+  restores,
+  staffWork,
+  selling,
+];
 
 /** The schema version that this code was written for. */
 export const SCHEMA_VERSION = MIGRATIONS.length;

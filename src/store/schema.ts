@@ -1,5 +1,6 @@
 import type { Generated, Selectable } from "kysely";
 import type { AccessTables } from "./tables/access.js";
+import type { BillingTables } from "./tables/billing.js";
 import type { RefundBatchTables } from "./tables/refund-batches.js";
 import type { RefundTables } from "./tables/refunds.js";
 
@@ -24,7 +25,7 @@ export interface MoneyColumns {
   at: number;
 }
 
-export interface Schema extends AccessTables, RefundBatchTables, RefundTables {
+export interface Schema extends AccessTables, BillingTables, RefundBatchTables, RefundTables {
   tillbook_migrations: { version: number; name: string; oldest_code: number; applied_at: number };
   tillbook_meta: { name: string; value: string };
   tillbook_handlers: { notice_type: string };
@@ -56,6 +57,12 @@ export interface Schema extends AccessTables, RefundBatchTables, RefundTables {
     erased_at: number | null;
     /** JSON: what was waived and overridden when a person accepted it as paid. */
     acceptance: string | null;
+    part_payments: Generated<Flag>;
+    subscription_id: string | null;
+    /** JSON: the invoices that name it, and that the provider counts as paid. */
+    paid_invoices: string | null;
+    /** JSON: the states of its closing receipts. */
+    closing_receipts: string | null;
   };
   tillbook_imports: {
     seq: Generated<number>;
@@ -113,6 +120,10 @@ export interface Schema extends AccessTables, RefundBatchTables, RefundTables {
     mismatch: string | null;
     moved_from: string | null;
     moved_by_hand: Generated<Flag>;
+    part_noticed: Generated<Flag>;
+    held_until: number | null;
+    /** JSON: what tillbook has done about its hold. */
+    hold: string | null;
     /** Null unless it was made outside any provider. */
     method: string | null;
     reference: string | null;

@@ -3,6 +3,8 @@ import type { Difference } from "../../cases/details.js";
 import type { Money } from "../../money/money.js";
 import type { DisputeState, PaymentState, ReceiptStatus } from "../../providers/payment-states.js";
 import { NOT_A_REFUND } from "../../providers/payment-states.js";
+import type { ClosingReceipt } from "./closing-receipt.js";
+import type { HoldRecord } from "./hold.js";
 
 /** The order as the shop created it. */
 export interface OrderTerms extends Money {
@@ -11,6 +13,10 @@ export interface OrderTerms extends Money {
   amountFrom: "checkout" | null;
   /** The shop fulfilled it before tillbook knew of it, so it raises no `order.paid`. */
   fulfilled: boolean;
+  /** It is paid in agreed parts, so being short is no case. */
+  partPayments?: boolean;
+  /** The subscription whose invoice it is, or that it has started. */
+  subscriptionId?: string;
   createdAt: number;
   repricedAt?: number;
   /** When its customer's personal data was removed. None is kept for it from then on. */
@@ -40,6 +46,21 @@ export interface Payment extends Omit<PaymentState, "pageId" | "checkoutAt"> {
   movedByHand?: boolean;
   /** Set if it was made outside any provider. The source does not tell: a shop may have named one of its own so. */
   manual?: ManualEntry;
+  /** It has raised `order.part_paid` in this order. */
+  partNoticed?: boolean;
+  hold?: HoldRecord;
+}
+
+/** An invoice that names the order, and that the provider counts as paid. */
+export interface PaidInvoice {
+  source: string;
+  id: string;
+  /** The subscription that it belongs to, if that is this shop's. */
+  subscriptionId?: string;
+  paymentIds: string[];
+  /** What was declared paid outside the provider. */
+  paidOutside: number;
+  at: number;
 }
 
 /** An `ended` page was paid or expired. A `withdrawing` one must not be paid, but the provider does not know yet. */
@@ -143,6 +164,8 @@ export interface Book {
   readonly pages: readonly PaymentPage[];
   readonly captureFailure: CaptureFailure | null;
   readonly acceptance?: Acceptance;
+  readonly paidInvoices?: readonly PaidInvoice[];
+  readonly closingReceipts?: readonly ClosingReceipt[];
   /** The ends of the derived ids that its notices have used. Only `assignNoticeIds` reads them. */
   readonly usedIdSuffixes?: string;
 }

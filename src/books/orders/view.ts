@@ -48,6 +48,8 @@ export const orderSchema = z.object({
   shipped: z.boolean().describe("It has raised order.paid, or is fulfilled. This stays true if its payment leaves it"),
   canceled: z.boolean().describe("The shop has cancelled it, also while its status is `disputed` or `refunded`"),
   amountFrom: z.literal("checkout").nullable(),
+  partPayments: z.boolean().describe("It is paid in agreed parts"),
+  subscriptionId: z.string().nullable().describe("The subscription whose invoice it is"),
   createdAt: timeSchema,
   totals: z.object({
     authorized: z.int(),
@@ -129,6 +131,8 @@ export function viewOrder(book: Book, shop: string): Order | null {
     shipped: hasShipped(book),
     canceled: book.paidAtCancel !== null,
     amountFrom,
+    partPayments: book.terms.partPayments ?? false,
+    subscriptionId: book.terms.subscriptionId ?? null,
     createdAt: rfc3339(createdAt),
     totals: { ...totals, waived: waivedOf(book) },
     metadata: { [SHOP_KEY]: shop, [ORDER_KEY]: book.id },

@@ -107,6 +107,9 @@ export function mergePayment(book: Book, source: string, seen: PaymentState): Me
     mismatch: stored?.mismatch,
     movedFrom: stored?.movedFrom,
     movedByHand: stored?.movedByHand,
+    partNoticed: stored?.partNoticed,
+    heldUntil: seen.held > 0 ? (seen.heldUntil ?? stored?.heldUntil) : undefined,
+    hold: stored?.hold,
     receipt: laterReceipt(stored?.receipt, seen.receipt),
     at: stored && (stored.captured > 0 || seen.captured === 0) ? stored.at : seen.at,
   };

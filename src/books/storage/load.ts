@@ -5,17 +5,7 @@ import type { ReceiptStatus } from "../../providers/payment-states.js";
 import { prepared } from "../../store/prepared-query.js";
 import type { Row } from "../../store/schema.js";
 import type { Tx } from "../../store/tx.js";
-import type {
-  Acceptance,
-  Book,
-  CaptureFailure,
-  Dispute,
-  ManualEntry,
-  OrderTerms,
-  Payment,
-  PaymentPage,
-  Refund,
-} from "../model/book.js";
+import type { Book, Dispute, ManualEntry, OrderTerms, Payment, PaymentPage, Refund } from "../model/book.js";
 
 /** A book with the number of its order's row. */
 export interface StoredBook {
@@ -82,11 +72,17 @@ export function toBooks(
         refunds: refunds.get(row.seq)?.map(toRefund) ?? [],
         disputes: disputes.get(row.seq)?.map(toDispute) ?? [],
         pages: pages.get(row.seq)?.map(toPaymentPage) ?? [],
-        captureFailure: row.capture_failure === null ? null : (JSON.parse(row.capture_failure) as CaptureFailure),
-        acceptance: row.acceptance === null ? undefined : (JSON.parse(row.acceptance) as Acceptance),
+        captureFailure: fromJson(row.capture_failure) ?? null,
+        acceptance: fromJson(row.acceptance),
+        paidInvoices: fromJson(row.paid_invoices),
+        closingReceipts: fromJson(row.closing_receipts),
       },
     }),
   );
+}
+
+function fromJson<Value>(column: string | null): Value | undefined {
+  return column === null ? undefined : (JSON.parse(column) as Value);
 }
 
 function toTerms(row: Row<"tillbook_orders">): OrderTerms | null {
@@ -100,6 +96,8 @@ function toTerms(row: Row<"tillbook_orders">): OrderTerms | null {
     description,
     amountFrom,
     fulfilled: row.fulfilled === 1,
+    partPayments: row.part_payments === 1,
+    subscriptionId: row.subscription_id ?? undefined,
     createdAt,
     repricedAt: row.repriced_at ?? undefined,
     erasedAt: row.erased_at ?? undefined,
@@ -136,9 +134,12 @@ function toPayment(row: Row<"tillbook_payments">): Payment {
     underReview: row.under_review === 1,
     fraudWarning: row.fraud_warning ?? undefined,
     unlistedReturns: row.unlisted_returns === 1,
-    mismatch: row.mismatch === null ? undefined : (JSON.parse(row.mismatch) as Payment["mismatch"]),
+    mismatch: fromJson(row.mismatch),
     movedFrom: row.moved_from ?? undefined,
     movedByHand: row.moved_by_hand === 1,
+    partNoticed: row.part_noticed === 1,
+    heldUntil: row.held_until ?? undefined,
+    hold: fromJson(row.hold),
     manual: row.method === null ? undefined : { method: row.method as ManualEntry["method"], reference: row.reference },
     receipt: toReceipt(row),
     fee: toFee(row),

@@ -22,6 +22,8 @@ const STATE_COLUMNS = [
   "told",
 ] as const;
 const MONEY_COLUMNS = ["status", "amount", "currency", "fee", "fee_currency", "at"] as const;
+/** An ordinary payment changes none of these, so their columns are written only when one has changed. */
+const RARELY_CHANGED = ["terms", "acceptance", "paidInvoices", "closingReceipts"] as const;
 const savingState = updating("tillbook_orders", ["seq"], STATE_COLUMNS);
 const savingTerms = updating(
   "tillbook_orders",
@@ -37,7 +39,11 @@ const savingTerms = updating(
     "created_at",
     "repriced_at",
     "erased_at",
+    "part_payments",
+    "subscription_id",
     "acceptance",
+    "paid_invoices",
+    "closing_receipts",
   ],
 );
 // A payment that another order took meanwhile breaks the unique index on its id, and the transaction is run again.
@@ -60,6 +66,9 @@ const savingPayment = upserting(
     "mismatch",
     "moved_from",
     "moved_by_hand",
+    "part_noticed",
+    "held_until",
+    "hold",
     "method",
     "reference",
   ],
@@ -99,6 +108,7 @@ export function hasChildRows({ payments, refunds, pages }: Book): boolean {
 }
 
 const flag = (value: boolean | undefined): Flag => (value ? 1 : 0);
+const json = (value: object | null | undefined): string | null => (value ? JSON.stringify(value) : null);
 
 function termsColumns(terms: OrderTerms | null) {
   return {
@@ -108,6 +118,8 @@ function termsColumns(terms: OrderTerms | null) {
     description: terms?.description ?? null,
     amount_from: terms?.amountFrom ?? null,
     fulfilled: flag(terms?.fulfilled),
+    part_payments: flag(terms?.partPayments),
+    subscription_id: terms?.subscriptionId ?? null,
     created_at: terms?.createdAt ?? null,
     repriced_at: terms?.repricedAt ?? null,
     erased_at: terms?.erasedAt ?? null,
@@ -122,7 +134,7 @@ export function saveBook(
   after: Book,
   isNewRefund: (id: string) => boolean,
 ): void {
-  const { terms, acceptance } = after;
+  const { terms, acceptance, paidInvoices, closingReceipts } = after;
   const state = {
     seq: order_seq,
     status: terms && statusOf(after),
@@ -132,14 +144,16 @@ export function saveBook(
     points_rate: after.pointsRate,
     told: after.usedIdSuffixes ?? null,
     touched: flag(hasChildRows(after)),
-    capture_failure: after.captureFailure && JSON.stringify(after.captureFailure),
+    capture_failure: json(after.captureFailure),
   };
-  if (terms === before.terms && acceptance === before.acceptance) tx.write(savingState, state);
+  if (RARELY_CHANGED.every((part) => after[part] === before[part])) tx.write(savingState, state);
   else
     tx.write(savingTerms, {
       ...state,
       ...termsColumns(terms),
-      acceptance: acceptance ? JSON.stringify(acceptance) : null,
+      acceptance: json(acceptance),
+      paid_invoices: json(paidInvoices),
+      closing_receipts: json(closingReceipts),
     });
   for (const [position, payment] of after.payments.entries()) {
     if (payment !== before.payments[position]) savePayment(tx, order_seq, position, payment);
@@ -200,9 +214,12 @@ function savePayment(tx: Tx, order_seq: number, position: number, payment: Payme
     under_review: flag(payment.underReview),
     fraud_warning: payment.fraudWarning ?? null,
     unlisted_returns: flag(payment.unlistedReturns),
-    mismatch: payment.mismatch ? JSON.stringify(payment.mismatch) : null,
+    mismatch: json(payment.mismatch),
     moved_from: payment.movedFrom ?? null,
     moved_by_hand: flag(payment.movedByHand),
+    part_noticed: flag(payment.partNoticed),
+    held_until: payment.heldUntil ?? null,
+    hold: json(payment.hold),
     method: payment.manual?.method ?? null,
     reference: payment.manual?.reference ?? null,
     ...feeColumns(payment.fee),
