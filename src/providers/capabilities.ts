@@ -317,6 +317,8 @@ export interface Abilities {
   readonly receipts?: Receipts;
   readonly lists?: readonly SweepList[];
   checkout?(request: CheckoutRequest): Promise<MadePage | Declined>;
+  /** Throws `InvalidRequest` for a request that `checkout` cannot pass on, and calls nobody. Needed for `providerOptions`. */
+  checkCheckout?(request: CheckoutRequest): void;
   /** Whether `checkout` passes a shipping address on. */
   readonly takesShipping?: boolean;
   readonly pages?: Pages;

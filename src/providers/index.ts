@@ -1,6 +1,6 @@
 // `tillbook/provider`: what it takes to add a provider.
 
-export { SettingsError } from "../base/errors.js";
+export { InvalidRequest, SettingsError } from "../base/errors.js";
 export { parseJson } from "../http/body.js";
 export { type AddressRange, isWithin, readRanges } from "../http/ip-ranges.js";
 export { callOut, Unreachable } from "../http/outbound.js";

@@ -256,7 +256,7 @@ class ReadBatch {
   /** Keeps the reads whose order is known. Of a run of failures, only the first. */
   record({ lease, context, reading }: FinishedRead, outcome: ReadOutcome, next: NextRun): void {
     const { kind } = outcome;
-    if (kind === "alias" || kind === "foreign") return;
+    if (kind === "alias" || kind === "foreign" || kind === "billing") return;
     // Anybody can have a payment read again and again.
     if (context.unconfirmed && !("notable" in outcome && outcome.notable)) return;
     if ((kind === "failed" || kind === "missing") && lease.failingSince !== null) return;

@@ -101,6 +101,8 @@ export interface Schema extends AccessTables, BillingTables, RefundBatchTables, 
     amount: number;
     state: string;
     outdated: Flag;
+    /** For a page for a part: what the order had been paid when it was made. */
+    paid_before: number | null;
     expires_at: number | null;
     at: number;
   };

@@ -79,6 +79,8 @@ export interface PaymentPage {
   state: (typeof PAGE_STATES)[number];
   /** The order has been repriced since. */
   outdated: boolean;
+  /** Set if it is for a part: what the order had been paid when it was made. */
+  paidBefore?: number;
   expiresAt: number | null;
   at: number;
 }

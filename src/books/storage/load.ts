@@ -185,7 +185,8 @@ function toDispute(row: Row<"tillbook_disputes">): Dispute {
 function toPaymentPage(row: Row<"tillbook_pages">): PaymentPage {
   const { id, source, provider_id: providerId, url, fingerprint, amount, expires_at: expiresAt, at } = row;
   const state = row.state as PaymentPage["state"];
-  return { id, source, providerId, url, fingerprint, amount, state, outdated: row.outdated === 1, expiresAt, at };
+  const validity = { outdated: row.outdated === 1, paidBefore: row.paid_before ?? undefined };
+  return { id, source, providerId, url, fingerprint, amount, state, ...validity, expiresAt, at };
 }
 
 /** The ids of a source's payments, from the newest orders. */

@@ -99,7 +99,7 @@ const savingDispute = upserting(
 const savingPage = upserting(
   "tillbook_pages",
   ["order_seq", "id"],
-  ["source", "provider_id", "url", "fingerprint", "amount", "state", "outdated", "expires_at", "at"],
+  ["source", "provider_id", "url", "fingerprint", "amount", "state", "outdated", "paid_before", "expires_at", "at"],
 );
 
 /** Stored as `touched`, so that loading an order without payments, refunds or pages takes no further query. */
@@ -189,7 +189,14 @@ export function saveBook(
   for (const [position, page] of after.pages.entries()) {
     if (page === before.pages[position]) continue;
     const { providerId: provider_id, expiresAt: expires_at } = page;
-    tx.write(savingPage, { ...page, order_seq, provider_id, expires_at, outdated: flag(page.outdated) });
+    tx.write(savingPage, {
+      ...page,
+      order_seq,
+      provider_id,
+      expires_at,
+      outdated: flag(page.outdated),
+      paid_before: page.paidBefore ?? null,
+    });
   }
 }
 
