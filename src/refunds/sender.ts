@@ -2,24 +2,22 @@ import { getLogger } from "@logtape/logtape";
 import { lockPrincipal } from "../access/principal-lookup.js";
 import { may, refundLimitIn } from "../access/rights.js";
 import { invariant } from "../base/errors.js";
-import { MINUTE } from "../base/time.js";
 import type { Dependencies } from "../books/feature-dependencies.js";
 import { findPayment, RESTORED } from "../books/model/book.js";
 import { KEY_CONFLICT, POSSIBLE_REPEAT, predates } from "../books/rules/adopt-refund.js";
 import { isUnsent, reasonNotToSend, refundTotalWith } from "../books/rules/unsent-refunds.js";
 import { failureOf } from "../cases/details.js";
-import { closeCases, raiseCase } from "../cases/open-and-close.js";
-import type { Lease, NextRun } from "../jobs/queue.js";
-import { ATTEMPTS_BEFORE_CASE, backoff, fence, finishJobs, LEASE_MS, LeaseLost } from "../jobs/queue.js";
-import type { Queue, RunOutcome } from "../jobs/worker.js";
+import { ATTEMPTS_BEFORE_CASE, backoff, type Lease } from "../jobs/queue.js";
+import type { RunOutcome } from "../jobs/worker.js";
+import { type KeyLife, keyLifeOf } from "../operations/key-life.js";
+import { isBooked, type Unanswered, weighAnswer, whyUnread } from "../operations/outcomes.js";
+import { type Checked, OperationSender } from "../operations/sender.js";
 import { mayBeListed, type Refunder, type RefundRequest } from "../providers/capabilities.js";
-import { TurnedAway } from "../providers/errors.js";
 import type { ReadOutcome } from "../reconcile/apply-reads.js";
 import { sendTimesOf } from "../reconcile/refund-send-times.js";
 import { enqueueReread, hasPendingReread } from "../reconcile/reread-queues.js";
 import type { Tx } from "../store/tx.js";
 import { isRestored } from "./after-restore.js";
-import { stepCommits, type Transact } from "./commit-strategy.js";
 import {
   lookalikesIn,
   lookalikesOf,
@@ -36,18 +34,13 @@ import { isUnderWay, type RefundView, readRefund, SENDING } from "./refund-view.
 
 const log = getLogger(["tillbook", "refunds"]);
 
-/** A worker that has stalled this long since its last check may have lost its lease, and must not send. */
-const PERMIT_LASTS = LEASE_MS / 2;
+type RefundAnswer = Awaited<ReturnType<Refunder["send"]>>;
 
-/** The most that two nodes may differ in their readings of the provider's clock. */
-const CLOCKS_MAY_DIFFER = 2 * MINUTE;
-
-const MAX_READS_IN_A_RUN = 5;
-
-type SendResult =
-  Awaited<ReturnType<Refunder["send"]>> | { kind: "unknown"; error: string } | { kind: "unsent"; error: string };
-
-const caseSubject = ({ key }: Lease): string => `sending of ${key}`;
+interface RefundReads {
+  /** Of the refund's own payment. Undefined if the refund was not due. */
+  read?: ReadOutcome;
+  others: readonly PaymentRead[];
+}
 
 /** When to retry an unsent refund, which must be looked at when it expires. */
 const retryAt = (tx: Tx, { attempts }: Lease, request: StoredRequest): number =>
@@ -59,65 +52,28 @@ function holdOf({ refund }: LockedRefund, request: StoredRequest, isOverLimit: b
   return request.held_as ?? (needsSecond ? "second_person" : "own_word");
 }
 
-/** The committed permission to make one call. */
-interface SendPermit {
-  refunder: Refunder;
-  call: RefundRequest;
-  at: number;
-  monotonicAt: number;
-}
-
-/**
- * Takes one source's refunds from reserved to answered: read, check and commit `unknown`, send, record.
- * Every run starts from what is stored, so a crash after any step only repeats that run.
- */
-export class RefundSender implements Queue {
-  readonly name: string;
-  readonly concurrency = 8;
-  private readonly transact: Transact;
-  private readonly keyLifetime: number;
-
+/** Takes one source's refunds from reserved to answered. */
+export class RefundSender extends OperationSender<RefundReads, RefundRequest, RefundAnswer> {
   constructor(
-    private readonly deps: Dependencies,
+    deps: Dependencies,
     private readonly source: string,
     private readonly refunder: Refunder | null,
     private readonly rereads: RefundSource["rereads"],
     private readonly sources: RefundSources,
     private readonly settingsKey: string | undefined,
   ) {
-    this.name = refundQueue(source);
-    this.keyLifetime = refunder?.keyLifetime ?? 0;
-    this.transact = stepCommits(deps.database);
+    super(deps, refundQueue(source));
   }
 
-  async run(lease: Lease): Promise<RunOutcome> {
-    try {
-      return await this.advance(lease);
-    } catch (thrown) {
-      if (thrown instanceof LeaseLost || lease.attempts < ATTEMPTS_BEFORE_CASE) throw thrown;
-      return this.transact((tx) => this.reportFault(tx, lease, this.deps.explain(thrown)));
-    }
-  }
-
-  private async advance(lease: Lease): Promise<RunOutcome> {
-    const { database } = this.deps;
-    let permit: SendPermit | RunOutcome | "stale" = "stale";
-    for (let reads = 1; permit === "stale"; reads++) {
-      const refund = await database.read((tx) => readRefund(tx, lease.key));
-      // One that is about to expire unapproved may have been approved and sent by books that are lost.
-      const isDue = refund && (isUnderWay(refund) || (isUnsent(refund) && this.hasExpired(refund)));
-      // First, so that a refund that is found there is adopted before its own payment's balance can refuse it.
-      const others = isDue && isUnsent(refund) ? await this.readOtherPayments(refund) : [];
-      // Somebody may have refunded in the dashboard; and an earlier try may have worked.
-      const read = isDue ? await this.rereads.readNow(refund.paymentId) : undefined;
-      const mayReadAgain = reads < MAX_READS_IN_A_RUN;
-      // In a commit of its own: one that shared it could change the order between this check and the call.
-      permit = await database.transact((tx) => this.prepareSend(tx, lease, read, others, mayReadAgain));
-    }
-    if (typeof permit === "string") return permit;
-    const { call } = permit;
-    const answer = await this.send(permit);
-    return this.transact((tx) => this.record(tx, lease, call, answer));
+  protected async read(id: string): Promise<RefundReads> {
+    const refund = await this.deps.database.read((tx) => readRefund(tx, id));
+    // One that is about to expire unapproved may have been approved and sent by books that are lost.
+    const isDue = refund && (isUnderWay(refund) || (isUnsent(refund) && this.hasExpired(refund)));
+    if (!isDue) return { others: [] };
+    // First, so that a refund that is found there is adopted before its own payment's balance can refuse it.
+    const others = isUnsent(refund) ? await this.readOtherPayments(refund) : [];
+    // Somebody may have refunded in the dashboard; and an earlier try may have worked.
+    return { others, read: await this.rereads.readNow(refund.paymentId) };
   }
 
   private hasExpired({ expiresAt }: RefundView): boolean {
@@ -131,15 +87,12 @@ export class RefundSender implements Queue {
     return readPayments(this.sources, others);
   }
 
-  /** Either commits the refund as `unknown`, which must come directly before the call, or ends the run. */
-  private async prepareSend(
+  protected async check(
     tx: Tx,
     lease: Lease,
-    read: ReadOutcome | undefined,
-    others: readonly PaymentRead[],
+    { read, others }: RefundReads,
     mayReadAgain: boolean,
-  ): Promise<SendPermit | RunOutcome | "stale"> {
-    const monotonicAt = this.deps.database.host.monotonic();
+  ): Promise<Checked<RefundRequest, RefundAnswer>> {
     const locked = await LockedRefund.lock(tx, this.deps.books, lease.key);
     invariant(locked, "a refund's job has its refund");
     const { refund, orderId } = locked;
@@ -149,8 +102,8 @@ export class RefundSender implements Queue {
     const request = { ...locked.request, expires_at: await expiryOf(tx, locked.request, pause) };
 
     let unread: string | undefined;
-    if (read?.kind !== "booked" && !(read?.kind === "mismatch" && read.caseResolved)) {
-      unread = `the payment could not be read: ${read?.kind === "failed" ? read.error : read?.kind}`;
+    if (!isBooked(read)) {
+      unread = whyUnread(read);
     } else if (await hasPendingReread(tx, this.source, refund.paymentId)) {
       // An event came during the read. It may tell of the very refund or chargeback that should stop this one.
       if (mayReadAgain) return "stale";
@@ -167,14 +120,14 @@ export class RefundSender implements Queue {
     const wait = (reason: string): Promise<RunOutcome> => {
       const cause = whyEarlierRefundMayExist(others, refund.id);
       return cause && lease.attempts >= ATTEMPTS_BEFORE_CASE
-        ? this.reportFault(tx, lease, cause, retryAt(tx, lease, request))
+        ? this.retry(tx, lease, cause, retryAt(tx, lease, request))
         : this.postpone(tx, lease, request, reason);
     };
     const markers = JSON.stringify([this.deps.shop, orderId]);
     const objection = await this.reasonToRefuse(tx, locked, request);
     if (refund.status === "unknown") {
       // Something has been sent, so no failed check proves anything: it only stops a second try.
-      const keyIsFresh = this.mayResendAfter(this.ageOf(request));
+      const keyIsFresh = this.keyLife(request).mayResend;
       // A provider refuses a key that comes again with other metadata, as after a move or a rename of the shop.
       const isChanged = (request.sent_markers ?? markers) !== markers;
       if (pause)
@@ -208,10 +161,9 @@ export class RefundSender implements Queue {
     await locked.setStatus("unknown", request.sends === 0 ? SENDING : undefined);
     const { refunder } = this;
     if (!refunder) return this.recordManual(tx, lease, locked);
-    await fence(tx, [lease]);
     const { id, paymentId, amount, currency } = refund;
     const receipt = request.receipt === null ? undefined : (JSON.parse(request.receipt) as RefundRequest["receipt"]);
-    return { refunder, call: { id, orderId, paymentId, amount, currency, receipt }, at: tx.now, monotonicAt };
+    return { call: { id, orderId, paymentId, amount, currency, receipt }, send: (call) => refunder.send(call) };
   }
 
   /** With no call to make, it succeeds in the commit of its last check, and so is never left `unknown`. */
@@ -238,16 +190,8 @@ export class RefundSender implements Queue {
     return true;
   }
 
-  /** The time since the first try. One that is dated in the future may be of any age. */
-  private ageOf(request: StoredRequest | undefined): number {
-    const now = this.rereads.providerNow();
-    const age = now - (sendTimesOf(request)?.firstSentAt ?? now);
-    return age < -CLOCKS_MAY_DIFFER ? this.keyLifetime : age;
-  }
-
-  /** Only in the first half of the key's life, so that no slow resend can arrive after it has lapsed. */
-  private mayResendAfter(age: number): boolean {
-    return age < this.keyLifetime / 2;
+  private keyLife(request: StoredRequest | undefined): KeyLife {
+    return keyLifeOf(this.refunder?.keyLifetime ?? 0, sendTimesOf(request)?.firstSentAt, this.rereads.providerNow());
   }
 
   /** Rights as they are stored now, expiry, chargebacks and the balance. */
@@ -265,18 +209,12 @@ export class RefundSender implements Queue {
     return reasonNotToSend(book, refund) ?? (overLimit ? "needs_approval" : undefined);
   }
 
-  private async send({ refunder, call, at, monotonicAt }: SendPermit): Promise<SendResult> {
-    const { host } = this.deps.database;
-    // The wall clock may have stepped back, and the monotonic one stands still while a machine is suspended.
-    const waited = Math.max(host.now() - at, host.monotonic() - monotonicAt);
-    if (waited > PERMIT_LASTS) return { kind: "unsent", error: "the worker stalled" };
-    return refunder.send(call).catch((error: unknown) => ({
-      kind: error instanceof TurnedAway ? "unsent" : "unknown",
-      error: this.deps.explain(error),
-    }));
-  }
-
-  private async record(tx: Tx, lease: Lease, call: RefundRequest, answer: SendResult): Promise<RunOutcome> {
+  protected async record(
+    tx: Tx,
+    lease: Lease,
+    call: RefundRequest,
+    result: RefundAnswer | Unanswered,
+  ): Promise<RunOutcome> {
     const { source } = this;
     const locked = await LockedRefund.lock(tx, this.deps.books, lease.key);
     invariant(locked, "a refund's job has its refund");
@@ -284,19 +222,16 @@ export class RefundSender implements Queue {
     // A re-read that got there first knows better than the answer.
     if (refund.providerId !== null) return this.finish(tx, lease, { kind: "done" });
     invariant(request, "a refund that is under way has its request");
+    const answer = weighAnswer(result, request.sends, this.deps.explain);
     if (answer.kind === "unknown") return this.keepUnknown(tx, lease, locked, answer.error);
     if (answer.kind === "unsent") {
-      if (request.sends > 1) return this.keepUnknown(tx, lease, locked, answer.error);
       await locked.undoSend();
+      if (orderId === call.orderId) return this.retry(tx, lease, answer.error, retryAt(tx, lease, request));
       // The move would have refused it, had it been known to be unsent.
-      if (orderId !== call.orderId) await locked.setStatus("refused", "payment_moved");
-      else if (lease.attempts >= ATTEMPTS_BEFORE_CASE)
-        return this.reportFault(tx, lease, answer.error, retryAt(tx, lease, request));
+      await locked.setStatus("refused", "payment_moved");
       return this.postpone(tx, lease, request, answer.error);
     }
     if (answer.kind === "declined") {
-      // The refusal of a second try says nothing about the first.
-      if (request.sends > 1) return this.keepUnknown(tx, lease, locked, this.deps.explain(answer.message));
       await locked.setStatus("failed", this.deps.explain(answer.code));
     } else if (predates(answer.refund, refund) && !findPayment(locked.book, source, answer.refund.paymentId)) {
       // The provider has replayed its answer to an earlier use of the key, on another order, and has made nothing.
@@ -326,31 +261,18 @@ export class RefundSender implements Queue {
     if (refund.code === SENDING) await locked.setStatus("unknown");
     const { id: refundId, source, amount, currency } = refund;
     log.warn("The outcome of refund {refundId} is unknown: {error}", { refundId, error });
-    const age = this.ageOf(request);
-    const resendsAreOver = !this.mayResendAfter(age);
-    if ((resendsAreOver || lease.attempts >= ATTEMPTS_BEFORE_CASE) && refund.status === "unknown") {
+    const { mayResend, nextReadIn } = this.keyLife(request);
+    if ((!mayResend || lease.attempts >= ATTEMPTS_BEFORE_CASE) && refund.status === "unknown") {
       const details = { kind: "refund_unknown", money: { amount, currency }, source, refundId } as const;
       open.raise({ subject: refundId, details }, orderSeq);
     }
     await open.save();
-    // Ever more rarely, to spare the provider's rate limit. Should it turn up, its webhook or a sweep also tells.
-    return this.finish(tx, lease, { kind: "retry", error, at: resendsAreOver ? tx.now + age / 4 : undefined });
+    // Should it turn up, its webhook or a sweep also tells.
+    return this.finish(tx, lease, { kind: "retry", error, at: mayResend ? undefined : tx.now + nextReadIn });
   }
 
-  /** Retries have not helped, so a person is told. The books are not opened, since they may be the cause. */
-  private async reportFault(tx: Tx, lease: Lease, error: string, at?: number): Promise<RunOutcome> {
-    log.warn("Refund {refundId} cannot go on: {error}", { refundId: lease.key, error });
-    await finishJobs(tx, [{ lease, next: { kind: "retry", error, at } }]);
-    const [order] = await orderOfRefund(tx, lease.key);
-    const details = failureOf(this.source, "Refund", lease.key, error);
-    await raiseCase(tx, this.deps.outbox, { subject: caseSubject(lease), details }, order?.seq);
-    return "failed";
-  }
-
-  private async finish(tx: Tx, lease: Lease, next: NextRun): Promise<RunOutcome> {
-    await finishJobs(tx, [{ lease, next }]);
-    if (lease.attempts > ATTEMPTS_BEFORE_CASE)
-      await closeCases(tx, [{ kind: "event_failed", subject: caseSubject(lease) }]);
-    return next.kind === "retry" ? "failed" : "succeeded";
+  protected async describeFault(tx: Tx, id: string, error: string) {
+    const [order] = await orderOfRefund(tx, id);
+    return { details: failureOf(this.source, "Refund", id, error), orderSeq: order?.seq };
   }
 }

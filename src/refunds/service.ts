@@ -22,9 +22,9 @@ import {
 import { isUnsent } from "../books/rules/unsent-refunds.js";
 import { refundIdOfKey } from "../books/storage/assign-refund-ids.js";
 import { closeCases } from "../cases/open-and-close.js";
-import { isBackingOff } from "../jobs/queue.js";
-import { waitForJob } from "../jobs/wait-for-job.js";
 import { amountSchema, currencySchema } from "../money/schemas.js";
+import { stepCommits, type Transact } from "../operations/commit-strategy.js";
+import { afterFirstTry } from "../operations/first-try.js";
 import { ReceiptRules } from "../receipts/refund-rules.js";
 import { givenReceiptSchema } from "../receipts/validation.js";
 import { sendTimesOf } from "../reconcile/refund-send-times.js";
@@ -41,7 +41,6 @@ import {
   refuseApproval,
   whyNotApprover,
 } from "./approval-rules.js";
-import { stepCommits, type Transact } from "./commit-strategy.js";
 import { formsOfKey } from "./erase.js";
 import { mayHaveRefunds, type PaymentRef, paymentsToSearch, readPayments } from "./find-lost-refunds.js";
 import { refundJobOf } from "./job-and-request-rows.js";
@@ -49,7 +48,6 @@ import { LockedRefund, orderOfRefund } from "./locked-refund.js";
 import { canRefund, type RefundSources } from "./refund-sources.js";
 import { isUnderWay, listRefunds, type RefundQuery, type RefundView, readRefund } from "./refund-view.js";
 
-const ANSWER_WAIT_MS = 10 * SECOND;
 const READ_WAIT_MS = 5 * SECOND;
 
 export const newRefundSchema = z.strictObject({
@@ -360,24 +358,8 @@ export class RefundService {
     return refund;
   }
 
-  private async afterFirstTry(refund: RefundView): Promise<RefundView> {
-    const { database, worker } = this.deps;
-    const job = refundJobOf(refund);
-
-    if (!isUnderWay(refund) || refund.paused || !worker.serves(job.queue)) return refund;
-    // The job is stored, so whatever goes wrong here only ends the waiting.
-    const answered = await withTimeLimit(database.host, ANSWER_WAIT_MS, "still under way", (signal) =>
-      waitForJob(database.host, worker, job, {
-        when: "due",
-        async resultAfter(outcome) {
-          const [latest, waitsForRetry] = await database.read((tx) =>
-            Promise.all([readRefund(tx, refund.id), isBackingOff(tx, job)]),
-          );
-          const hasEnded = outcome === "failed" || waitsForRetry || !isUnderWay(latest) || latest?.paused;
-          return hasEnded || signal.aborted ? latest : undefined;
-        },
-      }),
-    ).catch(() => null);
-    return answered ?? (await this.get(refund.id).catch(() => null)) ?? refund;
+  private afterFirstTry(refund: RefundView): Promise<RefundView> {
+    const goesOn = (latest: RefundView): boolean => isUnderWay(latest) && !latest.paused;
+    return afterFirstTry(this.deps, refundJobOf(refund), refund, (tx) => readRefund(tx, refund.id), goesOn);
   }
 }

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { systemHost } from "../../src/base/host.js";
 import { claimJobs, ensureJob, finishJobs, LeaseLost } from "../../src/jobs/queue.js";
-import { stepCommits } from "../../src/refunds/commit-strategy.js";
+import { stepCommits } from "../../src/operations/commit-strategy.js";
 import { Database } from "../../src/store/database-transactions.js";
 import { sqlite } from "../../src/store/sqlite/index.js";
 import { databaseFile, openLibrary } from "../support/open-library.js";

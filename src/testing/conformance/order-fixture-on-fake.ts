@@ -45,8 +45,7 @@ function withTestCards({ account, currency }: FakeFixture): Omit<TestAccount, "r
       return id;
     },
     async capture(paymentId, amount) {
-      account.captureHold?.(paymentId, amount);
-      return paymentId;
+      return account.captureHold?.(paymentId, amount) ?? paymentId;
     },
     readPayment: async (paymentId) => account.truth(paymentId),
     page: async (url) =>

@@ -62,6 +62,8 @@ export interface PaymentTruth {
   currency: string;
   captured: number;
   held: number;
+  /** When its hold lapses. Left out where the provider's API does not say. */
+  heldUntil?: number;
   fee: Money | null;
   /** Oldest first. `requestId` is tillbook's tag on one that it sent. */
   refunds: { id: string; requestId: string | null; amount: number; status: RefundOutcome }[];
@@ -105,11 +107,19 @@ export interface FakeAccount<Options extends object = object> {
   finishPayment(paymentId: string, outcome: "succeeded" | "declined"): void;
   /** A customer pays the first half of a two-stage payment. Answers with its id. */
   hold?(purchase: Purchase): string;
-  /** Staff take a part of a hold, and let the rest go. */
-  captureHold?(paymentId: string, amount: number): void;
+  /** Staff take a part of a hold, and let the rest go. Answers with the capture's id, where it has one of its own. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: most fakes return nothing
+  captureHold?(paymentId: string, amount: number): string | void;
+  /** Staff cancel a hold in the provider's dashboard. */
+  releaseHold?(paymentId: string): void;
+  /** A hold runs out now. Only the webhooks that the provider sends for that are queued, which may be none. */
+  lapseHold?(paymentId: string): void;
+  /** Whether a call captures or releases a hold. A fake that has this has the four controls above, and `pages`. */
+  isHoldCall?(call: Call): boolean;
   /**
    * A customer goes through the page that `checkout` made. False if it turned them away: it has expired, was withdrawn
    * or paid, or the shop refused its Check. At PayPal true means approved, and the money moves only on capture.
+   * A page that was made with `capture: "manual"` leaves a hold.
    */
   payAt(url: string): Promise<boolean>;
   /** Every page, oldest first. */
@@ -147,5 +157,6 @@ export interface FakeAccount<Options extends object = object> {
 
   /** Every payment, oldest first. */
   payments(): PaymentTruth[];
+  /** For the id of a hold whose capture has an id of its own, it answers with the capture's record. */
   truth(paymentId: string): PaymentTruth;
 }

@@ -5,7 +5,7 @@ import type { Tx } from "../store/tx.js";
 export type Transact = Database["transact"];
 
 /**
- * How the steps of refunds are committed. Each database has the way that is faster on it (docs/performance.md).
+ * How the steps of operations are committed. Each database has the way that is faster on it (docs/performance.md).
  * SQLite has one writer, so waiting steps run one after another and share a commit: 19% more refunds a second.
  * On PostgreSQL each step has its own transaction, locks only its order and runs beside the others: 6% more.
  */
