@@ -88,7 +88,7 @@ const PLANTED: Partial<Record<ProviderName, Record<string, Edit[]>>> = {
   },
   cloudpayments: {
     "a one-hour key trusted for a day": [
-      ["src/providers/cloudpayments/send-refund.ts", "keyLifetime: HOUR", "keyLifetime: 24 * HOUR"],
+      ["src/providers/cloudpayments/send-refund.ts", "keyLifetime: KEY_LIFETIME", "keyLifetime: 24 * KEY_LIFETIME"],
     ],
     "the wrong acknowledgement": [["src/providers/cloudpayments/index.ts", "acknowledgement: ACKNOWLEDGEMENT,", ""]],
   },
