@@ -17,7 +17,7 @@ const MAX_STEPS = 100_000;
 export async function simulate(profile: Profile, seed: number, postgresUrl?: string): Promise<History> {
   const world = new World(profile, seed);
   const { clock, history } = world;
-  const database = postgresUrl ? await SharedPostgres.create(world, postgresUrl) : sharedSqlite();
+  const database = await (postgresUrl ? SharedPostgres.create(world, postgresUrl) : sharedSqlite());
   const checker = new Checker(world);
   const calls = new ProviderCalls(world, checker, () => cluster.blackOut());
   const cluster: Cluster = new Cluster(world, database, checker, (node, url, init) => calls.call(node, url, init));

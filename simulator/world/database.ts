@@ -1,5 +1,6 @@
 import { sqlite } from "../../src/store/sqlite/index.js";
 import type { Connection, Store, WriteOptions } from "../../src/store/store.js";
+import { createEarlierSchema } from "./earlier-schema.js";
 import type { Process } from "./process.js";
 import { copySqlite } from "./sqlite-copy.js";
 
@@ -30,8 +31,9 @@ export interface SharedDatabase {
 }
 
 /** SQLite in memory, where a transaction begins and ends within one step of the clock. */
-export function sharedSqlite(): SharedDatabase {
+export async function sharedSqlite(): Promise<SharedDatabase> {
   const store = sqlite(":memory:");
+  await createEarlierSchema(store);
   return {
     store,
     connect: () => ({
