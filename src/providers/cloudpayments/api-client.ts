@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Host } from "../../base/host.js";
 import type { Mode } from "../../base/input.js";
-import { rfc3339 } from "../../base/time.js";
+import { HOUR, rfc3339 } from "../../base/time.js";
 import { Unreachable } from "../../http/outbound.js";
 import { ApiClient } from "../base-api-client.js";
 import type { Declined } from "../capabilities.js";
@@ -14,6 +14,9 @@ import { Semaphore } from "./semaphore.js";
 export const TRANSACTIONS = "/v2/payments/list";
 export const PAGE_SIZE = 100;
 export const MAX_PAGES_OF_ONE_SEARCH = 200;
+/** For how long a repeated `X-Request-ID` gets the first result. */
+export const KEY_LIFETIME = HOUR;
+export const NOT_A_TRANSACTION: Declined = declined("not_a_transaction", "The payment's id is not CloudPayments'.");
 
 /**
  * CloudPayments allows 30 concurrent calls, and 5 in test mode. Reads leave some free for writes, which never wait. A

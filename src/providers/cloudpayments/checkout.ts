@@ -4,6 +4,7 @@ import { AMOUNT_NOT_FIXED, pageTitle, pageUrlSchema } from "../checkout.js";
 import { decimalNumber } from "../decimal-amounts.js";
 import { understood } from "../errors.js";
 import { pageIdIn, pageMetadata } from "../ownership.js";
+import { BECAUSE, type ProtectedFields, withProviderOptions } from "../provider-options.js";
 import { type CloudPaymentsApi, declinedOrThrow, getTransaction, latestTransaction, write } from "./api-client.js";
 import { paymentOf, refundedPaymentId } from "./normalize.js";
 import { jsonData } from "./ownership.js";
@@ -14,23 +15,50 @@ const invoiceSchema = z.object({ Id: z.string().min(1), Url: pageUrlSchema });
 
 type Used = Extract<PageState, { kind: "used" }>;
 
+const PROTECTED: ProtectedFields = {
+  Amount: BECAUSE.amount,
+  Currency: BECAUSE.amount,
+  InvoiceId: BECAUSE.marker,
+  RequireConfirmation: BECAUSE.capture,
+  SubscriptionBehavior: "the payments of CloudPayments' own subscriptions are never booked",
+  "JsonData.cloudpayments":
+    "it holds the receipt, or starts a subscription whose payments are never booked. Use receipt",
+};
+
+/** An invoice has no list of goods, so they are named in its description. */
+function descriptionOf(request: CheckoutRequest): string {
+  const title = pageTitle(request, MAX_DESCRIPTION_LENGTH);
+  if (!request.items) return title;
+  const goods = request.items.map(({ name, quantity }) => (quantity === 1 ? name : `${name} × ${quantity}`));
+  const whole = `${title}: ${goods.join(", ")}`;
+  if (whole.length <= MAX_DESCRIPTION_LENGTH) return whole;
+  return `${whole.slice(0, MAX_DESCRIPTION_LENGTH - 1).replace(/\p{Cs}$/u, "")}…`;
+}
+
+/** Throws `InvalidRequest` for `providerOptions` that touch a protected field. */
+export function invoiceParams(shop: string, request: CheckoutRequest): object {
+  const params = {
+    Amount: decimalNumber(request),
+    Currency: request.currency,
+    Description: descriptionOf(request),
+    Email: request.customerEmail,
+    InvoiceId: request.orderId,
+    RequireConfirmation: request.capture === "manual",
+    SendEmail: false,
+    SuccessRedirectUrl: request.successUrl,
+    FailRedirectUrl: request.cancelUrl,
+    JsonData: jsonData(pageMetadata(shop, request), request.receipt),
+  };
+  return withProviderOptions(params, request.providerOptions, PROTECTED);
+}
+
 export async function createCheckout(
   api: CloudPaymentsApi,
   shop: string,
   request: CheckoutRequest,
 ): Promise<MadePage | Declined> {
   if (request.adjustable) return AMOUNT_NOT_FIXED;
-  const answer = await write(api, "/orders/create", {
-    Amount: decimalNumber(request),
-    Currency: request.currency,
-    Description: pageTitle(request, MAX_DESCRIPTION_LENGTH),
-    InvoiceId: request.orderId,
-    RequireConfirmation: false,
-    SendEmail: false,
-    SuccessRedirectUrl: request.successUrl,
-    FailRedirectUrl: request.cancelUrl,
-    JsonData: jsonData(pageMetadata(shop, request), request.receipt),
-  });
+  const answer = await write(api, "/orders/create", invoiceParams(shop, request));
   if ("kind" in answer) return answer;
   if (!answer.Success) return declinedOrThrow(answer);
   const { Id: id, Url: url } = understood(invoiceSchema, answer.Model);

@@ -3,8 +3,9 @@ import { signedByAny } from "../../http/signatures.js";
 import { runCheckup } from "../doctor-checks.js";
 import { readMarkers } from "../ownership.js";
 import type { Provider } from "../provider.js";
-import { createCheckout, invoicePages } from "./checkout.js";
+import { createCheckout, invoicePages, invoiceParams } from "./checkout.js";
 import { checkKey, checkWebhook } from "./doctor-checks.js";
+import { holds } from "./holds.js";
 import { type CloudPaymentsOptions, connect } from "./options.js";
 import { ACKNOWLEDGEMENT, answerCheck, KINDS, parseWebhook } from "./parse-webhook.js";
 import { readPayment } from "./read-payment.js";
@@ -38,8 +39,10 @@ export function cloudpayments(options: CloudPaymentsOptions): Provider {
       pollAfter: 5 * MINUTE,
       lists: sweepLists(api, markers),
       checkout: (request) => createCheckout(api, shop, request),
+      checkCheckout: (request) => void invoiceParams(shop, request),
       pages: invoicePages(api),
       refunds: refunder(api, search, shop),
+      holds: holds(api, shop),
       receipts,
       checkup: (path) => runCheckup({ api, mode, path }, checkKey, checkWebhook),
     };

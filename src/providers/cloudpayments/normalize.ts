@@ -1,3 +1,4 @@
+import { DAY } from "../../base/time.js";
 import type { Money } from "../../money/money.js";
 import { moneyFrom } from "../decimal-amounts.js";
 import { Unreadable, understood } from "../errors.js";
@@ -10,6 +11,13 @@ function creationOf({ CreatedDate, CreatedDateIso }: Details): number {
   const at = CreatedDate ?? CreatedDateIso;
   if (at == null) throw new Unreadable("the transaction has no CreatedDate");
   return at;
+}
+
+/** The docs give "up to 7 days, depending on the card", and no transaction has a deadline of its own. */
+const LONGEST_HOLD = 7 * DAY;
+
+function holdEndOf(fields: Details): number {
+  return (fields.AuthDate ?? fields.AuthDateIso ?? creationOf(fields)) + LONGEST_HOLD;
 }
 
 const PAYMENT_STATUSES = new Map<string, PaymentState["status"]>([
@@ -55,6 +63,7 @@ export function paymentOf(transaction: Transaction): Payment {
       pageId: pageIdIn(transaction.JsonData),
       // It waits for 3-D Secure, or for the buyer's bank app. No method settles later by itself.
       ...(status === "pending" ? { awaitsBuyer: true } : {}),
+      ...(status === "authorized" ? { heldUntil: holdEndOf(fields) } : {}),
       at: (captured ? (fields.ConfirmDate ?? fields.ConfirmDateIso) : null) ?? creationOf(fields),
     },
     test: fields.TestMode,

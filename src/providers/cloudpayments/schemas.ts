@@ -60,6 +60,8 @@ export const detailsSchema = z.object({
   Reason: z.string().nullish(),
   CreatedDate: dateSchema.nullish(),
   CreatedDateIso: isoDateSchema.nullish().catch(null),
+  AuthDate: dateSchema.nullish().catch(null),
+  AuthDateIso: isoDateSchema.nullish().catch(null),
   ConfirmDate: dateSchema.nullish(),
   ConfirmDateIso: isoDateSchema.nullish().catch(null),
   TotalFee: z.string().nullish(),

@@ -1,11 +1,10 @@
 import * as z from "zod";
-import { HOUR } from "../../base/time.js";
 import { Unreachable } from "../../http/outbound.js";
 import type { Refunder } from "../capabilities.js";
 import { decimalNumber } from "../decimal-amounts.js";
-import { declined, understood } from "../errors.js";
+import { understood } from "../errors.js";
 import { refundMetadata } from "../ownership.js";
-import { type CloudPaymentsApi, declinedOrThrow, write } from "./api-client.js";
+import { type CloudPaymentsApi, declinedOrThrow, KEY_LIFETIME, NOT_A_TRANSACTION, write } from "./api-client.js";
 import { jsonData } from "./ownership.js";
 import { type RefundSearch, SLOWEST_REFUND } from "./refund-search.js";
 import { isTransactionId, transactionIdSchema } from "./schemas.js";
@@ -14,11 +13,11 @@ const refundAnswerSchema = z.object({ TransactionId: transactionIdSchema });
 
 export function refunder(api: CloudPaymentsApi, search: RefundSearch, shop: string): Refunder {
   return {
-    keyLifetime: HOUR,
+    keyLifetime: KEY_LIFETIME,
     provableAfter: SLOWEST_REFUND,
     async send(request) {
       const { id: requestId, orderId, paymentId, amount, currency } = request;
-      if (!isTransactionId(paymentId)) return declined("not_a_transaction", "The payment's id is not CloudPayments'.");
+      if (!isTransactionId(paymentId)) return NOT_A_TRANSACTION;
       const sentAt = api.providerTime();
       const params = {
         TransactionId: BigInt(paymentId),

@@ -33,7 +33,7 @@ export interface Settings {
   notifications: Partial<Record<Kind, Partial<NotificationSetting>>>;
 }
 
-export type Invoice = Money & Pick<Transaction, "invoiceId" | "data">;
+export type Invoice = Money & Pick<Transaction, "invoiceId" | "data" | "twoStage">;
 
 /** An invoice that `/orders/create` made. It can be paid once, and never expires. */
 export interface InvoicePage {
@@ -104,12 +104,22 @@ export class Account {
     this.notify(held && status === "Completed" ? "confirm" : NOTIFICATIONS[status], payment);
   }
 
-  /** Takes so much of a hold, and lets the rest go. */
-  confirm(payment: Transaction, amount: number): void {
+  /**
+   * Takes so much of a hold, and lets the rest go. The docs do not say what new `JsonData` does to the old. Replacing it
+   * is the reading that is harder on a client.
+   */
+  confirm(payment: Transaction, amount: number, data: string | null = null): void {
     if (payment.status !== "Authorized") throw new Refused("Invalid transaction status");
     if (amount > payment.amount) throw new Refused("Invalid Amount value");
     payment.amount = amount;
+    payment.data = data ?? payment.data;
     this.settle(payment, "Completed");
+  }
+
+  /** Nobody confirmed a hold in time. The docs promise no notification of that. */
+  lapse(payment: Transaction): void {
+    if (payment.status !== "Authorized") throw new Error(`A payment that is ${payment.status} cannot lapse.`);
+    this.transactions.move(payment, "Cancelled");
   }
 
   checkRequest(transaction: Transaction): Request {

@@ -35,7 +35,7 @@ const dotNetTime = (at: number): string => `/Date(${at})/`;
 const number = (decimal: string): LosslessNumber => new LosslessNumber(decimal.replace(/\.00$/, ""));
 
 export function transactionModel(transaction: Transaction, publicId: string): object {
-  const { id, status, original, createdAt, confirmedAt } = transaction;
+  const { id, status, original, createdAt, authorizedAt, confirmedAt } = transaction;
   const { amount, currency } = shownMoney(transaction);
   return {
     PublicId: publicId,
@@ -49,6 +49,8 @@ export function transactionModel(transaction: Transaction, publicId: string): ob
     JsonData: transaction.data,
     CreatedDate: dotNetTime(createdAt),
     CreatedDateIso: isoTime(createdAt),
+    AuthDate: authorizedAt === null ? null : dotNetTime(authorizedAt),
+    AuthDateIso: authorizedAt === null ? null : isoTime(authorizedAt),
     ConfirmDate: confirmedAt === null ? null : dotNetTime(confirmedAt),
     ConfirmDateIso: confirmedAt === null ? null : isoTime(confirmedAt),
     TestMode: transaction.test,

@@ -95,7 +95,7 @@ export class Api {
       case "/payments/tokens/auth":
         return this.#payByToken(params, path.endsWith("auth"));
       case "/payments/confirm":
-        this.account.confirm(named(), amountOf(params, named().currency));
+        this.account.confirm(named(), amountOf(params, named().currency), dataOf(params));
         return done();
       case "/payments/void":
         if (named().status !== "Authorized") throw new Refused("Invalid transaction status");
@@ -142,12 +142,14 @@ export class Api {
   }
 
   #createInvoice(params: Params): Response {
-    const invoice = invoiceOf(params);
+    const RequireConfirmation = String(params.RequireConfirmation) === "true";
+    const invoice = { ...invoiceOf(params), twoStage: RequireConfirmation };
     const Description = required(params, "Description");
     const Id = this.account.newId("order");
     const Url = `https://orders.cloudpayments.invalid/d/${Id}`;
     this.account.pages.set(Id, { url: Url, invoice, cancelled: false, payment: null });
-    return success({ Id, Amount: params.Amount, Currency: invoice.currency, Description, Url, Status: "Created" });
+    const asked = { Amount: params.Amount, Currency: invoice.currency, Email: optional(params, "Email") };
+    return success({ Id, ...asked, Description, RequireConfirmation, Url, Status: "Created" });
   }
 
   /** The docs show only a success. Refusing a repeat is the reading that is harder on a client. */

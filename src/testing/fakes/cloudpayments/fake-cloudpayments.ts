@@ -76,6 +76,10 @@ export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPa
     this.#account.confirm(this.#transaction(paymentId), amount);
   }
 
+  lapseHold(paymentId: string): void {
+    this.#account.lapse(this.#transaction(paymentId));
+  }
+
   /** Somebody pays 10.00 RUB in the widget, with no markers, and lets the site keep the card. Asks no Check. */
   saveCard(number: string): string {
     const account = this.#account;
@@ -115,7 +119,7 @@ export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPa
     const id = this.begin(page.invoice);
     const allowed = (await this.#account.passesCheck(this.#transaction(id))) && isPayable(page);
     if (allowed) page.payment = this.#transaction(id);
-    this.finishPayment(id, allowed ? "succeeded" : "declined");
+    this.finishPayment(id, allowed ? (page.invoice.twoStage ? "held" : "succeeded") : "declined");
     return allowed;
   }
 

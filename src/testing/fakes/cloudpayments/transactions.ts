@@ -16,6 +16,7 @@ export interface Transaction extends Money {
   /** Of a refund: the `JsonData` that it was sent with, whether or not that is kept. No reply shows it. */
   sentData?: string | null;
   createdAt: number;
+  authorizedAt: number | null;
   confirmedAt: number | null;
   /** With `feeVat` in it. */
   fee: number;
@@ -71,6 +72,7 @@ export class Transactions {
       id: String(this.#lastId),
       status: "AwaitingAuthentication",
       createdAt: this.world.now(),
+      authorizedAt: null,
       confirmedAt: null,
       fee: 0,
       feeVat: 0,
@@ -90,6 +92,7 @@ export class Transactions {
       this.#listed.splice(this.#firstAfter(transaction.createdAt), 0, transaction);
     }
     transaction.status = status;
+    if (status === "Authorized" || status === "Completed") transaction.authorizedAt ??= this.world.now();
     if (status === "Completed") transaction.confirmedAt = this.world.now();
   }
 
