@@ -64,6 +64,7 @@ export const WORDING: Record<string, Record<string, string>> = {
     CLOUDPAYMENTS_API_SECRET:
       "The site's API secret, which also signs notifications. If you give several, the first one calls the API.",
     CLOUDPAYMENTS_API_URL: `A stand-in or a relay. ${ON_LOOPBACK}`,
+    CLOUDPAYMENTS_INN: "The seller's INN, as CloudKassir has it. Closing receipts need it.",
     CLOUDPAYMENTS_ORDER_KEY: "`InvoiceId`, or the key in `Data` under which your shop stores the order's id.",
     CLOUDPAYMENTS_READS_PER_SECOND: READ_BUDGET,
   },

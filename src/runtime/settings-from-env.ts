@@ -67,6 +67,7 @@ export const SOURCES = {
     apiSecret: "CLOUDPAYMENTS_API_SECRET",
     apiUrl: "CLOUDPAYMENTS_API_URL",
     orderKey: "CLOUDPAYMENTS_ORDER_KEY",
+    inn: "CLOUDPAYMENTS_INN",
     readsPerSecond: "CLOUDPAYMENTS_READS_PER_SECOND",
   }),
   paypal: source(paypal, {

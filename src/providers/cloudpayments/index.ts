@@ -4,9 +4,10 @@ import { runCheckup } from "../doctor-checks.js";
 import { readMarkers } from "../ownership.js";
 import type { Provider } from "../provider.js";
 import { createCheckout, invoicePages, invoiceParams } from "./checkout.js";
+import { closingReceipts } from "./closing-receipts.js";
 import { checkKey, checkWebhook } from "./doctor-checks.js";
 import { holds } from "./holds.js";
-import { type CloudPaymentsOptions, connect } from "./options.js";
+import { type CloudPaymentsOptions, connect, readInn } from "./options.js";
 import { ACKNOWLEDGEMENT, answerCheck, KINDS, parseWebhook } from "./parse-webhook.js";
 import { readPayment } from "./read-payment.js";
 import { receipts } from "./receipts.js";
@@ -19,6 +20,7 @@ export type { CloudPaymentsOptions };
 export function cloudpayments(options: CloudPaymentsOptions): Provider {
   return ({ mode, shop, formerShops, host }) => {
     const { api, publicId, secrets } = connect(options, mode, host);
+    const inn = readInn(options.inn);
     const search = new RefundSearch(api);
     const markers = readMarkers(shop, options.orderKey, formerShops);
     return {
@@ -44,6 +46,7 @@ export function cloudpayments(options: CloudPaymentsOptions): Provider {
       refunds: refunder(api, search, shop),
       holds: holds(api, shop),
       receipts,
+      closingReceipts: inn === undefined ? undefined : closingReceipts(api, inn),
       checkup: (path) => runCheckup({ api, mode, path }, checkKey, checkWebhook),
     };
   };

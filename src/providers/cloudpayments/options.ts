@@ -1,3 +1,4 @@
+import { SettingsError } from "../../base/errors.js";
 import type { Host } from "../../base/host.js";
 import type { Mode } from "../../base/input.js";
 import { readServiceUrl } from "../../http/url.js";
@@ -13,6 +14,8 @@ export interface CloudPaymentsOptions {
   apiUrl?: string;
   /** For an account that this shop alone uses: `InvoiceId`, or its own key in `Data` for the order id. */
   orderKey?: string;
+  /** The seller's taxpayer number. CloudKassir needs it for closing receipts, which are not offered without it. */
+  inn?: string;
   /** The most that one process reads from CloudPayments in a second. Default 20. */
   readsPerSecond?: number;
 }
@@ -32,4 +35,10 @@ export function connect(
   const baseUrl = readServiceUrl("apiUrl", options.apiUrl ?? "https://api.cloudpayments.ru").href.replace(/\/$/, "");
   const readsPerSecond = readRate(options.readsPerSecond ?? DEFAULT_READS_PER_SECOND);
   return { api: new CloudPaymentsApi(host, { baseUrl, publicId, apiSecret, mode, readsPerSecond }), publicId, secrets };
+}
+
+export function readInn(given: string | undefined): string | undefined {
+  const inn = given === undefined ? undefined : String(given).trim();
+  if (inn === undefined || /^(\d{10}|\d{12})$/.test(inn)) return inn;
+  throw new SettingsError("inn", "must be the seller's INN, of 10 or 12 digits");
 }

@@ -1,34 +1,18 @@
 import * as z from "zod";
 import { checked, describeIssues } from "../../base/input.js";
-import { fromDecimal, sumOf, toDecimal } from "../../money/money.js";
+import { sumOf, toDecimal } from "../../money/money.js";
 import type { Receipt, ReceiptItem, Receipts } from "../capabilities.js";
 import { TAX_SYSTEMS } from "../capabilities.js";
+import { faultInTotal, lineAmount, quantityText, returnedLines, scaled, shareOfLine } from "../receipt-math.js";
 import {
-  faultInTotal,
-  lineAmount,
-  quantitySchema,
-  quantityText,
-  receiptDecimalSchema,
-  returnedLines,
-  scaled,
-  shareOfLine,
-} from "../receipt-math.js";
-
-// A `CustomerReceipt` goes to CloudPayments as the shop wrote it. Its docs spell the keys in either case.
-
-const isRecord = (value: unknown): value is Receipt =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-function inAnyCase<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
-  return z.preprocess((value, context) => {
-    if (!isRecord(value)) return value;
-    const lowered = Object.fromEntries(Object.entries(value).map(([key, field]) => [key.toLowerCase(), field]));
-    if (Object.keys(lowered).length < Object.keys(value).length) {
-      context.addIssue({ code: "custom", message: "has one key in two spellings" });
-    }
-    return lowered;
-  }, z.object(shape));
-}
+  excessDecimals,
+  inAnyCase,
+  issuableSchema,
+  type Line,
+  linesSchema,
+  moneySchema,
+  QUANTITY_STEP,
+} from "./receipt-schemas.js";
 
 /** The record with these lower-case keys replaced, under its own spelling of them. */
 function replacing(record: Receipt, fields: Receipt): Receipt {
@@ -37,22 +21,15 @@ function replacing(record: Receipt, fields: Receipt): Receipt {
 }
 
 interface Fiscal {
-  items: { label: string; price: number; quantity: string; amount: number }[];
+  items: Line[];
   amounts?: { electronic: number } | null;
 }
 
 function fiscalSchema(currency: string): z.ZodType<Fiscal> {
-  const money = receiptDecimalSchema
-    .transform((text) => fromDecimal(text, currency))
-    .pipe(z.number(`must be a whole number of minor units of ${currency}`));
+  const money = moneySchema(currency);
   const none = money.refine((amount) => amount === 0, "must be 0, since the payment pays the whole receipt").nullish();
-  const item = inAnyCase({ label: z.string().min(1), price: money, quantity: quantitySchema, amount: money }).refine(
-    // A lower amount is a discount.
-    ({ price, quantity, amount }) => amount <= lineAmount(price, quantity),
-    { path: ["amount"], message: "must not be more than price times quantity", when: ({ issues }) => !issues.length },
-  );
   return inAnyCase({
-    items: z.array(item).min(1),
+    items: linesSchema(currency),
     amounts: inAnyCase({
       electronic: money,
       cash: none,
@@ -62,23 +39,6 @@ function fiscalSchema(currency: string): z.ZodType<Fiscal> {
     }).nullish(),
   });
 }
-
-/** The cash register accepts at most two decimals. This is 0.01 in the units of `scaled`. */
-const QUANTITY_STEP = 10_000n;
-
-const excessDecimals = (quantity: string): bigint => (scaled(quantity) ?? 0n) % QUANTITY_STEP;
-
-const BAD_VAT = "must be a VAT rate such as 22, or null for no VAT";
-
-/** What the cash register also requires. Only a receipt to be sent is checked, since a stored one may lack it. */
-const issuableSchema = inAnyCase({
-  items: z.array(
-    inAnyCase({
-      quantity: receiptDecimalSchema.refine((text) => excessDecimals(text) === 0n, "must have at most 2 decimals"),
-      vat: z.union([z.null(), z.int(BAD_VAT).min(0, BAD_VAT), z.string().regex(/^\d+$/, BAD_VAT)], BAD_VAT),
-    }),
-  ),
-});
 
 /** A stored line may have more decimals than the register accepts. Its last part is rounded up, to be returnable. */
 function issuableQuantity(part: string, bought: string): string {

@@ -3,12 +3,22 @@ import type { Money } from "../../../money/money.js";
 import type { RefundOutcome } from "../../conformance/provider-under-test.js";
 import { idMaker, type World } from "../clock-and-random.js";
 import { WebhookQueue } from "../webhook-queue.js";
-import { type BodyFormat, type Kind, type Notification, notificationOf, requestOf } from "./notifications.js";
+import { CashRegister } from "./cash-register.js";
+import {
+  type BodyFormat,
+  closingNotificationOf,
+  type Kind,
+  type Notification,
+  notificationOf,
+  requestOf,
+} from "./notifications.js";
 import type { SavedCard } from "./test-cards.js";
 import { type Claim, refundedOf, type Transaction, Transactions } from "./transactions.js";
 
 const FEE_PER_THOUSAND = 39n;
 const VAT_PER_THOUSAND = 220n;
+/** The longest that the docs allow. */
+export const HOLD_LIFETIME = 7 * DAY;
 const MOSCOW_OFFSET = 3 * HOUR;
 const NOTIFICATIONS = { Authorized: "pay", Completed: "pay", Cancelled: "cancel", Declined: "fail" } as const;
 
@@ -69,6 +79,7 @@ export class Account {
   readonly pages = new Map<string, InvoicePage>();
   /** By token. */
   readonly cards = new Map<string, SavedCard>();
+  readonly register: CashRegister;
   readonly claims: Claim[] = [];
   readonly webhooks: WebhookQueue<Notification>;
   readonly newId: (prefix: string) => string;
@@ -80,6 +91,7 @@ export class Account {
   ) {
     this.newId = idMaker(world);
     this.apiSecret = this.newId("secret");
+    this.register = new CashRegister(this.newId);
     this.transactions = new Transactions(world);
     this.webhooks = new WebhookQueue(world, (event) => requestOf(event, this.settings.bodyFormat, this.apiSecret));
   }
@@ -120,6 +132,12 @@ export class Account {
   lapse(payment: Transaction): void {
     if (payment.status !== "Authorized") throw new Error(`A payment that is ${payment.status} cannot lapse.`);
     this.transactions.move(payment, "Cancelled");
+  }
+
+  /** Only a receipt that was issued is announced. */
+  finishReceipt(id: string, outcome: "succeeded" | "failed"): void {
+    const receipt = this.register.finish(id, outcome);
+    if (receipt.status === "succeeded") this.webhooks.push(closingNotificationOf(receipt, this.world.now()));
   }
 
   checkRequest(transaction: Transaction): Request {

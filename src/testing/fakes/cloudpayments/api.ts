@@ -107,6 +107,10 @@ export class Api {
         return this.#createInvoice(params);
       case "/orders/cancel":
         return this.#cancelInvoice(params);
+      case "/kkt/receipt":
+        return this.#queueReceipt(params);
+      case "/kkt/receipt/status/get":
+        return success(this.account.register.statusOf(required(params, "Id")));
     }
     const kind = /^\/site\/notifications\/(check|pay|fail|confirm|refund|cancel)\/get$/.exec(path)?.[1];
     if (!kind) return usualError(404);
@@ -159,6 +163,15 @@ export class Api {
     if (page.cancelled || page.payment) throw new Refused("Invalid order status");
     page.cancelled = true;
     return done();
+  }
+
+  #queueReceipt(params: Params): Response {
+    const { register } = this.account;
+    if (required(params, "Inn") !== register.inn) throw new Refused("No cash register has this Inn");
+    if (!/^(Income|Expense)(Return)?$/.test(required(params, "Type"))) throw new Refused("Invalid Type value");
+    if (params.CustomerReceipt == null) throw new Refused("CustomerReceipt is required");
+    const Id = register.queue(optional(params, "InvoiceId") ?? "", stringify(params.CustomerReceipt) ?? "");
+    return envelope({ Model: { Id, ErrorCode: 0 }, Success: true, Message: "Queued" });
   }
 
   #model(transaction: Transaction): object {

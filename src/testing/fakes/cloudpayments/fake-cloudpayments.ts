@@ -1,5 +1,5 @@
 import type { Mode } from "../../../base/input.js";
-import { type Money, sumOf, toDecimal } from "../../../money/money.js";
+import { type Money, sumOf } from "../../../money/money.js";
 import type { Receipt } from "../../../providers/capabilities.js";
 import type { CloudPaymentsOptions } from "../../../providers/cloudpayments/index.js";
 import { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "../../../providers/ownership.js";
@@ -14,10 +14,10 @@ import type { World } from "../clock-and-random.js";
 import { FakeServer } from "../fake-server.js";
 import type { Call } from "../faults.js";
 import type { WebhookQueue } from "../webhook-queue.js";
-import { Account, type Invoice, type InvoicePage, isAcknowledgement, type Settings } from "./account.js";
+import { Account, HOLD_LIFETIME, type Invoice, type InvoicePage, isAcknowledgement, type Settings } from "./account.js";
 import { Api, usualError } from "./api.js";
 import { notificationOf, requestOf } from "./notifications.js";
-import { hasIssuableReceipt } from "./receipts.js";
+import { hasIssuableReceipt, sampleReceipt } from "./receipts.js";
 import { cardOf } from "./test-cards.js";
 import { type Draft, refundedOf, type Transaction, Transactions } from "./transactions.js";
 
@@ -36,6 +36,12 @@ export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPa
   readonly webhooks: WebhookQueue<{ type: string }>;
   readonly settings: Settings;
   readonly #account: Account;
+  readonly closing = {
+    receiptFor: (money: Money): Receipt => sampleReceipt(money, "advancePayment"),
+    isCall: ({ path }: Call): boolean => path === "/kkt/receipt",
+    made: () => this.#account.register.receipts.map(({ issuable: _, ...receipt }) => receipt),
+    finish: (id: string, outcome: "succeeded" | "failed"): void => this.#account.finishReceipt(id, outcome),
+  };
 
   constructor(world: World, mode: Mode) {
     const account = new Account(world, mode === "test");
@@ -47,11 +53,16 @@ export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPa
   }
 
   options(origin: string): CloudPaymentsOptions {
-    return { publicId: this.#account.publicId, apiSecret: this.#account.apiSecret, apiUrl: origin };
+    const { publicId, apiSecret, register } = this.#account;
+    return { publicId, apiSecret, inn: register.inn, apiUrl: origin };
   }
 
   isRefundCall({ path }: Call): boolean {
     return path === "/payments/refund";
+  }
+
+  isHoldCall({ path }: Call): boolean {
+    return path === "/payments/confirm" || path === "/payments/void";
   }
 
   acknowledges(status: number, body: string): boolean {
@@ -74,6 +85,10 @@ export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPa
 
   captureHold(paymentId: string, amount: number): void {
     this.#account.confirm(this.#transaction(paymentId), amount);
+  }
+
+  releaseHold(paymentId: string): void {
+    this.finishPayment(paymentId, "released");
   }
 
   lapseHold(paymentId: string): void {
@@ -172,17 +187,8 @@ export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPa
     account.claim({ ...claim, id: account.newId("claim"), operation: "Representment" });
   }
 
-  receiptFor({ amount, currency }: Money): Receipt {
-    const major = (minor: number): number => Number(toDecimal({ amount: minor, currency }));
-    const line = (label: string, minor: number): object => {
-      return { label, price: major(minor), quantity: 1, amount: major(minor), vat: 22 };
-    };
-    const delivery = Math.floor(amount / 4);
-    return {
-      Items: [line("Чайник", amount - delivery), line("Доставка", delivery)],
-      email: "buyer@example.com",
-      amounts: { electronic: major(amount) },
-    };
+  receiptFor(money: Money): Receipt {
+    return sampleReceipt(money, "electronic");
   }
 
   /** The cash register issues a payment's or a refund's receipt. Nothing reports one that it cannot issue. */
@@ -216,6 +222,7 @@ export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPa
       currency,
       captured: status === "Completed" ? amount : 0,
       held: status === "Authorized" ? amount : 0,
+      ...(status === "Authorized" ? { heldUntil: (payment.authorizedAt ?? 0) + HOLD_LIFETIME } : {}),
       fee: status === "Completed" ? { amount: payment.fee, currency } : null,
       refunds: payment.refunds.map((refund) => ({
         id: refund.id,

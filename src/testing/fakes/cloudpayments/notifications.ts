@@ -60,6 +60,22 @@ export function notificationOf(type: Kind, transaction: Transaction, now: number
   return { type, fields: { ...common, ...own[type] } };
 }
 
+/** A receipt that was sent straight to the cash register has no `TransactionId`. */
+export function closingNotificationOf(
+  receipt: { id: string; orderId: string; amount: number },
+  now: number,
+): Notification {
+  const fields = {
+    Id: receipt.id,
+    FiscalSign: String(now).slice(-10),
+    Type: "Income",
+    Amount: toDecimal({ amount: receipt.amount, currency: "RUB" }),
+    DateTime: isoTime(now).replace("T", " "),
+    InvoiceId: receipt.orderId,
+  };
+  return { type: "receipt", fields };
+}
+
 export function requestOf({ type, fields }: Notification, format: BodyFormat, secret: string): Request {
   const sign = (text: string): string => createHmac("sha256", secret).update(text).digest("base64");
   const entries = Object.entries(fields);

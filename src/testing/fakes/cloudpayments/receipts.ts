@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { type Money, toDecimal } from "../../../money/money.js";
+import type { Receipt } from "../../../providers/capabilities.js";
 
 // The conditions that CloudPayments' docs set for a receipt to be issued. The API takes a call that breaks them.
 
@@ -27,4 +29,23 @@ export function hasIssuableReceipt(data: string | null): boolean {
   } catch {
     return false;
   }
+}
+
+/** Takes a receipt whose keys are in lower case. */
+export function isIssuable(receipt: unknown): boolean {
+  return receiptSchema.safeParse(receipt).success;
+}
+
+/** A sound receipt of two lines. */
+export function sampleReceipt({ amount, currency }: Money, paidBy: "electronic" | "advancePayment"): Receipt {
+  const major = (minor: number): number => Number(toDecimal({ amount: minor, currency }));
+  const line = (label: string, minor: number): object => {
+    return { label, price: major(minor), quantity: 1, amount: major(minor), vat: 22 };
+  };
+  const delivery = Math.floor(amount / 4);
+  return {
+    Items: [line("Чайник", amount - delivery), line("Доставка", delivery)],
+    email: "buyer@example.com",
+    amounts: { [paidBy]: major(amount) },
+  };
 }
