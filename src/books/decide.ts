@@ -10,6 +10,7 @@ import { movedNotice, type NoticeDraft, noticesBetween } from "./notices/drafts.
 import { endedUnshipped, type PointsRates, rateFor, withPoints } from "./notices/loyalty-points.js";
 import { acceptOrder } from "./rules/accept-order.js";
 import { adoptRefund } from "./rules/adopt-refund.js";
+import { shrinkHold } from "./rules/capture-of-hold.js";
 import { casesOfState, problemOf } from "./rules/cases-of-state.js";
 import { casesOfTransition, resolvedUnknownRefunds } from "./rules/cases-of-transition.js";
 import {
@@ -56,6 +57,7 @@ const RULES = {
   snapshot: (book: Book, fact: { source: string; snapshot: Snapshot }, context: DecisionContext) =>
     mergeSnapshot(book, fact.source, fact.snapshot, context),
   read: mergeRead,
+  shrinkHold,
   mismatch: (book: Book, fact: { source: string; paymentId: string; difference: Difference }) =>
     changeTo(withDifferences(book, fact.source, fact.paymentId, [fact.difference])),
   movePaymentOut: (

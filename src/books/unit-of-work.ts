@@ -22,7 +22,7 @@ import type { PendingReads } from "./rules/flag-payments-before-shipping.js";
 import { type MovedPayment, takePayment } from "./rules/move-payment.js";
 import { RefundIds } from "./storage/assign-refund-ids.js";
 import { loadBooks, type StoredBook } from "./storage/load.js";
-import { saveBook, saveMove } from "./storage/save.js";
+import { deleteHold, saveBook, saveMove } from "./storage/save.js";
 
 export const OVERDUE_QUEUE = "overdue";
 export const REMINDER_QUEUE = "dispute-reminders";
@@ -261,6 +261,8 @@ export class OpenBooks {
     for (const { seq, book, loaded } of this.books.values()) {
       if (isErased(loaded)) outbox.worker.enqueue(tx, erasureJobOf(book.id));
       if (book === loaded) continue;
+      for (const old of loaded.payments)
+        if (old.captured === 0 && !findPayment(book, old.source, old.id)) await deleteHold(tx, seq, old);
       saveBook(tx, seq, loaded, book, (id) => this.newRefunds.delete(id));
       for (const [position, { source, state }] of book.pages.entries()) {
         if (state !== "withdrawing" || loaded.pages[position]?.state === state) continue;

@@ -91,7 +91,7 @@ export type Reading =
   /** The reference names an object that belongs to a payment. The payment is then read under its own id. */
   | { kind: "alias"; paymentId: string; lead?: string }
   /** The customer has approved. No money moves until `capture`, which is called only if the order accepts it. */
-  | { kind: "approved"; orderId: string; money: Money; pageId?: string }
+  | { kind: "approved"; orderId: string; money: Money; pageId?: string; hold?: boolean }
   | { kind: "foreign" }
   | { kind: "missing" };
 
@@ -312,8 +312,8 @@ export interface Abilities {
   read?(reference: string, context?: ReadContext): Promise<Reading>;
   /** How soon a pending object is polled, for a provider that does not announce every outcome. Default an hour. */
   readonly pollAfter?: number;
-  /** Takes the money of an `approved` reading. A repeat must not take it twice. */
-  capture?(reference: string): Promise<{ kind: "made"; paymentId: string } | Declined>;
+  /** Takes the money of an `approved` reading, or holds it if the reading says `hold`. A repeat must not do so twice. */
+  capture?(reference: string, approved?: { hold?: boolean }): Promise<{ kind: "made"; paymentId: string } | Declined>;
   readonly receipts?: Receipts;
   readonly lists?: readonly SweepList[];
   checkout?(request: CheckoutRequest): Promise<MadePage | Declined>;

@@ -11,6 +11,13 @@ export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
 export const RECEIPT_STATUSES = ["pending", "succeeded", "failed"] as const;
 export type ReceiptStatus = (typeof RECEIPT_STATUSES)[number];
 
+/** The hold that a payment was captured from, at a provider that gives the two different ids. */
+export interface CapturedHold {
+  holdId: string;
+  /** What the hold still holds. At 0 the capture takes its place in the books, and the hold must read as its alias. */
+  stillHeld: number;
+}
+
 export interface PaymentState {
   id: string;
   status: PaymentStatus;
@@ -22,6 +29,8 @@ export interface PaymentState {
   /** When the hold lapses. Left out where the provider does not say. */
   heldUntil?: number;
   captured: number;
+  /** Only a read may say so. Left out for a capture that has failed. */
+  capturedFrom?: CapturedHold;
   /** Null while it is not known. */
   fee: Money | null;
   /** The total of the completed checkout that made this payment, where that has been read. */

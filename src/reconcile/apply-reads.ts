@@ -119,9 +119,11 @@ export async function applyReads(
   const orderIds = [...paymentReads, ...refused].map(({ orderId }) => orderId);
   const listedRefunds = paymentReads.flatMap((whole) => whole.refunds);
   const refundIds = listedRefunds.map(({ id }) => id);
+  const holdIds = paymentReads.flatMap(({ payment }) => payment.capturedFrom?.holdId ?? []);
+  const ids = { payments: [...keysOf(leases), ...holdIds], refunds: refundIds };
   const [open, payments, refunds, enqueues, adverse] = await Promise.all([
     deps.books.open(tx, orderIds, true),
-    findOrdersOf(tx, "payments", keysOf(leases)),
+    findOrdersOf(tx, "payments", ids.payments),
     findOrdersOf(tx, "refunds", refundIds),
     fence(tx, leases),
     // After the fence, which keeps out later enqueues.
@@ -129,8 +131,7 @@ export async function applyReads(
   ]);
   // For the payments that now name another order, or none.
   const answered = reads.filter(({ reading }) => reading.kind === "payment" || reading.kind === "foreign");
-  const wanted = answered.map(({ lease }) => ({ source, id: lease.key }));
-  const ids = { payments: keysOf(leases), refunds: refundIds };
+  const wanted = [...answered.map(({ lease }) => lease.key), ...holdIds].map((id) => ({ source, id }));
   const owners = await lockOwners(tx, open, wanted, { payments, refunds }, ids);
   for (const { lease, reading } of reads) {
     const key = scoped(source, lease.key);
@@ -282,7 +283,9 @@ class ReadBatch {
     const { payment, completeness } = whole;
     const { books, worker } = this.deps;
     const owner = this.orderOf(payment.id);
-    const twin = owner ? undefined : books.siblingsOf(source).find((other) => this.orderOf(payment.id, other));
+    const holdId = payment.capturedFrom?.holdId;
+    const hasIt = (other: string) => this.orderOf(payment.id, other) ?? (holdId && this.orderOf(holdId, other));
+    const twin = owner ? undefined : books.siblingsOf(source).find(hasIt);
     if (twin !== undefined) return this.deferToTwin(twin, whole);
 
     const { orderId, notable, difference, leftOut } = bookPayment(open, this.reader, this.owners, whole, current);

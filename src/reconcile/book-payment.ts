@@ -28,7 +28,11 @@ export function bookPayment(
   current: boolean,
 ): Booking {
   const { payment } = whole;
-  const owner = owners.payments.get(scoped(source, payment.id));
+  const booked = owners.payments.get(scoped(source, payment.id));
+  const { capturedFrom } = payment;
+  const holder = capturedFrom && owners.payments.get(scoped(source, capturedFrom.holdId));
+  // A capture goes where a person has put its hold.
+  const owner = booked ?? (holder?.movedByHand ? holder : undefined);
   const named = owner?.movedByHand ? owner.orderId : whole.orderId;
   const ownerId = owner?.orderId ?? named;
   const keptOut = (difference: Difference): Booking => {
@@ -50,7 +54,10 @@ export function bookPayment(
   }
   const moved = left && !stays ? open.movePaymentOut(ownerId, named, source, payment.id).moved : undefined;
   const orderId = stays ? ownerId : named;
-  const result = open.apply(orderId, { ...whole, kind: "read", source, current, moved });
+  // Otherwise the read below gives the hold's place to its capture.
+  if (holder && (booked || holder.orderId !== orderId || capturedFrom.stillHeld > 0))
+    open.apply(holder.orderId, { ...capturedFrom, kind: "shrinkHold", source });
+  const result = open.apply(orderId, { ...whole, kind: "read", source, current, moved, byHand: owner !== booked });
   if (!result.ok) return keptOut(result.difference);
   return { orderId, notable: result.notable || moved !== undefined, difference: result.difference };
 }

@@ -126,6 +126,8 @@ export interface Schema extends AccessTables, BillingTables, RefundBatchTables, 
     held_until: number | null;
     /** JSON: what tillbook has done about its hold. */
     hold: string | null;
+    /** The id of the hold that this capture has ended, where the two differ. */
+    hold_id: string | null;
     /** Null unless it was made outside any provider. */
     method: string | null;
     reference: string | null;

@@ -32,8 +32,10 @@ export interface ManualEntry {
   reference: string | null;
 }
 
-export interface Payment extends Omit<PaymentState, "pageId" | "checkoutAt"> {
+export interface Payment extends Omit<PaymentState, "pageId" | "checkoutAt" | "capturedFrom"> {
   source: string;
+  /** The id of the hold that this capture has ended, where the two differ. */
+  holdId?: string;
   /** Its checkout must not set the price: it is older than the last reprice, or was refunded and paid for again. */
   checkoutOutdated?: boolean;
   /** It may have refunds or disputes that the books lack: a read could not list them, or a read is still due. */

@@ -67,6 +67,7 @@ export const orderSchema = z.object({
     z.object({
       source: z.string(),
       id: z.string(),
+      holdId: z.string().optional().describe("The id that it had as a hold, if its capture has given it another"),
       status: z.enum(PAYMENT_STATUSES),
       receipt,
       method: z
@@ -96,7 +97,18 @@ export type Order = z.infer<typeof orderSchema>;
 
 export function viewOrderPayment(payment: Payment): Order["payments"][number] {
   const { source, id, status, amount, currency, fee, receipt = null, at } = payment;
-  return { source, id, status, amount, currency, fee, receipt, at: rfc3339(at), ...payment.manual };
+  return {
+    source,
+    id,
+    status,
+    amount,
+    currency,
+    fee,
+    receipt,
+    at: rfc3339(at),
+    ...payment.manual,
+    ...(payment.holdId && { holdId: payment.holdId }),
+  };
 }
 
 export function viewOrderRefund(stored: Refund): z.infer<typeof orderRefundSchema> {

@@ -5,6 +5,7 @@ import { provenUntil, type WholePayment } from "../../providers/capabilities.js"
 import type { DisputeState, PaymentState, RefundState } from "../../providers/payment-states.js";
 import { NOT_A_REFUND } from "../../providers/payment-states.js";
 import { type Book, findPayment, replaceOrAppend } from "../model/book.js";
+import { isEndedHold, withHoldRenamed } from "./capture-of-hold.js";
 import type { MergeContext, Merged, Mismatch } from "./merge-provider-state.js";
 import { amendPayment, mergePayment, mergeRefund, mismatch, withDifferences } from "./merge-provider-state.js";
 import { type MovedPayment, placeUnbooked, refusingUnsent, withMovedPayment } from "./move-payment.js";
@@ -33,9 +34,10 @@ export function mergeRead(
   context: MergeContext,
 ): { ok: true; book: Book; difference?: Difference; afterMove?: Book } | Mismatch {
   const { source, payment, moved } = fact;
+  if (!moved && isEndedHold(before, source, payment)) return { ok: true, book: before };
   const afterMove = moved && withMovedPayment(before, moved);
   const start = moved && afterMove ? refusingUnsent(afterMove, moved, context.now) : before;
-  const merged = mergePayment(start, source, payment);
+  const merged = mergePayment(withHoldRenamed(start, source, payment), source, payment);
   if (!merged.ok && !moved) return merged;
   const { book, differences } = merged.ok
     ? mergeRefundsAndDisputes(fact.byHand ? placeUnbooked(merged.book, source, payment.id) : merged.book, fact, context)

@@ -28,8 +28,20 @@ const refundOwners = prepared((db, ids: string[]) =>
     .where("r.provider_id", "in", ids),
 );
 
-export async function findOrdersOf(tx: Tx, of: "payments" | "refunds", providerIds: string[]): Promise<OrdersById> {
-  const rows = await (of === "payments" ? paymentOwners : refundOwners)(tx, providerIds);
+const holdOwners = prepared((db, ids: string[]) =>
+  db
+    .selectFrom("tillbook_payments as p")
+    .innerJoin("tillbook_orders as o", "o.seq", "p.order_seq")
+    .select(["p.source", "p.hold_id as id", "o.id as orderId", "o.seq as orderSeq"])
+    .where("p.hold_id", "is not", null)
+    .where("p.hold_id", "in", ids),
+);
+
+/** `holds` are those whose place a capture with another id has taken. */
+const OWNERS = { payments: paymentOwners, refunds: refundOwners, holds: holdOwners };
+
+export async function findOrdersOf(tx: Tx, of: keyof typeof OWNERS, providerIds: string[]): Promise<OrdersById> {
+  const rows = await OWNERS[of](tx, providerIds);
   return new Map(rows.map((row) => [scoped(row.source, row.id ?? ""), row]));
 }
 

@@ -140,6 +140,7 @@ function toPayment(row: Row<"tillbook_payments">): Payment {
     partNoticed: row.part_noticed === 1,
     heldUntil: row.held_until ?? undefined,
     hold: fromJson(row.hold),
+    holdId: row.hold_id ?? undefined,
     manual: row.method === null ? undefined : { method: row.method as ManualEntry["method"], reference: row.reference },
     receipt: toReceipt(row),
     fee: toFee(row),

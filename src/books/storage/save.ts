@@ -69,6 +69,7 @@ const savingPayment = upserting(
     "part_noticed",
     "held_until",
     "hold",
+    "hold_id",
     "method",
     "reference",
   ],
@@ -227,10 +228,17 @@ function savePayment(tx: Tx, order_seq: number, position: number, payment: Payme
     part_noticed: flag(payment.partNoticed),
     held_until: payment.heldUntil ?? null,
     hold: json(payment.hold),
+    hold_id: payment.holdId ?? null,
     method: payment.manual?.method ?? null,
     reference: payment.manual?.reference ?? null,
     ...feeColumns(payment.fee),
   });
+}
+
+/** Deletes the row of a hold that a capture has ended. */
+export async function deleteHold({ db }: Tx, orderSeq: number, { source, id }: Payment): Promise<void> {
+  const rows = db.deleteFrom("tillbook_payments").where("order_seq", "=", orderSeq);
+  await rows.where("source", "=", source).where("id", "=", id).execute();
 }
 
 /** Takes a moved payment's rows from the order that it left. It must come before its new order is saved. */

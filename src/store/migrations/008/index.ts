@@ -1,11 +1,12 @@
 import type { Migration } from "../migration.js";
 import { billing } from "./billing.js";
+import { capturedHolds } from "./captured-holds.js";
 import { closingReceipts } from "./closing-receipts.js";
 import { holds } from "./holds.js";
 import { partPayments } from "./part-payments.js";
 
 /** Each part is a file of its own, in this folder. */
-const PARTS: Migration["statements"][] = [partPayments, holds, closingReceipts, billing];
+const PARTS: Migration["statements"][] = [partPayments, holds, capturedHolds, closingReceipts, billing];
 
 export const selling: Migration = {
   name: "selling",
