@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Host } from "../../base/host.js";
+import { DAY } from "../../base/time.js";
 import { Unreachable } from "../../http/outbound.js";
 import { ApiClient } from "../base-api-client.js";
 import type { Declined } from "../capabilities.js";
@@ -7,7 +8,11 @@ import { declined, TurnedAway, Unreadable, understood } from "../errors.js";
 import { basicAuthorization, type Purpose, type RestCall } from "../rest-client.js";
 import { objectIdSchema } from "./schemas.js";
 
+/** For how long YooKassa answers a repeated key with the first result. */
+export const KEY_LIFETIME = DAY;
+
 const PAGE_SIZE = "100";
+const MAX_PAGES_OF_ONE_PAYMENT = 100;
 /** YooKassa's own error with one of these statuses proves that the call was not carried out. */
 const REFUSAL_STATUSES = [400, 401, 403, 404, 405, 415];
 
@@ -27,7 +32,7 @@ function errorIn(json: unknown): { error: YookassaError; message: string } | und
 
 const listSchema = z.object({ items: z.array(z.unknown()), next_cursor: z.string().nullish() });
 
-export type Collection = "payments" | "refunds";
+export type Collection = "payments" | "refunds" | "receipts";
 export type Filters = Record<string, string>;
 
 export interface Connection {
@@ -70,6 +75,25 @@ export class YookassaApi extends ApiClient<YookassaError> {
     const next = page.next_cursor || null;
     if (next !== null && next === cursor) throw new Unreadable("a list does not advance");
     return { items: page.items, next };
+  }
+
+  /** All the refunds or receipts of one payment, oldest first. */
+  async allOf<Schema extends z.ZodType<{ id: string; payment_id?: string | null }>>(
+    schema: Schema,
+    collection: Collection,
+    paymentId: string,
+    purpose: Purpose,
+  ): Promise<z.output<Schema>[]> {
+    const found = new Map<string, z.output<Schema>>();
+    let cursor: string | null = null;
+    for (let pages = 0; pages < MAX_PAGES_OF_ONE_PAYMENT; pages++) {
+      const { items, next } = await this.page(collection, { payment_id: paymentId }, cursor, purpose);
+      for (const item of items.map((each) => understood(schema, each)))
+        if ((item.payment_id ?? paymentId) === paymentId) found.set(item.id, item);
+      if (next === null) return [...found.values()].reverse();
+      cursor = next;
+    }
+    throw new Unreadable(`the list of a payment's ${collection} does not end`);
   }
 
   post(path: string, key: string, fields: object): Promise<object> {

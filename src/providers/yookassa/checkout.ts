@@ -2,8 +2,8 @@ import * as z from "zod";
 import type { CheckoutRequest, Declined, MadePage, PageState } from "../capabilities.js";
 import { AMOUNT_NOT_FIXED, pageTitle, pageUrlSchema } from "../checkout.js";
 import { understood } from "../errors.js";
-import { pageMetadata } from "../ownership.js";
-import type { SourceContext } from "../provider.js";
+import { type Markers, pageMetadata } from "../ownership.js";
+import { BECAUSE, type ProtectedFields, withProviderOptions } from "../provider-options.js";
 import { write, type YookassaApi } from "./api-client.js";
 import { awaitsBuyer, toYookassaAmount } from "./normalize.js";
 import { objectIdSchema, paymentSchema } from "./schemas.js";
@@ -12,22 +12,58 @@ const MAX_DESCRIPTION_LENGTH = 128;
 
 const pageSchema = z.object({ id: objectIdSchema, confirmation: z.object({ confirmation_url: pageUrlSchema }) });
 
+const PROTECTED: ProtectedFields = {
+  amount: BECAUSE.amount,
+  transfers: "split payments are not booked",
+  deal: "the payments of a safe deal are not booked",
+  capture: BECAUSE.capture,
+  receipt: BECAUSE.receipt,
+  "confirmation.type": BECAUSE.page,
+  payment_method_id: BECAUSE.page,
+  payment_token: BECAUSE.page,
+  "payment_method_data.card": BECAUSE.page,
+};
+
+/** YooKassa's page has no basket, so the items follow the title in its one line of text. */
+function descriptionOf(request: CheckoutRequest): string {
+  const title = pageTitle(request, MAX_DESCRIPTION_LENGTH);
+  const basket = request.items?.map(({ name, quantity }) => (quantity === 1 ? name : `${name} × ${quantity}`));
+  const whole = basket?.length ? `${title}: ${basket.join(", ")}` : title;
+  if (whole.length <= MAX_DESCRIPTION_LENGTH) return whole;
+  return `${whole.slice(0, MAX_DESCRIPTION_LENGTH - 1).replace(/\p{Surrogate}$/u, "")}…`;
+}
+
+/** The buyer gets one letter: the fiscal receipt if there is one, or else YooKassa's own slip of the payment. */
+function letterOf({ receipt, customerEmail: email }: CheckoutRequest): object {
+  if (email === undefined) return { receipt };
+  if (!receipt) return { statements: [{ type: "payment_overview", delivery_method: { type: "email", email } }] };
+  return { receipt: { ...receipt, customer: { email, ...(receipt.customer as object) } } };
+}
+
+/** Throws `InvalidRequest` for `providerOptions` that must not be sent. */
+export function pageBody({ shop, orderKey }: Markers, request: CheckoutRequest): object {
+  const body = {
+    amount: toYookassaAmount(request),
+    capture: request.capture !== "manual",
+    // YooKassa has one return URL, whether or not the customer has paid.
+    confirmation: { type: "redirect", return_url: request.successUrl },
+    description: descriptionOf(request),
+    metadata: pageMetadata(shop, request),
+    ...letterOf(request),
+  };
+  const ownMarker = orderKey === undefined ? {} : { [`metadata.${orderKey}`]: BECAUSE.marker };
+  return withProviderOptions(body, request.providerOptions, { ...PROTECTED, ...ownMarker });
+}
+
 export async function createCheckout(
   api: YookassaApi,
-  { shop, host }: SourceContext,
+  markers: Markers,
   request: CheckoutRequest,
 ): Promise<MadePage | Declined> {
   if (request.adjustable) return AMOUNT_NOT_FIXED;
+  const body = pageBody(markers, request);
   return write(api, async () => {
-    const payment = await api.post("/payments", host.uuid(), {
-      amount: toYookassaAmount(request),
-      capture: true,
-      // YooKassa has one return URL, whether or not the customer has paid.
-      confirmation: { type: "redirect", return_url: request.successUrl },
-      description: pageTitle(request, MAX_DESCRIPTION_LENGTH),
-      metadata: pageMetadata(shop, request),
-      receipt: request.receipt,
-    });
+    const payment = await api.post("/payments", api.host.uuid(), body);
     // There is no `expiresAt`, because it depends on the payment method, which is not chosen yet.
     const { id, confirmation } = understood(pageSchema, payment);
     return { kind: "made", id, url: confirmation.confirmation_url } as const;

@@ -7,8 +7,10 @@ import { readMarkers } from "../ownership.js";
 import type { Provider, Source } from "../provider.js";
 import { RefundTagSupport } from "../refund-tag-support.js";
 import { YookassaApi } from "./api-client.js";
-import { checkPage, createCheckout } from "./checkout.js";
+import { checkPage, createCheckout, pageBody } from "./checkout.js";
+import { closingReceipts } from "./closing-receipts.js";
 import { checkKey } from "./doctor-checks.js";
+import { holds } from "./holds.js";
 import { type ConnectionOptions, modeOfKey, readConnection } from "./options.js";
 import { PUBLISHED_SENDERS, parseWebhook } from "./parse-webhook.js";
 import { readPayment } from "./read-payment.js";
@@ -46,11 +48,14 @@ export function yookassa(options: YookassaOptions): Provider {
       // No webhook announces a cancelled refund, or the outcome of a receipt.
       pollAfter: MINUTE,
       lists: sweepLists(api, markers),
-      checkout: (request) => createCheckout(api, context, request),
+      checkout: (request) => createCheckout(api, markers, request),
+      checkCheckout: (request) => void pageBody(markers, request),
       // YooKassa cancels only holds, and not a payment that is still pending.
       pages: { check: (id) => checkPage(api, id) },
       refunds: refunder(api, shop),
+      holds: holds(api),
       receipts,
+      closingReceipts: closingReceipts(api),
       checkup: (path) => runCheckup({ api, mode, path }, checkKey),
     };
   };

@@ -38,9 +38,12 @@ function feeOf({ amount: { amount, currency }, income_amount: income }: Payment)
   return income?.currency === currency && income.amount <= amount ? { amount: amount - income.amount, currency } : null;
 }
 
-function receiptOf({ receipt_registration: state }: Payment | Refund): { receipt?: ReceiptStatus } {
-  if (!state) return {};
-  return { receipt: state === "succeeded" ? state : state === "canceled" ? "failed" : "pending" };
+export function receiptStatusOf(registration: string): ReceiptStatus {
+  return registration === "succeeded" ? registration : registration === "canceled" ? "failed" : "pending";
+}
+
+function receiptOf({ receipt_registration: registration }: Payment | Refund): { receipt?: ReceiptStatus } {
+  return registration ? { receipt: receiptStatusOf(registration) } : {};
 }
 
 export function paymentOf(payment: Payment): PaymentState {
@@ -49,6 +52,7 @@ export function paymentOf(payment: Payment): PaymentState {
     ...simplePayment(payment.id, status, payment.amount, status === "succeeded" ? feeOf(payment) : null),
     pageId: pageIdIn(payment.metadata),
     ...(status === "pending" && awaitsBuyer(payment) ? { awaitsBuyer: true } : {}),
+    ...(status === "authorized" && payment.expires_at ? { heldUntil: payment.expires_at } : {}),
     ...receiptOf(payment),
     at: payment.captured_at ?? payment.created_at,
   };

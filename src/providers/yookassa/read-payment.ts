@@ -1,16 +1,13 @@
 import { sumOf } from "../../money/money.js";
 import type { ReadContext, Reading } from "../capabilities.js";
-import { Unreadable, understood } from "../errors.js";
+import { understood } from "../errors.js";
 import { claimIn, type Markers, orderLinkOf } from "../ownership.js";
-import type { RefundState } from "../payment-states.js";
 import type { RefundTagSupport } from "../refund-tag-support.js";
-import { type Purpose, readPurpose } from "../rest-client.js";
+import { readPurpose } from "../rest-client.js";
 import type { YookassaApi } from "./api-client.js";
 import { paymentOf, refundOf } from "./normalize.js";
 import { REFUND_REFERENCE } from "./parse-webhook.js";
 import { ownershipSchema, paymentLinkSchema, paymentSchema, refundSchema } from "./schemas.js";
-
-const MAX_PAGES_OF_ONE_PAYMENT = 100;
 
 /** A successful payment takes two calls to read, and any other takes one. */
 export async function readPayment(
@@ -32,26 +29,11 @@ export async function readPayment(
   const payment = understood(paymentSchema, found);
   const mode = typeof payment.test === "boolean" ? (payment.test ? "test" : "live") : null;
   // The refunds are always listed, because `refunded_amount` leaves out the pending ones.
-  const refunds = payment.status === "succeeded" ? await readRefunds(api, payment.id, purpose) : [];
+  const refunds =
+    payment.status === "succeeded" ? (await api.allOf(refundSchema, "refunds", payment.id, purpose)).map(refundOf) : [];
   const reading = { kind: "payment", ...order, mode, payment: paymentOf(payment), refunds } as const;
   const listed = sumOf(refunds, ({ status, amount }) => (status === "succeeded" ? amount : 0));
   const moneyMissing = listed < (payment.refunded_amount?.amount ?? 0);
   const mayHaveLostTag = tagSupport.idsThatMayLackTag(refunds.map((refund) => tagSupport.observe(refund)));
   return { ...reading, mayHaveLostTag, disputes: [], completeness: { kind: moneyMissing ? "partial" : "complete" } };
-}
-
-/** Oldest first. */
-async function readRefunds(api: YookassaApi, paymentId: string, purpose: Purpose): Promise<RefundState[]> {
-  const refunds = new Map<string, RefundState>();
-  let cursor: string | null = null;
-  for (let pages = 0; pages < MAX_PAGES_OF_ONE_PAYMENT; pages++) {
-    const { items, next } = await api.page("refunds", { payment_id: paymentId }, cursor, purpose);
-    for (const item of items) {
-      const refund = refundOf(understood(refundSchema, item));
-      if (refund.paymentId === paymentId) refunds.set(refund.id, refund);
-    }
-    if (next === null) return [...refunds.values()].reverse();
-    cursor = next;
-  }
-  throw new Unreadable("the list of a payment's refunds does not end");
 }

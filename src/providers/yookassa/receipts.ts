@@ -19,11 +19,15 @@ const MAX_ITEMS = 100;
 
 const contactSchema = z.string().min(1).optional();
 
+export const receiptMoneySchema = z
+  .object({ value: receiptDecimalSchema, currency: z.string() })
+  .pipe(decimalMoneySchema);
+
 const itemSchema = z.object({
   description: z.string().min(1).max(128),
   quantity: quantitySchema,
   /** The price of one. */
-  amount: z.object({ value: receiptDecimalSchema, currency: z.string() }).pipe(decimalMoneySchema),
+  amount: receiptMoneySchema,
   vat_code: receiptDecimalSchema.refine((code) => /^([1-9]|1[0-2])$/.test(code), "must be from 1 to 12"),
 });
 
@@ -46,15 +50,20 @@ const oneOf = (values: string[]) => z.enum(values, `must be one of ${values.join
  * The shop's cash register decides whether these are required (`measure` is from FFD 1.2), but none accepts other
  * values. Stored receipts are not checked against this, so that one accepted earlier can still be read.
  */
-const newReceiptSchema = fiscalSchema.extend({
+export const newReceiptSchema = fiscalSchema.extend({
   items: z
     .array(itemSchema.extend({ measure: oneOf(MEASURES), payment_mode: oneOf(PAYMENT_MODES) }))
     .min(1)
     .max(MAX_ITEMS),
 });
 
-function amountOf({ amount: price, quantity }: z.output<typeof itemSchema>): number {
+export function amountOf({ amount: price, quantity }: z.output<typeof itemSchema>): number {
   return lineAmount(price.amount, quantity);
+}
+
+export function faultInCurrency(list: string, entries: readonly { amount: Money }[], currency: string): string | null {
+  const wrong = entries.findIndex(({ amount }) => amount.currency !== currency);
+  return wrong < 0 ? null : `${list}.${wrong}.amount.currency: must be ${currency}`;
 }
 
 /** A line has only a price and a quantity. Where no price makes this quantity come to the money, it is one unit. */
@@ -84,10 +93,8 @@ export const receipts: Receipts = {
   check(receipt, money) {
     const { data, error } = newReceiptSchema.safeParse(receipt);
     if (!data) return describeIssues(error);
-    const wrongCurrency = data.items.findIndex(({ amount }) => amount.currency !== money.currency);
-    if (wrongCurrency >= 0) return `items.${wrongCurrency}.amount.currency: must be ${money.currency}`;
     const lines = data.items.map((item) => ({ amount: amountOf(item) }));
-    return faultInTotal(lines, money);
+    return faultInCurrency("items", data.items, money.currency) ?? faultInTotal(lines, money);
   },
 
   items: (receipt) =>

@@ -32,6 +32,7 @@ export const paymentSchema = z.object({
   paid: z.boolean().nullish(),
   metadata: metadataSchema,
   captured_at: timestampSchema.nullish(),
+  expires_at: timestampSchema.nullish(),
   test: z.boolean().nullish(),
   payment_method: z.unknown().optional(),
   confirmation: z.unknown().optional(),

@@ -1,14 +1,13 @@
-import { DAY } from "../../base/time.js";
 import type { Refunder } from "../capabilities.js";
 import { understood } from "../errors.js";
 import { refundMetadata } from "../ownership.js";
-import { write, type YookassaApi } from "./api-client.js";
+import { KEY_LIFETIME, write, type YookassaApi } from "./api-client.js";
 import { refundOf, toYookassaAmount } from "./normalize.js";
 import { refundSchema } from "./schemas.js";
 
 export function refunder(api: YookassaApi, shop: string): Refunder {
   return {
-    keyLifetime: DAY,
+    keyLifetime: KEY_LIFETIME,
     send: (request) =>
       write(api, async () => {
         const refund = await api.post("/refunds", request.id, {

@@ -2,13 +2,14 @@ import { DAY } from "../../../base/time.js";
 import type { World } from "../clock-and-random.js";
 import { WebhookQueue } from "../webhook-queue.js";
 import { Rejection } from "./errors.js";
-import type { Cancellation, Notification, Payment, Refund } from "./objects.js";
+import type { Cancellation, Notification, Payment, Refund, SeparateReceipt } from "./objects.js";
 import { refundedOf, renderPayment, renderRefund } from "./objects.js";
 import { PagedList } from "./paged-list.js";
 import type { Fiscalization } from "./receipts.js";
 
 export const SMALLEST_REFUND = 100;
 const HOLD_LASTS = 7 * DAY;
+const MAX_RECEIPTS_OF_PAYMENT = 30;
 const FEE_PER_THOUSAND = 35n;
 
 export type NewPayment = Pick<Payment, "amount" | "currency" | "capture" | "metadata" | "description" | "receipt">;
@@ -29,6 +30,9 @@ export class Account {
   readonly paymentsByCapture = new PagedList<Payment>();
   readonly refundsByCreation = new PagedList<Refund>();
   readonly refundsByPayment = new Map<string, PagedList<Refund>>();
+  /** Oldest first. */
+  readonly receipts = new Map<string, SeparateReceipt>();
+  readonly #holds = new Set<Payment>();
   #ids = 0;
 
   constructor(
@@ -49,6 +53,7 @@ export class Account {
   }
 
   payment(id: string): Payment {
+    this.lapseHolds();
     const payment = this.payments.get(id);
     if (!payment) throw new Rejection(404, "The payment does not exist, or is another shop's", "payment_id");
     return payment;
@@ -58,6 +63,42 @@ export class Account {
     const refund = this.refunds.get(id);
     if (!refund) throw new Rejection(404, "The refund does not exist, or is another shop's", "refund_id");
     return refund;
+  }
+
+  receipt(id: string): SeparateReceipt {
+    const receipt = this.receipts.get(id);
+    if (!receipt) throw new Rejection(404, "The receipt does not exist, or is another shop's", "receipt_id");
+    return receipt;
+  }
+
+  receiptsOf(paymentId: string): SeparateReceipt[] {
+    return [...this.receipts.values()].filter((receipt) => receipt.paymentId === paymentId);
+  }
+
+  /** Nothing announces it, nor the end of its registration. */
+  createReceipt(fields: Pick<SeparateReceipt, "paymentId" | "items" | "settlements">): SeparateReceipt {
+    const { id } = this.#paymentIn(fields.paymentId, "waiting_for_capture", "succeeded");
+    if (this.receiptsOf(id).length >= MAX_RECEIPTS_OF_PAYMENT)
+      throw new Rejection(400, "The payment has too many receipts", "payment_id");
+    const begun = { id: `rt-${this.newId()}`, createdAt: this.world.now() };
+    const receipt: SeparateReceipt = { ...fields, ...begun, status: "pending" };
+    this.receipts.set(receipt.id, receipt);
+    return receipt;
+  }
+
+  /** Cancels the holds whose time is over. The fake has no timer, so this runs whenever its payments are looked at. */
+  lapseHolds(): void {
+    for (const hold of this.#holds) if ((hold.expiresAt ?? 0) <= this.world.now()) this.#lapse(hold);
+  }
+
+  /** A hold runs out before its time. */
+  lapse(id: string): void {
+    this.#lapse(this.#paymentIn(id, "waiting_for_capture"));
+  }
+
+  #lapse(hold: Payment): void {
+    hold.cancellation = { party: "yoo_money", reason: "expired_on_capture" };
+    this.#move(hold, "canceled");
   }
 
   /** Nothing announces it. */
@@ -141,6 +182,8 @@ export class Account {
 
   #move(payment: Payment, status: Payment["status"]): void {
     payment.status = status;
+    if (status === "waiting_for_capture") this.#holds.add(payment);
+    else this.#holds.delete(payment);
     this.webhooks.push({ type: `payment.${status}`, object: renderPayment(payment) });
   }
 

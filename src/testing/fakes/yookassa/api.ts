@@ -3,7 +3,8 @@ import type { Exchange } from "../fake-network.js";
 import type { Call } from "../faults.js";
 import type { Account } from "./account.js";
 import { Rejection } from "./errors.js";
-import { type Cancellation, type Payment, type Refund, renderPayment, renderRefund, SHOP_ID } from "./objects.js";
+import type { Cancellation, Payment, Refund, SeparateReceipt } from "./objects.js";
+import { amountOf, isMethodSaved, renderPayment, renderReceipt, renderRefund, SHOP_ID } from "./objects.js";
 import { PagedList } from "./paged-list.js";
 import { checkReceipt, missingReceipt } from "./receipts.js";
 import {
@@ -13,6 +14,7 @@ import {
   parseOrReject,
   paymentRequestSchema,
   rangeIn,
+  receiptRequestSchema,
   refundRequestSchema,
 } from "./request-schemas.js";
 import { outcomeOfCard } from "./test-cards.js";
@@ -78,6 +80,7 @@ export class Api {
   #write({ path, body }: Call): object {
     if (path === "/v3/payments") return renderPayment(this.#createPayment(jsonOf(body)));
     if (path === "/v3/refunds") return renderRefund(this.#createRefund(jsonOf(body)));
+    if (path === "/v3/receipts") return renderReceipt(this.#createReceipt(jsonOf(body)));
     const [, id, action] = /^\/v3\/payments\/([^/]+)\/(capture|cancel)$/.exec(path) ?? [];
     if (id === undefined) throw new Rejection(404, "No such method");
     const payment = this.account.payment(id);
@@ -89,12 +92,14 @@ export class Api {
   #createPayment(json: unknown): Payment {
     const account = this.account;
     const request = parseOrReject(paymentRequestSchema, json);
-    const { amount, metadata = {}, confirmation, payment_method_data: method, ...rest } = request;
-    this.#checkReceipt(rest.receipt, amount.amount, account.fiscalization !== null);
-    const outcome = method?.card && this.#outcomeOf(method.card);
+    const { amount, metadata = {}, confirmation, capture, description, receipt } = request;
+    const { payment_method_data: method, payment_method_id: savedId } = request;
+    this.#checkReceipt(receipt, amount.amount, account.fiscalization !== null);
+    const outcome = savedId ? this.#outcomeOfSaved(savedId) : method?.card && this.#outcomeOf(method.card);
     const needsBuyer = outcome === undefined || outcome === "3d_secure";
     if (needsBuyer && !confirmation) throw new Rejection(400, "The payment must be confirmed", "confirmation");
-    const payment = account.createPayment({ ...amount, metadata, ...rest });
+    const payment = account.createPayment({ ...amount, metadata, capture, description, receipt });
+    payment.savesMethod = request.save_payment_method;
     payment.method = method?.type;
     if (needsBuyer) return payment;
     payment.unattended = true;
@@ -110,6 +115,24 @@ export class Api {
     if (!outcome) throw new Rejection(400, "Not a test card", "payment_method_data.card.number");
     const expired = Date.UTC(Number(card.expiry_year), Number(card.expiry_month)) <= world.now();
     return expired ? { party: "payment_network", reason: "card_expired" } : outcome;
+  }
+
+  #outcomeOfSaved(methodId: string): "accepted" {
+    const first = this.account.payments.get(methodId);
+    if (!first || !isMethodSaved(first)) throw new Rejection(400, "The method is not saved", "payment_method_id");
+    return "accepted";
+  }
+
+  #createReceipt(json: unknown): SeparateReceipt {
+    const request = parseOrReject(receiptRequestSchema, json);
+    const settlements = request.settlements.map(({ type, amount }) => ({ type, ...amount }));
+    const settled = settlements.reduce((sum, { amount }) => sum + amount, 0);
+    this.#checkReceipt(json as object, settled, true);
+    const items = request.items.map((item) => ({
+      ...item,
+      amount: amountOf(item.amount.amount, item.amount.currency),
+    }));
+    return this.account.createReceipt({ paymentId: request.payment_id, items, settlements });
   }
 
   #capture(payment: Payment, json: unknown): void {
@@ -151,9 +174,10 @@ export class Api {
   #read({ path, query }: Call): object {
     const account = this.account;
     if (path === "/v3/me") return this.#settings();
-    const [, kind, id] = /^\/v3\/(payments|refunds)(?:\/([^/]+))?$/.exec(path) ?? [];
+    const [, kind, id] = /^\/v3\/(payments|refunds|receipts)(?:\/([^/]+))?$/.exec(path) ?? [];
     if (kind === undefined) throw new Rejection(404, "No such method");
     if (id === undefined) return this.#list(kind, new URLSearchParams(query));
+    if (kind === "receipts") return renderReceipt(account.receipt(id));
     return kind === "payments" ? renderPayment(account.payment(id)) : renderRefund(account.refund(id));
   }
 
@@ -165,6 +189,13 @@ export class Api {
       (status === undefined || item.status === status) &&
       item.createdAt >= created.from &&
       item.createdAt <= created.to;
+    if (kind === "receipts") {
+      const receipts = new PagedList<SeparateReceipt>();
+      for (const receipt of paymentId === undefined ? account.receipts.values() : account.receiptsOf(paymentId))
+        receipts.add(receipt, receipt.createdAt);
+      const { items, next } = receipts.page(created, paging, fits);
+      return { type: "list", items: items.map(renderReceipt), next_cursor: next };
+    }
     if (kind === "refunds") {
       const refunds = paymentId === undefined ? account.refundsByCreation : account.refundsByPayment.get(paymentId);
       const hidden = paymentId !== undefined && !account.listsRefunds;
@@ -172,6 +203,7 @@ export class Api {
       const { items, next } = (refunds ?? new PagedList<never>()).page(created, paging, shown);
       return { type: "list", items: items.map(renderRefund), next_cursor: next };
     }
+    account.lapseHolds();
     const captured = rangeIn(query, "captured_at");
     const payments = captured ? account.paymentsByCapture : account.paymentsByCreation;
     const { items, next } = payments.page(captured ?? created, paging, fits);

@@ -32,6 +32,8 @@ export interface Payment extends Operation {
   unattended?: boolean;
   /** Chosen by the customer. */
   method?: "bank_card";
+  /** Its method is kept for later payments, under the payment's own id. */
+  savesMethod?: boolean;
   description?: string;
   metadata: Metadata;
   refunds: Refund[];
@@ -43,6 +45,16 @@ export interface Refund extends Operation {
   paymentId: string;
   status: "pending" | "succeeded" | "canceled";
   metadata?: Metadata;
+}
+
+/** A receipt that was sent on its own. */
+export interface SeparateReceipt {
+  id: string;
+  paymentId: string;
+  status: Registration;
+  createdAt: number;
+  items: object[];
+  settlements: { type: string; amount: number; currency: string }[];
 }
 
 export interface Amount {
@@ -68,6 +80,10 @@ export function refundedOf(payment: Payment, ...statuses: Refund["status"][]): n
   return payment.refunds.reduce((sum, { status, amount }) => sum + (statuses.includes(status) ? amount : 0), 0);
 }
 
+export function isMethodSaved({ savesMethod, status }: Payment): boolean {
+  return savesMethod === true && (status === "succeeded" || status === "waiting_for_capture");
+}
+
 function timeOf(ms: number | undefined): string | undefined {
   return ms === undefined ? undefined : new Date(ms).toISOString();
 }
@@ -82,7 +98,7 @@ export function renderPayment(payment: Payment): { id: string } & Record<string,
     income_amount: fee === null ? undefined : amountOf(amount - fee, currency),
     description: payment.description,
     recipient: { account_id: SHOP_ID, gateway_id: "100700" },
-    payment_method: method && { type: method, id, saved: false },
+    payment_method: method && { type: method, id, saved: isMethodSaved(payment) },
     captured_at: timeOf(payment.capturedAt),
     created_at: timeOf(payment.createdAt),
     expires_at: status === "waiting_for_capture" ? timeOf(payment.expiresAt) : undefined,
@@ -110,5 +126,17 @@ export function renderRefund(refund: Refund): { id: string } & Record<string, un
     created_at: timeOf(refund.createdAt),
     amount: amountOf(refund.amount, refund.currency),
     metadata: refund.metadata && { ...refund.metadata },
+  };
+}
+
+/** It shows neither the customer nor the idempotence key, and has no metadata. */
+export function renderReceipt({ id, paymentId, status, items, settlements }: SeparateReceipt): object {
+  return {
+    id,
+    type: "payment",
+    payment_id: paymentId,
+    status,
+    items,
+    settlements: settlements.map(({ type, amount, currency }) => ({ type, amount: amountOf(amount, currency) })),
   };
 }

@@ -1,4 +1,6 @@
 import type { Mode } from "../../../base/input.js";
+import type { Money } from "../../../money/money.js";
+import type { Receipt } from "../../../providers/capabilities.js";
 import { ORDER_KEY, REFUND_KEY, SHOP_KEY } from "../../../providers/ownership.js";
 import { type YookassaOptions, yookassa } from "../../../providers/yookassa/index.js";
 import type {
@@ -9,6 +11,7 @@ import type {
   Subject,
 } from "../../conformance/provider-under-test.js";
 import type { World } from "../clock-and-random.js";
+import type { FakeClosingReceipts } from "../closing-receipts.js";
 import { FakeServer } from "../fake-server.js";
 import { Account, SMALLEST_REFUND } from "./account.js";
 import { Api, KEY_LIFETIME } from "./api.js";
@@ -18,6 +21,7 @@ import { amountOf, CONFIRMATION_URL, type Payment, renderPayment, SHOP_ID } from
 export interface FakeYookassa extends FakeAccount<YookassaOptions> {
   /** The shop's own records and controls, for holds and whatever else is particular to YooKassa. */
   readonly shop: Account;
+  readonly closing: FakeClosingReceipts;
 }
 
 export const yookassaSubject = {
@@ -50,6 +54,9 @@ function openAccount(world: World, mode: Mode): FakeYookassa {
     finishPayment: (paymentId, outcome) => finish(shop, paymentId, outcome),
     hold: (purchase) => pay(shop, { ...purchase, outcome: "succeeded" }, false).id,
     captureHold: (paymentId, amount) => shop.capture(paymentId, amount),
+    releaseHold: (paymentId) => shop.release(paymentId),
+    lapseHold: (paymentId) => shop.lapse(paymentId),
+    isHoldCall: ({ method, path }) => method === "POST" && /^\/v3\/payments\/[^/]+\/(capture|cancel)$/.test(path),
     async payAt(url) {
       const payment = shop.payment(url.slice(CONFIRMATION_URL.length));
       const { payable } = pageOf(payment);
@@ -65,13 +72,20 @@ function openAccount(world: World, mode: Mode): FakeYookassa {
       shop.refundStatus = spelled(outcome);
     },
     finishRefund: (refundId, outcome) => shop.finishRefund(refundId, spelled(outcome)),
-    receiptFor({ amount, currency }) {
-      const price = Math.floor(amount / 3);
-      const items = [
-        { description: "Чай", quantity: 2, amount: amountOf(price, currency) },
-        { description: "Доставка", quantity: 1, amount: amountOf(amount - 2 * price, currency) },
-      ].map((item) => ({ ...item, measure: "piece", vat_code: 11 }));
-      return { customer: { email: "buyer@example.com" }, items };
+    receiptFor,
+    closing: {
+      receiptFor: (money) => receiptFor(money, { payment_mode: "full_payment" }),
+      isCall: ({ method, path }) => method === "POST" && path === "/v3/receipts",
+      made: () =>
+        [...shop.receipts.values()].map(({ id, paymentId, settlements, status }) => ({
+          id,
+          orderId: shop.payment(paymentId).metadata[ORDER_KEY] ?? null,
+          amount: settlements.reduce((sum, { type, amount }) => sum + (type === "prepayment" ? amount : 0), 0),
+          status: status === "canceled" ? "failed" : status,
+        })),
+      finish(id, status) {
+        shop.receipt(id).status = spelled(status);
+      },
     },
     finishReceipt(id, status) {
       (shop.refunds.get(id) ?? shop.payment(id)).registration = spelled(status);
@@ -86,9 +100,21 @@ function openAccount(world: World, mode: Mode): FakeYookassa {
       const object = renderPayment(pay(new Account(world, shop.test), { ...purchase, outcome: "succeeded" }));
       return shop.webhooks.request({ type: "payment.succeeded", object: { ...object, id: paymentId ?? shop.newId() } });
     },
-    payments: () => [...shop.payments.values()].map(recordOf),
+    payments() {
+      shop.lapseHolds();
+      return [...shop.payments.values()].map(recordOf);
+    },
     truth: (paymentId) => recordOf(shop.payment(paymentId)),
   };
+}
+
+function receiptFor({ amount, currency }: Money, ofEachItem: object = {}): Receipt {
+  const price = Math.floor(amount / 3);
+  const items = [
+    { description: "Чай", quantity: 2, amount: amountOf(price, currency) },
+    { description: "Доставка", quantity: 1, amount: amountOf(amount - 2 * price, currency) },
+  ].map((item) => ({ ...item, measure: "piece", vat_code: 11, ...ofEachItem }));
+  return { customer: { email: "buyer@example.com" }, items };
 }
 
 function pay(account: Account, purchase: Purchase, capture = true): Payment {
@@ -133,6 +159,7 @@ function recordOf(payment: Payment): PaymentTruth {
     currency,
     captured: status === "succeeded" ? amount : 0,
     held: status === "waiting_for_capture" ? amount : 0,
+    heldUntil: status === "waiting_for_capture" ? payment.expiresAt : undefined,
     fee: fee === null ? null : { amount: fee, currency },
     refunds: refunds.map((refund) => ({
       id: refund.id,

@@ -35,7 +35,34 @@ export const paymentRequestSchema = z.object({
   description: z.string().max(128).optional(),
   capture: z.boolean().default(false),
   payment_method_data: z.object({ type: z.literal("bank_card"), card: cardSchema.optional() }).optional(),
-  confirmation: z.object({ type: z.literal("redirect"), return_url: z.url().max(2048) }).optional(),
+  confirmation: z
+    .object({
+      type: z.literal("redirect"),
+      return_url: z.url().max(2048),
+      locale: z.enum(["ru_RU", "en_US"]).optional(),
+    })
+    .optional(),
+  save_payment_method: z.boolean().optional(),
+  payment_method_id: z.string().optional(),
+  statements: z
+    .array(
+      z.object({
+        type: z.literal("payment_overview"),
+        delivery_method: z.object({ type: z.literal("email"), email: z.email() }),
+      }),
+    )
+    .optional(),
+});
+
+/** Its customer and items are those of any receipt. */
+export const receiptRequestSchema = z.looseObject({
+  type: z.literal("payment"),
+  payment_id: z.string().length(36),
+  send: z.literal(true),
+  items: z.array(z.looseObject({ quantity: z.coerce.number(), amount: amountSchema })),
+  settlements: z
+    .array(z.object({ type: z.enum(["cashless", "prepayment", "postpayment", "consideration"]), amount: amountSchema }))
+    .min(1),
 });
 
 export const captureRequestSchema = z.object({ amount: positiveAmountSchema.optional(), receipt: receiptSchema });

@@ -33,6 +33,7 @@ const paymentSchema = z.object({
   amount: decimalMoneySchema,
   income_amount: decimalMoneySchema.nullish(),
   metadata: metadataSchema,
+  expires_at: z.string().transform(Date.parse).nullish(),
   payment_method: z.object({}).nullish(),
   confirmation: z.object({ confirmation_url: z.string().nullish() }).nullish(),
   cancellation_details: z.object({ party: z.string(), reason: z.string() }).nullish(),
@@ -134,6 +135,7 @@ function recordOf(payment: Payment, refunds: z.output<typeof refundSchema>[]): P
     currency,
     captured: taken ? amount : 0,
     held: status === "waiting_for_capture" ? amount : 0,
+    heldUntil: status === "waiting_for_capture" ? (payment.expires_at ?? undefined) : undefined,
     fee: taken && income ? { amount: amount - income.amount, currency } : null,
     refunds: refunds.map((refund) => ({
       id: refund.id,
