@@ -1,24 +1,31 @@
 import stableJson from "safe-stable-stringify";
 import * as z from "zod";
 import { sha256Hex } from "../base/derived-id.js";
-import { InvalidRequest, invariant, type Refusal, refuse, StoreUnavailable } from "../base/errors.js";
+import { invariant, type Refusal, refuse, StoreUnavailable } from "../base/errors.js";
 import { newId } from "../base/host.js";
-import { checked, idSchema, paymentReferenceSchema, textSchema } from "../base/input.js";
+import { checked, idSchema, paymentReferenceSchema } from "../base/input.js";
 import { createKeyedMutex } from "../base/mutex.js";
 import { DAY, MINUTE } from "../base/time.js";
 import type { Dependencies } from "../books/feature-dependencies.js";
-import { chargeableOf, owedBy } from "../books/model/amount-owed.js";
+import { chargeableOf, owedBy, paidSoFar } from "../books/model/amount-owed.js";
 import { isInProgress, type OrderTerms, type PaymentPage } from "../books/model/book.js";
 import { statusOf } from "../books/model/order-status.js";
 import { dueOf } from "../books/model/totals.js";
 import type { CreateOrderResult, NewOrder, OrderResult, Orders } from "../books/orders/service.js";
 import { noSuchOrder } from "../books/rules/change-order.js";
 import { readBook } from "../books/storage/load.js";
-import type { CheckoutRequest, Declined, MadePage } from "../providers/capabilities.js";
-import { shippingSchema } from "../providers/shipping-address.js";
+import type { Declined, MadePage } from "../providers/capabilities.js";
 import { saveReceipt } from "../receipts/stored-receipts.js";
-import { givenReceiptSchema, issuesNoReceipts, receiptProblem } from "../receipts/validation.js";
 import type { Rereads } from "../reconcile/reread-job.js";
+import {
+  type CheckoutInput,
+  type CheckoutParams,
+  checkoutInputSchema,
+  checkPageRequest,
+  checkWithSource,
+  type PageRequest,
+  refuseUnsupported,
+} from "./page-request.js";
 import { changePages, PageWithdrawals } from "./withdraw-payment-pages.js";
 
 /** A page with less time left than this would lapse under the buyer's hands. */
@@ -28,20 +35,7 @@ const LONGEST_REUSE = DAY;
 /** Each step closes pages or makes one, so only an order that keeps changing needs more than three. */
 const MAX_STEPS = 8;
 
-// Kept as given: parsing it would escape a provider's placeholder, such as {CHECKOUT_SESSION_ID}.
-const returnUrlSchema = textSchema.refine(
-  (url) => /^https?:\/\//.test(url) && URL.canParse(url),
-  "must be an http(s) URL",
-);
-
-export const checkoutInputSchema = z.strictObject({
-  source: idSchema,
-  successUrl: returnUrlSchema,
-  cancelUrl: returnUrlSchema,
-  receipt: givenReceiptSchema.optional(),
-  shipping: shippingSchema.optional(),
-});
-export type CheckoutInput = z.input<typeof checkoutInputSchema>;
+export type { CheckoutInput };
 
 export const syncInputSchema = z.strictObject({
   source: idSchema,
@@ -59,9 +53,6 @@ export type CheckoutResult =
       | "provider_declined"
       | "source_unreachable"
     >;
-
-type CheckoutParams = z.output<typeof checkoutInputSchema>;
-type PageRequest = Omit<CheckoutRequest, "pageId">;
 
 /** The customer's round trip: to the provider's payment page, and back. */
 export class CheckoutService {
@@ -84,10 +75,10 @@ export class CheckoutService {
 
   /** Answers with the order's one payable page: the one that it has for this request, or else a new one. */
   async checkout(orderId: string, input: CheckoutInput): Promise<CheckoutResult> {
-    const params = checked(checkoutInputSchema, input);
+    const { source, ...params } = checked(checkoutInputSchema, input);
     return this.oneAtATime(orderId, async () => {
       for (let steps = 0; steps < MAX_STEPS; steps++) {
-        const result = await this.step(orderId, params, steps === 0);
+        const result = await this.step(orderId, source, params, steps === 0);
         if (result) return result;
       }
       return refuse("order_conflict", "The order or its page kept changing meanwhile. Ask again.");
@@ -101,7 +92,8 @@ export class CheckoutService {
   /** Undefined when something has changed, and the order must be looked at again. */
   private async step(
     orderId: string,
-    { source: name, ...params }: CheckoutParams,
+    name: string,
+    params: CheckoutParams,
     isFirst: boolean,
   ): Promise<CheckoutResult | undefined> {
     const { database } = this.deps;
@@ -109,28 +101,39 @@ export class CheckoutService {
     if (!book?.terms) return noSuchOrder();
     const source = this.deps.sources.get(name);
     if (!source?.checkout) return refuse("unsupported", `No source named ${name} can make a payment page.`);
-    if (params.receipt && !source.receipts) throw new InvalidRequest(issuesNoReceipts(name));
-    if (params.shipping && !source.takesShipping)
-      throw new InvalidRequest(`shipping: the source ${name} takes no shipping address`);
+    const unsupported = refuseUnsupported(name, source, params);
+    if (unsupported) return unsupported;
+    const { currency, description } = book.terms;
+    const requestOf = (owed: number): PageRequest => {
+      const amount = params.amount ?? owed;
+      return { ...params, orderId, amount, currency, description, adjustable: dueOf(book) === null };
+    };
+    const owed = owedBy(book);
     // One that has ended unannounced would lock the buyer out.
-    const inProgress = isFirst && owedBy(book) !== null ? book.payments.filter(isInProgress) : [];
-    if (inProgress.length > 0) return void (await this.read(inProgress));
-    const amount = chargeableOf(book);
-    if (amount === "in_progress") {
+    const inProgress = book.payments.filter(isInProgress);
+    if (isFirst && owed !== null && inProgress.length > 0) {
+      // What is wrong whatever the read shows is refused before it.
+      if (params.amount === undefined) checkWithSource(source, requestOf(owed));
+      else checkPageRequest(source, requestOf(owed), owed);
+      return void (await this.read(inProgress));
+    }
+    const chargeable = chargeableOf(book);
+    if (chargeable === "in_progress") {
       return refuse("payment_in_progress", "A hold or a pending payment already covers what the order owes.");
     }
-    if (amount === "not_payable") {
+    if (chargeable === "not_payable") {
       const status = book.terms.fulfilled ? "fulfilled" : statusOf(book);
       return refuse("order_conflict", `The order is ${status}, and takes no payment.`);
     }
-    const { currency, description } = book.terms;
-    const request = { orderId, amount, currency, description, adjustable: dueOf(book) === null, ...params };
-    const fault = source.receipts && params.receipt && receiptProblem(source.receipts, params.receipt, request);
-    if (fault) throw new InvalidRequest(fault);
+    const request = requestOf(chargeable);
+    checkPageRequest(source, request, chargeable);
 
     const fingerprint = sha256Hex(stableJson([name, request]));
     const payable = book.pages.filter(this.blocksNewPage);
-    if (payable.length === 0) return this.makePage(name, request, fingerprint, book.terms);
+    if (payable.length === 0) {
+      const paidBefore = request.amount < chargeable ? paidSoFar(book) : undefined;
+      return this.makePage(name, request, { fingerprint, paidBefore }, book.terms);
+    }
     const now = this.withdrawals.get(name)?.providerNow() ?? database.host.now();
     const lastsUntil = ({ expiresAt, at }: PaymentPage): number =>
       expiresAt ?? (source.pages?.withdraw ? at + LONGEST_REUSE : Number.POSITIVE_INFINITY);
@@ -164,7 +167,7 @@ export class CheckoutService {
   private async makePage(
     name: string,
     request: PageRequest,
-    fingerprint: string,
+    madeFor: Pick<PaymentPage, "fingerprint" | "paidBefore">,
     { repricedAt, amount: price }: OrderTerms,
   ): Promise<CheckoutResult | undefined> {
     const { database, books, explain } = this.deps;
@@ -184,7 +187,7 @@ export class CheckoutService {
       const open = await books.open(tx, [orderId], false);
       const terms = open.find(orderId)?.book.terms;
       const outdated = terms?.repricedAt !== repricedAt || terms?.amount !== price;
-      const page = { id, source: name, providerId, url, fingerprint, amount, outdated, expiresAt, at: tx.now };
+      const page = { id, source: name, providerId, url, ...madeFor, amount, outdated, expiresAt, at: tx.now };
       const { book } = open.apply(orderId, { kind: "addPage", page, blocksNewPage: this.blocksNewPage });
       await open.save();
       if (book.pages.at(-1)?.state !== "open") return undefined;

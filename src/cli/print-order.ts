@@ -12,7 +12,7 @@ export function describeOrder(order: Order): string[] {
   return [
     ...table([
       ["order", order.id],
-      ["status", order.status],
+      ["status", order.partPayments ? `${order.status} (takes part payments)` : order.status],
       ["amount", formatMoney(order)],
       ...totals.map(([name, amount]) => [name, formatMoney({ amount, currency: order.currency })]),
       ["customer", order.customer],

@@ -21,3 +21,11 @@ export async function readObject(path: string | undefined, flag: string): Promis
   if (!data) throw new Failure(EXIT_USAGE, `${flag} ${path} must hold one JSON object, in UTF-8.`);
   return data;
 }
+
+/** The JSON list that a flag names. The server validates its entries. */
+export async function readList(path: string | undefined, flag: string): Promise<unknown[] | undefined> {
+  if (path === undefined) return undefined;
+  const list = parseJson(await readBody(path, flag));
+  if (!Array.isArray(list)) throw new Failure(EXIT_USAGE, `${flag} ${path} must hold one JSON list, in UTF-8.`);
+  return list;
+}

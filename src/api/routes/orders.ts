@@ -9,7 +9,8 @@ import { orderQuerySchema } from "../../books/orders/search.js";
 import { newOrderSchema, orderChangeSchema } from "../../books/orders/service.js";
 import { orderSchema } from "../../books/orders/view.js";
 import { noSuchOrder } from "../../books/rules/change-order.js";
-import { checkoutInputSchema, syncInputSchema } from "../../checkout/service.js";
+import { checkoutInputSchema } from "../../checkout/page-request.js";
+import { syncInputSchema } from "../../checkout/service.js";
 import { timelineEntrySchema } from "../../read-models/timeline/entry-schema.js";
 import { timelineQuerySchema } from "../../read-models/timeline/timeline.js";
 import { model, pageModel, type Route, reply, replyOr, replyWith, route } from "../define-route.js";
@@ -109,7 +110,7 @@ export const orderRoutes: Route[] = [
   }),
   route("POST", "/v1/orders/{id}/checkout", {
     name: "orders.checkout",
-    summary: "Get the URL of the order's payment page, for the amount that is still owed",
+    summary: "Get the URL of the order's payment page, for what is still owed or a part of it",
     access: "sell",
     body: model("CheckoutInput", checkoutInputSchema),
     result: model("Checkout", z.object({ url: z.string() })),

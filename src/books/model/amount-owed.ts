@@ -29,6 +29,11 @@ export function amountInProgress({ terms, payments }: Book): number {
   });
 }
 
+/** What the order has kept or is about to get. It stays the same when a hold is captured or a pending payment clears. */
+export function paidSoFar(book: Book): number {
+  return keptOf(totalsOf(book)) + amountInProgress(book);
+}
+
 /** The amount that the buyer may be asked for now, or the reason why there is none. */
 export function chargeableOf(book: Book): number | "not_payable" | "in_progress" {
   const owed = owedBy(book);
@@ -44,7 +49,9 @@ export function payabilityOf(book: Book | undefined, { amount, currency }: Money
   // The buyer may have chosen this amount, so it cannot set the price, and the order would stay unpaid.
   if (typeof chargeable === "string" || dueOf(book) === null) return "not_payable";
   if (currency !== book.terms.currency) return "other_currency";
-  if (amount !== chargeable) return "other_amount";
+  // The shop agrees to a part by making a page for it.
+  const isAgreedPart = book.pages.some((page) => page.state === "open" && page.amount === amount);
+  if (amount !== chargeable && !isAgreedPart) return "other_amount";
   return isPageClosed(book, pageId) ? "not_payable" : "payable";
 }
 

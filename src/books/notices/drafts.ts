@@ -1,9 +1,10 @@
 import type { Cause } from "../../base/derived-id.js";
 import { rfc3339OrNull } from "../../base/time.js";
+import { sumOf } from "../../money/money.js";
 import type { NoticeData, NoticeType } from "../../outbox/notice.js";
 import type { Book, Dispute, Payment, Refund, RefundStatus } from "../model/book.js";
 import { fellThrough, hasSucceeded, isReturned, lastMovementAt } from "../model/book.js";
-import { dueOf, isWhollyRefunded, type Totals, totalsOf } from "../model/totals.js";
+import { dueOf, isWhollyRefunded, keptOf, paymentTotals, type Totals, totalsOf } from "../model/totals.js";
 import { disputeCause, paymentCause, refundCause, wholeRefundCause } from "./causes-for-ids.js";
 
 /** A change of points. `type` and `cause` are those of the notice that its cause raises, if it raises one. */
@@ -66,6 +67,13 @@ export function noticesBetween(before: Book, after: Book, totals: Totals, now: n
       // Only a payment that a person has recorded can be cancelled after it has succeeded.
       drafts.push({ type: "payment.canceled", cause: paymentCause(payment), data, at: now });
     }
+  }
+  const parts = after.payments.filter((one, position) => one.partNoticed && !before.payments[position]?.partNoticed);
+  for (const [index, { source, id, captured }] of parts.entries()) {
+    // Parts that are announced together are told as if they had come one by one.
+    const later = sumOf(parts.slice(index + 1), (part) => keptOf(paymentTotals(after, part)));
+    const owed = (dueOf(after) ?? 0) - keptOf(totals) + later;
+    addOrderNotice("order.part_paid", [source, id], captured, { source, paymentId: id, owed });
   }
   if (after.paidNoticed && !before.paidNoticed) {
     const payment = after.payments.findLast(

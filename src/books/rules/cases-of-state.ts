@@ -95,7 +95,7 @@ function unmatchedCases(book: Book): CaseDetails[] {
 }
 
 /** The amount or the currency that was paid does not match the order. */
-function amountCases(book: Book, { amount, currency }: OrderTerms): CaseDetails[] {
+function amountCases(book: Book, { amount, currency, partPayments }: OrderTerms): CaseDetails[] {
   const found: CaseDetails[] = [];
   const totals = totalsIn(book, currency);
   const money = { amount: keptOf(totals), currency };
@@ -112,7 +112,7 @@ function amountCases(book: Book, { amount, currency }: OrderTerms): CaseDetails[
   } else if (!shipped && book.paidAtCancel === null && money.amount < dueAmount && !isCovered(book, totals)) {
     // A checkout that a coupon made free is complete for the customer, though nothing was paid.
     const free = book.payments.some(({ status, checkoutTotal }) => status === "succeeded" && checkoutTotal === 0);
-    if ((money.amount > 0 || free) && !isRemainderHeld(book, totals, dueAmount))
+    if ((money.amount > 0 || free) && !partPayments && !isRemainderHeld(book, totals, dueAmount))
       found.push({ kind: "underpaid", money, due });
   }
 

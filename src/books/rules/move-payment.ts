@@ -23,7 +23,7 @@ export function takePayment(book: Book, source: string, paymentId: string): { re
       disputes: book.disputes.filter((dispute) => !isMoved(dispute)),
     },
     moved: {
-      payment: { ...payment, movedFrom: payment.movedFrom ?? book.id },
+      payment: { ...payment, movedFrom: payment.movedFrom ?? book.id, partNoticed: false },
       refunds: book.refunds.filter(isMoved),
       disputes: book.disputes.filter(isMoved),
     },

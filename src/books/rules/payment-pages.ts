@@ -1,8 +1,8 @@
 import type { PaymentState } from "../../providers/payment-states.js";
-import { chargeableOf } from "../model/amount-owed.js";
+import { chargeableOf, paidSoFar } from "../model/amount-owed.js";
 import { type Book, isInProgress, type PaymentPage } from "../model/book.js";
 
-// An order has at most one open page, and that page is for what the buyer may be asked for now.
+// An order has at most one open page, and that page is for what the buyer may be asked for now, or for a part of it.
 
 const CLOSES_AS = { open: "ended", withdrawing: "withdrawn", ended: false, withdrawn: false } as const;
 
@@ -44,12 +44,13 @@ export function withPaidPage(book: Book, payment: PaymentState): Book {
   return isPaid && payment.pageId !== undefined ? closePage(book, payment.pageId) : book;
 }
 
-/** Withdraws an open page that no longer asks for the right amount. */
+/** Withdraws an open page that no longer asks for the right amount. Money that has come another way may be its part. */
 export function withoutStalePages(book: Book): Book {
   if (!book.pages.some(({ state }) => state === "open")) return book;
   const chargeable = chargeableOf(book);
-  return changePages(
-    book,
-    ({ state, outdated, amount }) => state === "open" && (outdated || amount !== chargeable) && "withdrawing",
-  );
+  const fits = ({ amount, paidBefore }: PaymentPage): boolean =>
+    paidBefore === undefined
+      ? amount === chargeable
+      : typeof chargeable === "number" && amount <= chargeable && paidBefore === paidSoFar(book);
+  return changePages(book, (page) => page.state === "open" && (page.outdated || !fits(page)) && "withdrawing");
 }

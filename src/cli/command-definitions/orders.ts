@@ -24,6 +24,7 @@ export function addOrderCommands(program: Command): void {
     .option("--description <text>", "what was ordered")
     .option("--fulfilled", "mark a past order as already fulfilled, so that it never raises order.paid")
     .option("--amount-from <what>", "give checkout to let the total of the completed checkout replace the amount")
+    .option("--part-payments", "let the order be paid in parts, with no case while it is short")
     .action(lazy(load, "create"));
   tableCommand(orders, "import <file>", "create past orders from a CSV or .xlsx file")
     .option("--currency <code>", "the currency, when the file gives none or only a sign such as $")
@@ -60,10 +61,18 @@ export function addOrderCommands(program: Command): void {
     "take an order that is underpaid or in review as paid, which ships it",
   ).action(lazy(load, "accept"));
   const source = (): Option => new Option("--source <name>", "the provider account").default("stripe");
-  command(orders, "checkout <id>", "print the URL of a payment page for what the order still owes")
+  command(orders, "checkout <id>", "print the URL of a payment page for what the order still owes, or for a part")
     .addOption(source())
     .requiredOption("--success-url <url>", "where the customer goes after paying")
     .requiredOption("--cancel-url <url>", "where the customer goes on turning back")
+    .addOption(amountOption())
+    .option(
+      "--items <file>",
+      "a JSON file with a list of {name, quantity, unitAmount}, which must add up to the amount",
+    )
+    .option("--customer-email <address>", "the buyer's email address, for the provider")
+    .option("--capture <how>", "give manual to hold the money until it is captured")
+    .option("--provider-options <file>", "a JSON file with fields to merge into the provider's own request")
     .option("--receipt <file>", "a JSON file with the fiscal receipt, in the provider's format")
     .option("--shipping <file>", "a JSON file with the shipping address, for PayPal")
     .action(lazy(load, "checkout"));

@@ -8,12 +8,17 @@ import { type CorrectionFlags, correct } from "../correct.js";
 import { EXIT_USAGE, Failure, Refused } from "../exit-errors.js";
 import { columns, printData } from "../output.js";
 import { describeOrder } from "../print-order.js";
-import { readObject } from "../read-input.js";
+import { readList, readObject } from "../read-input.js";
 
 interface CheckoutFlags extends ApiFlags {
   source: string;
   successUrl: string;
   cancelUrl: string;
+  amount?: number;
+  items?: string;
+  customerEmail?: string;
+  capture?: string;
+  providerOptions?: string;
   receipt?: string;
   shipping?: string;
 }
@@ -59,11 +64,11 @@ function isCorrection({ note, dryRun }: CorrectionFlags): boolean {
 }
 
 export async function create(flags: CorrectionFlags & Omit<NewOrder, "id">, id: string): Promise<void> {
-  const { amount, currency, customer, description, fulfilled, amountFrom } = flags;
+  const { amount, currency, customer, description, fulfilled, amountFrom, partPayments } = flags;
   if (amountFrom && isCorrection(flags)) {
     throw new Failure(EXIT_USAGE, "--amount-from is for a new sale, and goes with neither --note nor --dry-run.");
   }
-  const terms = { amount, currency, customer, description, fulfilled };
+  const terms = { amount, currency, customer, description, fulfilled, partPayments };
   const body = { id, ...terms, amountFrom };
   await change(flags, { kind: "create", orderId: id, ...terms }, { method: "POST", path: ["orders"], body });
 }
@@ -82,9 +87,14 @@ export function accept(flags: CorrectionFlags, orderId: string): Promise<void> {
 }
 
 export async function checkout(flags: CheckoutFlags, id: string): Promise<void> {
-  const { source, successUrl, cancelUrl } = flags;
-  const receipt = await readObject(flags.receipt, "--receipt");
-  const body = { source, successUrl, cancelUrl, receipt, shipping: await readObject(flags.shipping, "--shipping") };
+  const { source, successUrl, cancelUrl, amount, customerEmail, capture } = flags;
+  const files = {
+    items: await readList(flags.items, "--items"),
+    providerOptions: await readObject(flags.providerOptions, "--provider-options"),
+    receipt: await readObject(flags.receipt, "--receipt"),
+    shipping: await readObject(flags.shipping, "--shipping"),
+  };
+  const body = { source, successUrl, cancelUrl, amount, customerEmail, capture, ...files };
   const page = await callApi<{ url: string }>(flags, { method: "POST", path: ["orders", id, "checkout"], body });
   printData(flags, page, ({ url }) => [url]);
 }

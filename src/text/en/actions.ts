@@ -30,6 +30,7 @@ export const actionsPhrases = {
     "payments.moveOut": "Moved a payment to another order",
     "payments.record": "Recorded a payment made outside a provider",
     "payments.void": "Voided a recorded payment",
+    "orders.allowParts": "Allowed the order to be paid in parts",
     "orders.fulfil": "Marked the order fulfilled",
     "orders.import": "Marked the order fulfilled, by an import",
     "orders.undoImport": "Undid an import of orders",

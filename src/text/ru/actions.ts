@@ -32,6 +32,7 @@ export const actionsPhrases = {
     "payments.moveOut": "Платёж перенесён в другой заказ",
     "payments.record": "Записан платёж без провайдера",
     "payments.void": "Записанный платёж аннулирован",
+    "orders.allowParts": "Разрешена оплата заказа частями",
     "orders.fulfil": "Заказ отмечен выполненным",
     "orders.import": "Заказ отмечен выполненным при импорте",
     "orders.undoImport": "Отменён импорт заказов",
