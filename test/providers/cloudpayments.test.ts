@@ -21,6 +21,7 @@ test.each([
   [{ publicId: undefined }, "publicId is missing"],
   [{ publicId: "pk:1" }, "publicId must be"],
   [{ apiSecret: " " }, "apiSecret is empty"],
+  [{ inn: "77088" }, "inn must be the seller's INN"],
   [{ apiUrl: "http://relay.example" }, "apiUrl must use https:"],
 ])("%j stops the start", (changes, message) => {
   expect(() => open(changes)).toThrow(message);
