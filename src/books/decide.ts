@@ -31,6 +31,7 @@ import type { MergeContext } from "./rules/merge-provider-state.js";
 import { mergeRefundResponse, mergeSnapshot, withDifferences } from "./rules/merge-provider-state.js";
 import { fillFee, mergeRead } from "./rules/merge-read.js";
 import { keepPayment, type MovedPayment, type Placement, receivePayment, takePayment } from "./rules/move-payment.js";
+import { allowParts, withNoticedParts } from "./rules/part-payments.js";
 import { addPage, closePage, type NewPage, withdrawPages, withoutStalePages } from "./rules/payment-pages.js";
 import { withReplacedRefunds } from "./rules/replace-refund.js";
 import { type RefundToReserve, reserveRefund } from "./rules/reserve-refund.js";
@@ -49,6 +50,7 @@ const changeTo = (book: Book): { ok: true; book: Book } => ({ ok: true, book });
 const RULES = {
   create: (book: Book, fact: { terms: OrderTerms }) => createOrder(book, fact.terms),
   reprice: (book: Book, fact: { amount: number }, { now }: DecisionContext) => repriceOrder(book, fact.amount, now),
+  allowParts: (book: Book, _fact: object) => changeTo(allowParts(book)),
   cancel: (book: Book, _fact: object) => cancelOrder(book),
   remove: (book: Book, _fact: object) => changeTo(removeOrder(book)),
   unfulfil: (book: Book, _fact: object) => changeTo(unfulfilOrder(book)),
@@ -145,6 +147,7 @@ export function decide<Kind extends FactKind>(
 
   // Money that has been moved away or voided must not hide what comes after the cancellation.
   if (book.paidAtCancel !== null && totals.paid < book.paidAtCancel) book = { ...book, paidAtCancel: totals.paid };
+  book = withNoticedParts(before, book);
   book = withoutStalePages(book);
   if (book.disputes.length > 0) book = withDueReminders(book, now);
   if (isErased(book)) book = withoutPersonalData(book);

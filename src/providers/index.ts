@@ -20,5 +20,6 @@ export * from "./ownership.js";
 export type * from "./payment-states.js";
 export type * from "./provider.js";
 export type { IdOwner } from "./provider.js";
+export { BECAUSE, type ProtectedFields, withProviderOptions } from "./provider-options.js";
 export * from "./receipt-math.js";
 export * from "./rest-client.js";

@@ -1,7 +1,7 @@
 import { scoped } from "../base/collections.js";
 import type { Mode } from "../base/input.js";
 import type { Owners } from "../books/lock-owners.js";
-import { findPayment, hasShipped } from "../books/model/book.js";
+import { findPayment, wasToldOfMoney } from "../books/model/book.js";
 import { KEY_CONFLICT } from "../books/rules/adopt-refund.js";
 import { isUnsent } from "../books/rules/unsent-refunds.js";
 import type { TaggedRefund } from "../books/storage/assign-refund-ids.js";
@@ -46,8 +46,8 @@ export function bookPayment(
   if (stray !== undefined) return keptOut({ field: "the order", stored: stray, seen: named });
 
   const left = ownerId === named ? undefined : open.find(ownerId)?.book;
-  // The shop has acted on an order that has shipped, so only a person may take its money away.
-  const stays = left !== undefined && hasShipped(left);
+  // The shop has acted on an order that has shipped or is partly paid, so only a person may take its money away.
+  const stays = left !== undefined && wasToldOfMoney(left);
   // Money that an order already has is followed wherever its label points. New money is not its own.
   if (stays && !findPayment(left, source, payment.id)?.captured) {
     return keptOut({ field: "the order", stored: ownerId, seen: named });

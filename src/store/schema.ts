@@ -122,6 +122,7 @@ export interface Schema extends AccessTables, BillingTables, RefundBatchTables, 
     mismatch: string | null;
     moved_from: string | null;
     moved_by_hand: Generated<Flag>;
+    page_id: string | null;
     part_noticed: Generated<Flag>;
     held_until: number | null;
     /** JSON: what tillbook has done about its hold. */
@@ -195,7 +196,7 @@ export interface Schema extends AccessTables, BillingTables, RefundBatchTables, 
   /** The last checkout that was cleared for capture for an order; once it is captured, its payment. */
   tillbook_captures: { order_seq: number; source: string; reference: string };
 
-  /** The receipt of a checkout, as JSON. `basket` is a digest of its items. */
+  /** The receipt of a checkout, as JSON. `basket` is a digest of its items, or the page's id for a part payment. */
   tillbook_receipts: {
     order_id: string;
     source: string;

@@ -32,7 +32,7 @@ export interface ManualEntry {
   reference: string | null;
 }
 
-export interface Payment extends Omit<PaymentState, "pageId" | "checkoutAt" | "capturedFrom"> {
+export interface Payment extends Omit<PaymentState, "checkoutAt" | "capturedFrom"> {
   source: string;
   /** The id of the hold that this capture has ended, where the two differ. */
   holdId?: string;
@@ -190,6 +190,11 @@ export function belongsTo(payment: Payment, item: Refund | Dispute): boolean {
 /** The shop has been told to ship the order, or shipped it before tillbook knew of it. */
 export function hasShipped({ paidNoticed, terms }: Book): boolean {
   return paidNoticed || terms?.fulfilled === true;
+}
+
+/** The shop has been told that the order is paid, wholly or in part, and may have acted on that. */
+export function wasToldOfMoney(book: Book): boolean {
+  return hasShipped(book) || book.payments.some(({ partNoticed }) => partNoticed);
 }
 
 /** Whether `order.paid` may yet be raised, also for an order that the shop has not created. */

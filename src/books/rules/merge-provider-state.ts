@@ -107,6 +107,7 @@ export function mergePayment(book: Book, source: string, seen: PaymentState): Me
     mismatch: stored?.mismatch,
     movedFrom: stored?.movedFrom,
     movedByHand: stored?.movedByHand,
+    pageId: stored?.pageId ?? seen.pageId,
     partNoticed: stored?.partNoticed,
     heldUntil: seen.held > 0 ? (seen.heldUntil ?? stored?.heldUntil) : undefined,
     hold: stored?.hold,

@@ -137,6 +137,7 @@ function toPayment(row: Row<"tillbook_payments">): Payment {
     mismatch: fromJson(row.mismatch),
     movedFrom: row.moved_from ?? undefined,
     movedByHand: row.moved_by_hand === 1,
+    pageId: row.page_id ?? undefined,
     partNoticed: row.part_noticed === 1,
     heldUntil: row.held_until ?? undefined,
     hold: fromJson(row.hold),
