@@ -39,7 +39,7 @@ export function captureHook(deps: Dependencies, name: string, source: Source): R
     const claim = await deps.database.transact((tx) => claimCapture(tx, deps, name, lease, approved));
     if (claim.kind === "uncaptured") return { lease, reading: claim };
     // After a lost reply the job's next run reads first, and finds the payment if it was made.
-    const reading = await source.capture(lease.key).then((answer): FinishedRead["reading"] => {
+    const reading = await source.capture(lease.key, approved).then((answer): FinishedRead["reading"] => {
       if (answer.kind === "made") return { kind: "alias", paymentId: answer.paymentId };
       const refused = { ...approved, buyersFault: answer.buyersFault };
       return { ...uncaptured(deps.explain(answer.message), false, claim.orderSeq), refused };

@@ -86,7 +86,7 @@ async function booksOf(tx: Tx, rows: OrderRow[]): Promise<Book[]> {
 function idsIn({ id, payments, refunds, disputes }: Book): (string | null | undefined)[] {
   return [
     id,
-    ...payments.flatMap((payment) => [payment.id, payment.manual?.reference]),
+    ...payments.flatMap((payment) => [payment.id, payment.holdId, payment.manual?.reference]),
     ...refunds.flatMap((refund) => [refund.id, refund.providerId]),
     ...disputes.map((dispute) => dispute.id),
   ];
@@ -98,7 +98,8 @@ async function matchingOrders(tx: Tx, spellings: string[]): Promise<OrderRow[]> 
     .selectFrom("tillbook_disputes")
     .select("order_seq")
     .where("id", "in", spellings)
-    .unionAll(db.selectFrom("tillbook_payments").select("order_seq").where("reference", "in", spellings));
+    .unionAll(db.selectFrom("tillbook_payments").select("order_seq").where("reference", "in", spellings))
+    .unionAll(db.selectFrom("tillbook_payments").select("order_seq").where("hold_id", "in", spellings));
   const found = await Promise.all([
     db
       .selectFrom("tillbook_orders")

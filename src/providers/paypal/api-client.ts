@@ -10,10 +10,14 @@ import { ErrorStatus, type RestCall } from "../rest-client.js";
 import { type Amount, isPayPalId } from "./schemas.js";
 
 export const ORDERS_PATH = "/v2/checkout/orders";
+export const AUTHORIZATIONS_PATH = "/v2/payments/authorizations";
 export const CAPTURES_PATH = "/v2/payments/captures";
 export const REFUNDS_PATH = "/v2/payments/refunds";
 export const DISPUTES_PATH = "/v1/customer/disputes";
 export const EVENTS_PATH = "/v1/notifications/webhooks-events";
+
+/** With PayPal's own error, these statuses say that a call that moves or asks for money was refused. */
+export const REFUSALS = [400, 401, 403, 404, 422];
 
 const RENEW_BEFORE = 5 * MINUTE;
 /** OAuth lets a token come without its lifetime. */
@@ -80,10 +84,10 @@ export class PayPalApi extends ApiClient<PayPalError> {
   }
 
   /** With `once`, the call is not repeated even if the token is refused. */
-  post(path: string, requestId: string, body: object, { once = false } = {}): Promise<object> {
+  post(path: string, requestId: string | null, body: object | undefined, { once = false } = {}): Promise<object> {
     const headers = {
       "content-type": "application/json",
-      "paypal-request-id": requestId,
+      ...(requestId !== null && { "paypal-request-id": requestId }),
       prefer: "return=representation",
     };
     const call: RestCall = { method: "POST", path, headers, body: JSON.stringify(body), purpose: "write" };
@@ -176,20 +180,29 @@ export function declinedOrThrow(api: PayPalApi, thrown: unknown, ...statuses: nu
   return declined(thrown.error.code, thrown.message);
 }
 
+export function amountOf(money: Money): Amount {
+  const value = toDecimal(money);
+  return {
+    currency_code: money.currency,
+    value: WITHOUT_DECIMALS.has(money.currency) ? value.replace(/\.00$/, "") : value,
+  };
+}
+
+/** Refuses an amount that has decimals in a currency where PayPal takes none. */
+export function refusalOfDecimals(money: Money): Declined | undefined {
+  if (!WITHOUT_DECIMALS.has(money.currency) || !amountOf(money).value.includes(".")) return undefined;
+  return declined("amount_not_representable", `PayPal takes no decimals in ${formatMoney(money)}`);
+}
+
 /** Runs a call that moves or asks for money, and turns a definite refusal into `Declined`. */
 export async function write<Made>(
   api: PayPalApi,
   money: Money,
   send: (amount: Amount) => Promise<Made>,
 ): Promise<Made | Declined> {
-  const noDecimals = WITHOUT_DECIMALS.has(money.currency);
-  const value = noDecimals ? toDecimal(money).replace(/\.00$/, "") : toDecimal(money);
-  if (noDecimals && value.includes(".")) {
-    return declined("amount_not_representable", `PayPal takes no decimals in ${formatMoney(money)}`);
-  }
   try {
-    return await send({ currency_code: money.currency, value });
+    return refusalOfDecimals(money) ?? (await send(amountOf(money)));
   } catch (thrown) {
-    return declinedOrThrow(api, thrown, 400, 401, 403, 404, 422);
+    return declinedOrThrow(api, thrown, ...REFUSALS);
   }
 }

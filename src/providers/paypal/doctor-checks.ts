@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Remark } from "../capabilities.js";
 import { ALL_EVENTS_SUBSCRIBED, type CheckContext, redactedUrlSchema } from "../doctor-checks.js";
 import type { PayPalApi } from "./api-client.js";
-import { EVENT_TYPES } from "./parse-webhook.js";
+import { EVENT_TYPES, HOLD_EVENT_TYPES } from "./parse-webhook.js";
 
 /** PayPal's pages give this event two names, and either will do. */
 const DECLINES: readonly string[] = ["PAYMENT.CAPTURE.DECLINED", "PAYMENT.CAPTURE.DENIED"];
@@ -45,8 +45,10 @@ export async function checkWebhook({
 function checkEvents(names: string[]): Remark {
   const covered = (type: string): boolean =>
     names.some((name) => name === "*" || name === type || (DECLINES.includes(name) && DECLINES.includes(type)));
-  const missing = EVENT_TYPES.filter((type) => !covered(type));
+  const missing = [...EVENT_TYPES, ...HOLD_EVENT_TYPES].filter((type) => !covered(type));
   if (missing.length === 0) return ALL_EVENTS_SUBSCRIBED;
+  const summary = `The webhook does not get ${missing.join(", ")}.`;
   const advice = "Add these events to the webhook in PayPal's Developer Dashboard.";
-  return { level: "error", summary: `The webhook does not get ${missing.join(", ")}.`, advice };
+  if (EVENT_TYPES.every(covered)) return { level: "warning", summary, advice: `${advice} Only holds need them.` };
+  return { level: "error", summary, advice };
 }

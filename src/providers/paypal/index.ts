@@ -5,8 +5,9 @@ import type { Provider } from "../provider.js";
 import { basicAuthorization, readRate } from "../rest-client.js";
 import { PayPalApi } from "./api-client.js";
 import { RecentEventIds } from "./check-event-is-listed.js";
-import { captureOrder, checkPage, createCheckout } from "./checkout.js";
+import { captureOrder, checkCheckout, checkPage, createCheckout } from "./checkout.js";
 import { checkKey, checkWebhook } from "./doctor-checks.js";
+import { holdEnder } from "./end-hold.js";
 import { locate } from "./locate.js";
 import type { PayPalOptions } from "./options.js";
 import { CAPTURE_UPGRADE_QUESTION, DEFAULT_READS_PER_SECOND, readApiUrl, readPayPalMarkers } from "./options.js";
@@ -42,13 +43,15 @@ export function paypal(options: PayPalOptions): Provider {
       clock: api.rest.clock,
       read: (reference, readContext) => readPayment(api, mode, markers, reference, readContext),
       locate: (id) => locate(api, markers, id),
-      capture: (reference) => captureOrder(api, reference),
+      capture: (reference, approved) => captureOrder(api, reference, approved?.hold),
       lists: sweepLists(api, markers),
       checkout: (request) => createCheckout(api, shop, request),
+      checkCheckout: (request) => checkCheckout(shop, request),
       takesShipping: true,
       // PayPal cannot void an order. A withdrawn one is never captured.
       pages: { check: (id) => checkPage(api, id) },
       refunds: refunder(api),
+      holds: holdEnder(api),
       checkup: (path) => runCheckup({ api, mode, path, webhookId }, checkKey, checkWebhook),
     };
   };

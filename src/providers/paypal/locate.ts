@@ -1,7 +1,7 @@
 import type { Markers } from "../ownership.js";
 import type { IdOwner } from "../provider.js";
 import { DISPUTES_PATH, ORDERS_PATH, type PayPalApi } from "./api-client.js";
-import { captureIdIn } from "./normalize.js";
+import { paymentIdIn } from "./authorizations.js";
 import { ownerOf } from "./ownership.js";
 import { disputeSchema, orderSchema } from "./schemas.js";
 
@@ -17,5 +17,5 @@ export async function locate(api: PayPalApi, markers: Markers, id: string): Prom
   const order = ORDER_ID.test(id) ? await api.find(orderSchema, ORDERS_PATH, id) : null;
   if (!order) return null;
   const owner = order.purchase_units.map((unit) => ownerOf(unit, markers)).find((claim) => claim.kind === "ours");
-  return { paymentId: captureIdIn(order.purchase_units), orderId: owner?.orderId };
+  return { paymentId: paymentIdIn(order.purchase_units), orderId: owner?.orderId };
 }

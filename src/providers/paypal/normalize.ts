@@ -4,7 +4,7 @@ import { Unreadable } from "../errors.js";
 import { simplePayment } from "../normalize.js";
 import type { DisputeState, PaymentState, RefundState } from "../payment-states.js";
 import { requestIdIn } from "./ownership.js";
-import { type Amount, type Capture, type Dispute, type PurchaseUnit, type Refund, unsigned } from "./schemas.js";
+import { type Amount, type Capture, type Dispute, type Refund, unsigned } from "./schemas.js";
 
 const PAYMENT_STATUSES = new Map<string, PaymentState["status"]>([
   ["PENDING", "pending"],
@@ -139,10 +139,8 @@ function disputeFee({ movements }: Dispute): Money | null {
   return { amount: sumOf(fees, ({ amount }) => amount), currency };
 }
 
-/** Prefers a capture that was not declined, since a declined one may be followed by another. */
-export function captureIdIn(units: PurchaseUnit[]): string | undefined {
-  const captures = units.flatMap(({ payments }) => payments.captures);
-  return (captures.find(({ status }) => status !== "DECLINED" && status !== "FAILED") ?? captures.at(-1))?.id;
+export function isDeclined({ status }: { status?: string | null }): boolean {
+  return PAYMENT_STATUSES.get(status ?? "") === "failed";
 }
 
 export function isPending({ status }: RefundState): boolean {

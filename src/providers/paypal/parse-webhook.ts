@@ -22,6 +22,9 @@ export const EVENT_TYPES = [
   "CUSTOMER.DISPUTE.RESOLVED",
 ] as const;
 
+/** Only a shop that takes holds needs these. */
+export const HOLD_EVENT_TYPES = ["PAYMENT.AUTHORIZATION.CREATED", "PAYMENT.AUTHORIZATION.VOIDED"] as const;
+
 export const envelopeSchema = z.object({
   id: idSchema,
   event_type: idSchema,
@@ -31,16 +34,17 @@ export const envelopeSchema = z.object({
 type Envelope = z.infer<typeof envelopeSchema>;
 
 const compiledEnvelopeSchema = z.compile(envelopeSchema);
-const compiledCaptureSchema = z.compile(ownershipSchema.extend({ id: paypalIdSchema }));
+const compiledPaymentSchema = z.compile(ownershipSchema.extend({ id: paypalIdSchema }));
 const refundSchema = z.object({ id: paypalIdSchema, links: linksSchema });
 const orderSchema = z.object({ id: paypalIdSchema, purchase_units: z.array(ownershipSchema).default([]) });
 
 const REFUND_OR_REVERSAL = /\.(REFUNDED|REVERSED)$/;
 
-type ObjectKind = "order" | "capture" | "refund" | "reversal" | "dispute";
+type ObjectKind = "order" | "authorization" | "capture" | "refund" | "reversal" | "dispute";
 
 export function objectKindOf({ event_type: type, resource_type: resource }: Envelope): ObjectKind | undefined {
   if (type === "CHECKOUT.ORDER.APPROVED") return "order";
+  if (type.startsWith("PAYMENT.AUTHORIZATION.")) return resource === "authorization" ? resource : undefined;
   if (type.startsWith("CUSTOMER.DISPUTE.")) return "dispute";
   if (type.startsWith("PAYMENT.REFUND.")) return "refund";
   if (!type.startsWith("PAYMENT.CAPTURE.")) return undefined;
@@ -71,12 +75,14 @@ export function actionOf(event: Envelope, markers: Markers): Meaning {
     case undefined:
       return { kind: "ignored" };
     case "capture":
-      return withResource(compiledCaptureSchema, (capture) => {
+      return withResource(compiledPaymentSchema, (capture) => {
         const meaning = hintIfOurs(capture.id, capture);
         return meaning.kind === "hint" && REFUND_OR_REVERSAL.test(event.event_type)
           ? { ...meaning, adverse: true }
           : meaning;
       });
+    case "authorization":
+      return withResource(compiledPaymentSchema, (hold) => hintIfOurs(hold.id, hold, relatedId(objectKind, hold.id)));
     case "order":
       return withResource(orderSchema, ({ id, purchase_units }) =>
         hintIfOurs(id, purchase_units[0] ?? {}, relatedId("order", id)),

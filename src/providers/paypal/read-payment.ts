@@ -4,17 +4,26 @@ import { NOTHING_KNOWN } from "../capabilities.js";
 import { Unreadable } from "../errors.js";
 import { type Markers, orderLinkOf } from "../ownership.js";
 import { isNotOffered } from "../rest-client.js";
-import { CAPTURES_PATH, DISPUTES_PATH, ORDERS_PATH, type PayPalApi, REFUNDS_PATH } from "./api-client.js";
+import {
+  AUTHORIZATIONS_PATH,
+  CAPTURES_PATH,
+  DISPUTES_PATH,
+  ORDERS_PATH,
+  type PayPalApi,
+  REFUNDS_PATH,
+} from "./api-client.js";
+import { capturedHoldOf, paymentIdIn } from "./authorizations.js";
 import { detectHolds } from "./detect-dispute-holds.js";
 import { withHeldInquiries, withUnreadDispute } from "./infer-disputes-from-holds.js";
 import { matchReversals, type RefundsAndDisputes } from "./match-reversals-to-disputes.js";
-import { captureIdIn, holdReason, holdsMoney, isPending, moneyOf, paymentOf } from "./normalize.js";
+import { holdReason, holdsMoney, isPending, moneyOf, paymentOf } from "./normalize.js";
 import { ownerOf, type PayPalMarkers, pageIdIn } from "./ownership.js";
+import { readAuthorization } from "./read-authorization.js";
 import { readDisputes } from "./read-disputes.js";
 import { RefundSearch } from "./refund-search.js";
 import { idsIn, relatedId } from "./related-ids.js";
 import type { Capture, Order, PurchaseUnit } from "./schemas.js";
-import { captureSchema, disputeSchema, orderSchema, parentIn, refundSchema } from "./schemas.js";
+import { authorizationSchema, captureSchema, disputeSchema, orderSchema, parentIn, refundSchema } from "./schemas.js";
 
 const FOREIGN: Reading = { kind: "foreign" };
 const MISSING: Reading = { kind: "missing" };
@@ -26,7 +35,7 @@ interface Findings extends Pick<WholePayment, "refunds" | "disputes" | "leads"> 
   undecided: boolean;
 }
 
-/** tillbook's payment is PayPal's capture. An order, a refund or a dispute is only an alias for a capture. */
+/** tillbook's payment is PayPal's capture, or until then its authorization. Any other object is only an alias. */
 export async function readPayment(
   api: PayPalApi,
   mode: Mode,
@@ -43,11 +52,17 @@ export async function readPayment(
     const order = await api.find(orderSchema, ORDERS_PATH, reference);
     return order && readOrder(order, markers);
   };
+  const asAuthorization = async (): Promise<Reading | null> => {
+    const authorization = await api.find(authorizationSchema, AUTHORIZATIONS_PATH, reference);
+    return authorization && readAuthorization(api, markers, authorization, context);
+  };
   // A related id comes from a weakly signed body, so it only decides which lookup is tried first.
-  const isKnownOrder = context.leads.includes(relatedId("order", reference));
-  if (!isKnownOrder) return (await asCapture()) ?? (await asOrder()) ?? MISSING;
+  const isKnownAs = (kind: "order" | "authorization"): boolean => context.leads.includes(relatedId(kind, reference));
+  if (isKnownAs("authorization"))
+    return (await asAuthorization()) ?? (await asCapture()) ?? (await asOrder()) ?? MISSING;
   // PayPal forgets an order that nobody has captured, and its event can come later than that.
-  return (await asOrder()) ?? (await asCapture()) ?? FOREIGN;
+  if (isKnownAs("order")) return (await asOrder()) ?? (await asCapture()) ?? (await asAuthorization()) ?? FOREIGN;
+  return (await asCapture()) ?? (await asOrder()) ?? (await asAuthorization()) ?? MISSING;
 }
 
 async function resolveRelatedId(api: PayPalApi, lead: string): Promise<Reading> {
@@ -70,12 +85,15 @@ function readOrder({ id, status, intent, purchase_units: units }: Order, markers
   const pageId = pageIdIn(unit?.reference_id);
   // In the shop's own flow an approval may only lead to a review page, where the buyer can still leave.
   const approved = status === "APPROVED" && (pageId !== undefined || markers.capturesAll);
+  // A shop that makes its own orders for holds also authorizes them itself.
+  const hold = intent === "AUTHORIZE" && pageId !== undefined;
   // A capture takes the money of every purchase unit, so only an order with one unit is ours to capture.
-  if (approved && intent === "CAPTURE" && units.length === 1 && owner?.kind === "ours") {
+  if (approved && (intent === "CAPTURE" || hold) && units.length === 1 && owner?.kind === "ours") {
     if (!unit?.amount) throw new Unreadable("the order has no amount");
-    return { kind: "approved", orderId: owner.orderId, money: moneyOf(unit.amount, "the order's amount"), pageId };
+    const money = moneyOf(unit.amount, "the order's amount");
+    return { kind: "approved", orderId: owner.orderId, money, pageId, ...(hold && { hold }) };
   }
-  const paymentId = captureIdIn(ours) ?? captureIdIn(units);
+  const paymentId = paymentIdIn(ours) ?? paymentIdIn(units);
   return paymentId ? { kind: "alias", paymentId, lead: relatedId("order", id) } : FOREIGN;
 }
 
@@ -96,7 +114,8 @@ async function readCapture(
   const owner = captureOwner.kind === "bare" && unit ? ownerOf(unit, markers) : captureOwner;
   const order = orderLinkOf(owner, context);
   if (!order) return FOREIGN;
-  const payment = { ...paymentOf(capture), pageId: pageIdIn(unit?.reference_id) };
+  const capturedFrom = capturedHoldOf(capture, unit, api.providerTime());
+  const payment = { ...paymentOf(capture), pageId: pageIdIn(unit?.reference_id), capturedFrom };
   const reading = { kind: "payment", ...order, mode: null, payment } as const;
   if (payment.status !== "succeeded") return { ...reading, refunds: [], disputes: [] };
 

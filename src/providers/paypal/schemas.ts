@@ -31,6 +31,23 @@ export type OwnershipFields = z.infer<typeof ownershipSchema>;
 
 const statusDetailsSchema = z.object({ reason: z.string().nullish() }).nullish();
 
+const relatedIdsSchema = z
+  .object({
+    related_ids: z.object({ order_id: z.string().nullish(), authorization_id: z.string().nullish() }).nullish(),
+  })
+  .nullish();
+
+export const authorizationSchema = ownershipSchema.extend({
+  id: paypalIdSchema,
+  status: z.string(),
+  amount: amountSchema,
+  create_time: timestampSchema,
+  expiration_time: timestampSchema.nullish(),
+  supplementary_data: relatedIdsSchema,
+  links: linksSchema,
+});
+export type Authorization = z.infer<typeof authorizationSchema>;
+
 export const captureSchema = ownershipSchema.extend({
   id: paypalIdSchema,
   status: z.string(),
@@ -39,7 +56,7 @@ export const captureSchema = ownershipSchema.extend({
   create_time: timestampSchema,
   update_time: timestampSchema.nullish().catch(null),
   seller_receivable_breakdown: z.object({ paypal_fee: amountSchema.nullish() }).nullish(),
-  supplementary_data: z.object({ related_ids: z.object({ order_id: z.string().nullish() }).nullish() }).nullish(),
+  supplementary_data: relatedIdsSchema,
   links: linksSchema,
 });
 export type Capture = z.infer<typeof captureSchema>;
@@ -58,15 +75,24 @@ export const refundSchema = z.object({
 });
 export type Refund = z.infer<typeof refundSchema>;
 
+const listedCaptureSchema = z.object({
+  id: paypalIdSchema,
+  status: z.string().nullish(),
+  amount: amountSchema.nullish(),
+  final_capture: z.boolean().nullish(),
+});
+
 const unitSchema = ownershipSchema.extend({
   reference_id: z.string().nullish(),
   amount: amountSchema.nullish(),
   payments: z
     .object({
-      captures: z.array(z.object({ id: paypalIdSchema, status: z.string().nullish() })).default([]),
+      // An odd authorization must not keep its capture out of the books.
+      authorizations: z.array(authorizationSchema).catch([]),
+      captures: z.array(listedCaptureSchema).default([]),
       refunds: z.array(z.looseObject({ id: paypalIdSchema })).default([]),
     })
-    .default({ captures: [], refunds: [] }),
+    .default({ authorizations: [], captures: [], refunds: [] }),
 });
 export type PurchaseUnit = z.infer<typeof unitSchema>;
 
@@ -118,7 +144,10 @@ export const disputeSchema = disputeLinksSchema
 export type Dispute = z.infer<typeof disputeSchema> & { url?: string };
 
 /** The id at the end of the `up` link, if that leads into the collection. */
-export function parentIn(links: z.infer<typeof linksSchema>, collection: "captures" | "orders"): string | undefined {
+export function parentIn(
+  links: z.infer<typeof linksSchema>,
+  collection: "authorizations" | "captures" | "orders",
+): string | undefined {
   const up = links.find(({ rel }) => rel === "up");
   const [name, id = ""] = up?.href.split("/").slice(-2) ?? [];
   return name === collection && isPayPalId(id) ? id : undefined;

@@ -4,13 +4,15 @@ import type { Sighting, SweepList } from "../capabilities.js";
 import { orUnclear, understood } from "../errors.js";
 import type { Markers } from "../ownership.js";
 import { EVENTS_PATH, nextQuery, type PayPalApi, queryOf } from "./api-client.js";
+import { paymentOfHold } from "./authorizations.js";
 import { absoluteMoneyOf, holdReason, paymentOf, refundOf } from "./normalize.js";
 import { ownerOf } from "./ownership.js";
 import { actionOf, envelopeSchema, objectKindOf } from "./parse-webhook.js";
 import { listDisputes } from "./read-disputes.js";
 import { relatedId } from "./related-ids.js";
-import { captureSchema, linksSchema, refundSchema, timestampSchema } from "./schemas.js";
+import { authorizationSchema, captureSchema, linksSchema, refundSchema, timestampSchema } from "./schemas.js";
 import {
+  AUTHORIZATION_CODE,
   firstPosition,
   inSeconds,
   REFUND_CODE,
@@ -100,6 +102,10 @@ function entriesOfEvent(item: unknown, markers: Markers): Sighting[] {
       // A hold does not change the payment's state, but it must still cause a read.
       return holdReason(capture) ? { kind: "unclear" } : { kind: "payment", payment: paymentOf(capture) };
     }
+    if (objectKind === "authorization") {
+      const first = understood(authorizationSchema, event.resource);
+      return { kind: "payment", payment: paymentOfHold({ first, latest: first, captures: [] }, event.create_time) };
+    }
     if (objectKind !== "refund") return { kind: "unclear" };
     return { kind: "refund", refund: refundOf(understood(refundSchema, event.resource), reference) };
   });
@@ -122,6 +128,8 @@ function entriesOfRow(row: Row, markers: Markers): Sighting[] {
       shown.push(orUnclear(() => ({ kind: "fee", fee: absoluteMoneyOf(fee, "the fee") })));
     return shown.map((shows) => ({ reference: id, orderId, shows }));
   }
+  if (code === AUTHORIZATION_CODE && !debit)
+    return [{ reference: id, orderId, lead: relatedId("authorization", id), shows: { kind: "unclear" } }];
   if (!captureId || !debit) return [];
   if (code === REFUND_CODE) {
     const shows = orUnclear(() => ({ kind: "refund", refund: refundOf(refundIn(row), captureId) }));

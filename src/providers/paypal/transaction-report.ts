@@ -6,6 +6,7 @@ import { amountSchema, paypalIdSchema, type Refund, timestampSchema, unsigned } 
 // The transaction report lags by hours, but it is PayPal's only list of payments and refunds.
 
 export const REPORT_LAG = 3 * HOUR;
+export const AUTHORIZATION_CODE = "T1300";
 export const REFUND_CODE = "T1107";
 export const REVERSAL_CODE = "T1106";
 const MAX_SPAN = 31 * DAY;

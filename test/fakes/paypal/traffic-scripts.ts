@@ -50,14 +50,25 @@ export async function adapterTour(traffic: Traffic): Promise<void> {
     postalCode: "95131",
     country: "US",
   };
-  for (const changes of [{ description: "чай ".repeat(100) }, { currency: "JPY" }, { currency: "HUF" }, { shipping }]) {
+  const basket = {
+    items: [{ name: "чай ".repeat(60), quantity: 7, unitAmount: 700 }],
+    customerEmail: "ann@example.com",
+  };
+  const [long, hold] = [{ description: "чай ".repeat(100) }, { capture: "manual" } as const];
+  for (const changes of [long, { currency: "JPY" }, { ...basket, currency: "HUF" }, { shipping }, basket, hold]) {
     const made = await source.checkout?.({ ...page, ...changes });
     if (made?.kind !== "made" || !made.id) throw new Error(`No page for ${JSON.stringify(changes)}`);
     await fake.payAt(made.url);
-    await source.capture?.(made.id);
-    await source.capture?.(made.id);
+    await source.capture?.(made.id, { hold: changes === hold });
+    await source.capture?.(made.id, { hold: changes === hold });
     await source.pages?.check?.(made.id, page);
   }
+
+  const [captured, released] = [fake.hold(PURCHASE), fake.hold(PURCHASE)];
+  await source.read?.(account.reauthorize(fake.authorization(captured)));
+  await source.holds?.capture({ ...PURCHASE, id: "op_1", paymentId: captured, amount: 3000 });
+  await source.holds?.release({ ...PURCHASE, id: "op_2", paymentId: released });
+  for (const id of [captured, released]) await source.read?.(id);
 
   account.settings.disputeHolds = { pendingCapture: true, pendingRefund: true };
   for (const movements of ["money_movements", "fund_movements"] as const) {
@@ -143,25 +154,40 @@ export async function strayTour(traffic: Traffic): Promise<void> {
   await ask(422, ORDERS, order(money("1.00", "RUB")));
   for (const [issue, unit] of badMoney) await ask(422, ORDERS, order(unit), key(issue));
   await ask(422, ORDERS, order(money("1.00"), withAddress));
+  const one = money("1.00").amount;
+  const items = [{ name: "Tea", quantity: "2", unit_amount: one }];
+  const inParts = (item_total: object) => ({ amount: { ...one, breakdown: { item_total } }, items });
+  await ask("ITEM_TOTAL_REQUIRED", ORDERS, order({ amount: one, items }));
+  await ask("ITEM_TOTAL_MISMATCH", ORDERS, order(inParts(one)));
+  await ask("AMOUNT_MISMATCH", ORDERS, order(inParts(money("2.00").amount)));
+  await ask("MULTI_CURRENCY_ORDER", ORDERS, order(inParts(money("1.00", "EUR").amount)));
   await ask("PAYPAL_REQUEST_ID_REQUIRED", ORDERS, byCard("2030-01"));
   await ask("CARD_EXPIRED", ORDERS, byCard("2020-01"), key("expired"));
   account.settings.takesCards = false;
   await ask(422, ORDERS, byCard("2030-01"), key("no cards"));
 
-  const approved = (intent: "CAPTURE" | "AUTHORIZE" = "CAPTURE") => {
+  const approved = (intent: "CAPTURE" | "AUTHORIZE" = "CAPTURE", action = "capture") => {
     const made = account.createOrder({ ...PURCHASE, intent });
     account.approve(made);
-    return `${ORDERS}/${made.id}/capture`;
+    return `${ORDERS}/${made.id}/${action}`;
   };
   await ask("ORDER_NOT_APPROVED", `${ORDERS}/${account.createOrder(PURCHASE).id}/capture`, {});
   await ask("ACTION_DOES_NOT_MATCH_INTENT", approved("AUTHORIZE"), {});
   const twice = approved();
   await ask(201, twice, {});
   await ask("ORDER_ALREADY_CAPTURED", twice, {});
+  await ask("ACTION_DOES_NOT_MATCH_INTENT", approved("CAPTURE", "authorize"), {});
+  const heldTwice = approved("AUTHORIZE", "authorize");
+  await ask(201, heldTwice, {});
+  await ask("ORDER_ALREADY_AUTHORIZED", heldTwice, {});
   for (const outcome of ["INSTRUMENT_DECLINED", "DUPLICATE_INVOICE_ID", "PENDING", "DECLINED"] as const) {
     account.settings.captureOutcome = outcome;
     await ask(outcome, approved(), {}, { prefer: "return=representation" });
+    const status = outcome.includes("_") ? 422 : 201;
+    await ask(status, approved("AUTHORIZE", "authorize"), {}, { prefer: "return=representation" });
+    await ask(status, `/v2/payments/authorizations/${fake.hold(PURCHASE)}/capture`, {});
   }
+  account.settings.captureOutcome = "COMPLETED";
 
   const hold = (status: "CREATED" | "DENIED" = "CREATED") =>
     `/v2/payments/authorizations/${account.authorize(account.createOrder(PURCHASE), status).id}`;
@@ -175,8 +201,14 @@ export async function strayTour(traffic: Traffic): Promise<void> {
   for (const status of [201, 200]) await ask(status, `${whole}/capture`, {}, key("whole"));
   await ask(201, `${partial}/capture`, money("1.00"));
   for (const path of [denied, voided, partial, whole]) await ask(200, path);
-  for (const path of [denied, voided, partial, whole]) await ask(422, `${path}/capture`, {});
+  for (const path of [denied, voided, whole]) await ask(422, `${path}/capture`, {});
   for (const path of [denied, voided, whole]) await ask(422, `${path}/void`, "");
+  await ask(201, `${partial}/capture`, {});
+  const lapsed = fake.hold(PURCHASE);
+  const renewed = account.reauthorize(fake.authorization(lapsed));
+  await ask("CANNOT_BE_VOIDED", `/v2/payments/authorizations/${renewed}/void`, "");
+  fake.lapseHold(lapsed);
+  await ask("AUTHORIZATION_EXPIRED", `/v2/payments/authorizations/${renewed}/capture`, {});
 
   const refundOf = (id: string) => `/v2/payments/captures/${id}/refund`;
   const [paid, disputed] = [fake.pay(PURCHASE), fake.pay(PURCHASE)];

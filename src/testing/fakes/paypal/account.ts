@@ -1,4 +1,4 @@
-import { DAY, HOUR, rfc3339 } from "../../../base/time.js";
+import { DAY, HOUR, rfc3339, SECOND } from "../../../base/time.js";
 import type { Money } from "../../../money/money.js";
 import { idMaker, type World } from "../clock-and-random.js";
 import { feeOn } from "./amounts.js";
@@ -11,6 +11,7 @@ import {
   type MovementsField,
   orderView,
   refundView,
+  stillHeld,
 } from "./api-objects.js";
 import { existing, PayPalRefusal } from "./errors.js";
 import type {
@@ -64,9 +65,10 @@ const REFUND_EVENTS = {
   FAILED: "PAYMENT.REFUND.FAILED",
 } as const;
 
+const AUTHORIZATION_LASTS = 29 * DAY;
 const WHY_NO_CAPTURE = {
+  PENDING: "TRANSACTION_REFUSED",
   DENIED: "AUTHORIZATION_DENIED",
-  PARTIALLY_CAPTURED: "MAX_CAPTURE_COUNT_EXCEEDED",
   CAPTURED: "AUTHORIZATION_ALREADY_CAPTURED",
   VOIDED: "AUTHORIZATION_VOIDED",
 };
@@ -74,7 +76,7 @@ const WHY_NO_VOID = { DENIED: "CANNOT_BE_VOIDED", CAPTURED: "PREVIOUSLY_CAPTURED
 
 /** How the account behaves. A test may change any of it at any time. */
 export interface PayPalSettings {
-  /** How a capture through the API ends. A refusal makes none. */
+  /** How a capture or an authorization through the API ends. A refusal makes none. */
   captureOutcome: Capture["status"] | "INSTRUMENT_DECLINED" | "DUPLICATE_INVOICE_ID";
   refundOutcome: Refund["status"];
   /** Whether a refund gives its share of the fee back, as it did before 2019. */
@@ -112,6 +114,7 @@ export class PayPalAccount {
     webhook: { url: "https://shop.example/webhooks/paypal", eventTypes: ["*"] },
   };
   readonly orders = new Map<string, Order>();
+  /** By the id of each reauthorization too. */
   readonly authorizations = new Map<string, Authorization>();
   readonly captures = new Map<string, Capture>();
   readonly refunds = new Map<string, Refund>();
@@ -119,6 +122,8 @@ export class PayPalAccount {
   /** Both oldest first. */
   readonly transactions: Transaction[] = [];
   readonly events: PayPalEvent[] = [];
+  /** Those that may still hold money. */
+  readonly #standing = new Set<Authorization>();
   readonly #makeId: (prefix: string) => string;
 
   constructor(
@@ -159,29 +164,67 @@ export class PayPalAccount {
     this.#emit("CHECKOUT.ORDER.APPROVED", orderView(order));
   }
 
-  authorize(order: Order, status: "CREATED" | "DENIED"): Authorization {
+  authorize(order: Order, status: "CREATED" | "PENDING" | "DENIED"): Authorization {
     const { amount, currency } = order;
-    const authorization: Authorization = { id: this.newId(), order, amount, currency, status, at: this.world.now() };
+    const [id, at] = [this.newId(), this.world.now()];
+    // The API gives times in whole seconds.
+    const expiresAt = at - (at % SECOND) + AUTHORIZATION_LASTS;
+    const fresh = { reauthorizations: [], captures: [], expiresAt, at };
+    const authorization: Authorization = { id, order, amount, currency, status, ...fresh };
     Object.assign(order, { status: "COMPLETED", authorization });
-    this.authorizations.set(authorization.id, authorization);
-    if (status === "CREATED") this.#emit("PAYMENT.AUTHORIZATION.CREATED", authorizationView(authorization));
+    this.authorizations.set(id, authorization);
+    if (status === "DENIED") return authorization;
+    this.#standing.add(authorization);
+    this.transactions.push({ code: "T1300", of: authorization, at });
+    this.#emit("PAYMENT.AUTHORIZATION.CREATED", authorizationView(authorization));
     return authorization;
   }
 
-  /** A `final` capture lets the rest go. */
-  captureAuthorization(authorization: Authorization, amount: number, final: boolean): Capture {
-    if (authorization.status !== "CREATED") throw new PayPalRefusal(422, WHY_NO_CAPTURE[authorization.status]);
-    if (amount > authorization.amount) throw new PayPalRefusal(422, "MAX_CAPTURE_AMOUNT_EXCEEDED");
-    const ends = final || amount === authorization.amount;
-    authorization.status = ends ? "CAPTURED" : "PARTIALLY_CAPTURED";
-    return this.capture(authorization.order, "COMPLETED", amount, ends);
+  /** Staff renew a hold in the dashboard. Answers with the new id. */
+  reauthorize(authorization: Authorization): string {
+    const id = this.newId();
+    authorization.reauthorizations.push({ id, at: this.world.now() });
+    this.authorizations.set(id, authorization);
+    this.#emit("PAYMENT.AUTHORIZATION.CREATED", authorizationView(authorization, id));
+    return id;
+  }
+
+  /** A `final` capture lets the rest go. With no amount it takes all that is left. */
+  captureAuthorization(
+    authorization: Authorization,
+    wanted: number | undefined,
+    final: boolean,
+    outcome: Capture["status"] = "COMPLETED",
+  ): Capture {
+    const { status } = authorization;
+    if (status === "VOIDED" && this.world.now() >= authorization.expiresAt)
+      throw new PayPalRefusal(422, "AUTHORIZATION_EXPIRED");
+    if (status !== "CREATED" && status !== "PARTIALLY_CAPTURED") throw new PayPalRefusal(422, WHY_NO_CAPTURE[status]);
+    const left = stillHeld(authorization);
+    const amount = wanted ?? left;
+    if (amount > left) throw new PayPalRefusal(422, "MAX_CAPTURE_AMOUNT_EXCEEDED");
+    const ends = final || amount === left;
+    if (outcome !== "DECLINED") authorization.status = ends ? "CAPTURED" : "PARTIALLY_CAPTURED";
+    const capture = this.capture(authorization.order, outcome, amount, ends);
+    authorization.captures.push(capture);
+    return capture;
   }
 
   voidAuthorization(authorization: Authorization): void {
     const { status } = authorization;
-    if (status !== "CREATED" && status !== "PARTIALLY_CAPTURED") throw new PayPalRefusal(422, WHY_NO_VOID[status]);
+    if (status === "DENIED" || status === "CAPTURED" || status === "VOIDED")
+      throw new PayPalRefusal(422, WHY_NO_VOID[status]);
     authorization.status = "VOIDED";
     this.#emit("PAYMENT.AUTHORIZATION.VOIDED", authorizationView(authorization));
+  }
+
+  /** PayPal voids a hold whose time is up. The fake has no timers, so it does that when it is next asked anything. */
+  voidLapsed(): void {
+    for (const authorization of this.#standing) {
+      const hasEnded = ["DENIED", "CAPTURED", "VOIDED"].includes(authorization.status);
+      if (hasEnded) this.#standing.delete(authorization);
+      else if (this.world.now() >= authorization.expiresAt) this.voidAuthorization(authorization);
+    }
   }
 
   capture(order: Order, status: Capture["status"], amount = order.amount, final = true): Capture {
@@ -278,7 +321,7 @@ export class PayPalAccount {
     return { id, type, at, body };
   }
 
-  #giveBack(capture: Capture, code: Transaction["code"], fields: NewRefund): Refund {
+  #giveBack(capture: Capture, code: "T1106" | "T1107" | "T1201", fields: NewRefund): Refund {
     const [id, at, runningTotal] = [this.newId(), this.world.now(), givenBack(capture) + fields.amount];
     const reversal = code !== "T1107";
     const refund: Refund = { ...fields, id, capture, status: "COMPLETED", reversal, runningTotal, at };

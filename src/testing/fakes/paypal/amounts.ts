@@ -1,6 +1,6 @@
-import { fromDecimal, type Money, toDecimal } from "../../../money/money.js";
+import { fromDecimal, type Money, sumOf, toDecimal } from "../../../money/money.js";
 import { PayPalRefusal } from "./errors.js";
-import type { Capture } from "./records.js";
+import type { Capture, Order } from "./records.js";
 
 export interface Amount {
   currency_code: string;
@@ -20,8 +20,14 @@ export function amountView(amount: number, { currency, spoiled }: Pick<Capture, 
   return { currency_code: currency, value: WHOLE.has(currency) ? text.replace(/\.00$/, "") : text };
 }
 
+export function readAmount(given: Amount, api: "orders" | "payments"): Money {
+  const money = readAmountOrZero(given, api);
+  if (money.amount === 0) throw new PayPalRefusal(422, "CANNOT_BE_ZERO_OR_NEGATIVE");
+  return money;
+}
+
 /** The Orders API has no word of its own for decimals in a currency without them. */
-export function readAmount({ currency_code: currency, value }: Amount, api: "orders" | "payments"): Money {
+function readAmountOrZero({ currency_code: currency, value }: Amount, api: "orders" | "payments"): Money {
   if (!CURRENCIES.has(currency)) throw new PayPalRefusal(422, "INVALID_CURRENCY_CODE");
   if (WHOLE.has(currency) && value.includes(".")) {
     throw api === "orders"
@@ -30,8 +36,37 @@ export function readAmount({ currency_code: currency, value }: Amount, api: "ord
   }
   const amount = fromDecimal(value, currency);
   if (amount === null) throw new PayPalRefusal(422, "DECIMAL_PRECISION");
-  if (amount === 0) throw new PayPalRefusal(422, "CANNOT_BE_ZERO_OR_NEGATIVE");
   return { amount, currency };
+}
+
+const CHARGES = ["item_total", "tax_total", "shipping", "handling", "insurance"] as const;
+const DISCOUNTS = ["discount", "shipping_discount"] as const;
+export const BREAKDOWN_PARTS = [...CHARGES, ...DISCOUNTS] as const;
+
+interface Basket {
+  amount: Amount & { breakdown?: Partial<Record<(typeof BREAKDOWN_PARTS)[number], Amount>> };
+  items?: { name: string; quantity: string; unit_amount: Amount }[];
+}
+
+/** The items must add up to the breakdown's `item_total`, and the breakdown to the amount. */
+export function readItems({ amount, items }: Basket): Order["items"] {
+  const { breakdown } = amount;
+  const read = (part: Amount | undefined): number => {
+    if (part && part.currency_code !== amount.currency_code) throw new PayPalRefusal(422, "MULTI_CURRENCY_ORDER");
+    return part ? readAmountOrZero(part, "orders").amount : 0;
+  };
+  const total = sumOf(CHARGES, (name) => read(breakdown?.[name])) - sumOf(DISCOUNTS, (name) => read(breakdown?.[name]));
+  if (breakdown && total !== read(amount)) throw new PayPalRefusal(422, "AMOUNT_MISMATCH");
+  if (!items) return undefined;
+  if (!breakdown?.item_total) throw new PayPalRefusal(422, "ITEM_TOTAL_REQUIRED");
+  const lines = items.map(({ name, quantity, unit_amount }) => ({
+    name,
+    quantity: Number(quantity),
+    unitAmount: read(unit_amount),
+  }));
+  if (sumOf(lines, (line) => line.quantity * line.unitAmount) !== read(breakdown.item_total))
+    throw new PayPalRefusal(422, "ITEM_TOTAL_MISMATCH");
+  return lines;
 }
 
 /** PayPal's fee, rounded down to what the currency can show. */

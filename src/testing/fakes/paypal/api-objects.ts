@@ -1,4 +1,4 @@
-import { DAY, rfc3339 } from "../../../base/time.js";
+import { rfc3339 } from "../../../base/time.js";
 import { sumOf } from "../../../money/money.js";
 import { amountView } from "./amounts.js";
 import type { Authorization, Capture, Dispute, DisputeHold, Order, Refund, Transaction } from "./records.js";
@@ -9,7 +9,6 @@ import type { Authorization, Capture, Dispute, DisputeHold, Order, Refund, Trans
 export const NOWHERE = "https://paypal.invalid";
 export const CHARGEBACK_FEE = 2000;
 export const MERCHANT_ID = "FAKE7MERCHANT";
-const AUTHORIZATION_LASTS = 29 * DAY;
 
 export const timeView = (at: number): string => `${rfc3339(at).slice(0, 19)}Z`;
 /** The report writes its zone without a colon. */
@@ -21,6 +20,13 @@ export const pagePath = ({ id }: Order): string => `/checkoutnow?token=${id}`;
 export function givenBack(capture: Capture): number {
   return sumOf(capture.refunds, ({ status, amount }) => (status === "FAILED" ? 0 : amount));
 }
+
+export function stillHeld({ status, amount, captures }: Authorization): number {
+  if (status !== "CREATED" && status !== "PARTIALLY_CAPTURED") return 0;
+  return amount - sumOf(captures, (capture) => (capture.status === "DECLINED" ? 0 : capture.amount));
+}
+
+export const latestId = ({ id, reauthorizations }: Authorization): string => reauthorizations.at(-1)?.id ?? id;
 
 type Holding = Dispute & { hold: DisputeHold };
 
@@ -61,22 +67,29 @@ function captureStatus(capture: Capture): object {
 
 /** What the Payments API adds to the copy that an order holds. */
 function relations({ id, authorization }: Order, ofCapture: boolean): object {
-  const related_ids = { order_id: id, authorization_id: ofCapture ? authorization?.id : undefined };
+  const related_ids = {
+    order_id: id,
+    authorization_id: ofCapture ? authorization && latestId(authorization) : undefined,
+  };
   return { supplementary_data: { related_ids }, payee: { merchant_id: MERCHANT_ID } };
 }
 
-export function authorizationView(authorization: Authorization): object {
-  return { ...authorizationCopy(authorization), ...relations(authorization.order, false) };
+/** With the id of one of its reauthorizations, it shows that one. */
+export function authorizationView(authorization: Authorization, id = authorization.id): object {
+  return { ...authorizationCopy(authorization, id), ...relations(authorization.order, false) };
 }
 
-function authorizationCopy({ id, order, status, amount, at }: Authorization): object {
+function authorizationCopy(authorization: Authorization, id: string): object {
+  const { order, status, amount, expiresAt, reauthorizations } = authorization;
+  const { at } = reauthorizations.find((one) => one.id === id) ?? authorization;
   return {
     id,
     status,
+    status_details: status === "PENDING" ? { reason: "PENDING_REVIEW" } : undefined,
     amount: amountView(amount, order),
     custom_id: order.customId,
     invoice_id: order.invoiceId,
-    expiration_time: timeView(at + AUTHORIZATION_LASTS),
+    expiration_time: timeView(expiresAt),
     create_time: timeView(at),
     links: [link("self", `/v2/payments/authorizations/${id}`), link("up", `/v2/checkout/orders/${order.id}`)],
   };
@@ -89,7 +102,7 @@ export function captureView(capture: Capture): object {
 function captureCopy(capture: Capture): object {
   const { authorization } = capture.order;
   const parent = authorization
-    ? `/v2/payments/authorizations/${authorization.id}`
+    ? `/v2/payments/authorizations/${latestId(authorization)}`
     : `/v2/checkout/orders/${capture.order.id}`;
   const { id, order, amount, fee, status } = capture;
   const money = (value: number): object => amountView(value, capture);
@@ -135,10 +148,13 @@ export function refundView(refund: Refund): object {
 
 export function orderView(order: Order): object {
   const { id, authorization, capture, card, status, referenceId = "default" } = order;
-  const refunds = capture ? [...capture.refunds.map(refundView), ...holdViews(capture)] : [];
+  const captures = authorization?.captures ?? (capture ? [capture] : []);
+  const refunds = captures.flatMap((one) => [...one.refunds.map(refundView), ...holdViews(one)]);
   const payments = (authorization || capture) && {
-    authorizations: authorization && [authorizationCopy(authorization)],
-    captures: capture && [captureCopy(capture)],
+    authorizations:
+      authorization &&
+      [authorization, ...authorization.reauthorizations].map((one) => authorizationCopy(authorization, one.id)),
+    captures: capture && captures.map(captureCopy),
     refunds: refunds.length > 0 ? refunds : undefined,
   };
   const amount = amountView(order.amount, capture ?? order);
@@ -205,14 +221,17 @@ export function disputeView(dispute: Dispute, movements: MovementsField[]): obje
 const REPORT_STATUSES = { PENDING: "P", COMPLETED: "S", DECLINED: "D", FAILED: "D" };
 
 export function transactionView({ code, of, at }: Transaction): object {
+  const dates = { transaction_initiation_date: reportTimeView(at), transaction_updated_date: reportTimeView(at) };
+  const line = { transaction_id: of.id, transaction_event_code: code, ...dates };
+  if (code === "T1300") {
+    const state = { transaction_amount: amountView(of.amount, of), transaction_status: stillHeld(of) > 0 ? "P" : "S" };
+    return { transaction_info: { ...line, ...state, invoice_id: of.order.invoiceId, custom_field: of.order.customId } };
+  }
   const capture = "capture" in of ? of.capture : of;
   const [amount, fee] = "capture" in of ? [-of.amount, of.feeReturned] : [of.amount, -of.fee];
   const info = {
-    transaction_id: of.id,
+    ...line,
     ...("capture" in of ? { paypal_reference_id: capture.id, paypal_reference_id_type: "TXN" } : {}),
-    transaction_event_code: code,
-    transaction_initiation_date: reportTimeView(at),
-    transaction_updated_date: reportTimeView(at),
     transaction_amount: amountView(amount, capture),
     fee_amount: fee !== 0 && of.status === "COMPLETED" ? amountView(fee, capture) : undefined,
     transaction_status: REPORT_STATUSES[of.status],

@@ -47,8 +47,9 @@ export class PayPalApi {
     "POST /v2/checkout/orders": (exchange) => this.#writes.createOrder(exchange),
     "GET /v2/checkout/orders/*": (_, id) => this.#showOrder(id),
     "POST /v2/checkout/orders/*/capture": (exchange, id) => this.#writes.capture(exchange, id),
+    "POST /v2/checkout/orders/*/authorize": (exchange, id) => this.#writes.authorize(exchange, id),
     "GET /v2/payments/authorizations/*": (_, id) =>
-      Response.json(authorizationView(existing(this.account.authorizations.get(id)))),
+      Response.json(authorizationView(existing(this.account.authorizations.get(id)), id)),
     "POST /v2/payments/authorizations/*/capture": (exchange, id) => this.#writes.captureAuthorization(exchange, id),
     "POST /v2/payments/authorizations/*/void": (exchange, id) => this.#writes.voidAuthorization(exchange, id),
     "GET /v2/payments/captures/*": (_, id) => Response.json(captureView(existing(this.account.captures.get(id)))),
@@ -75,6 +76,7 @@ export class PayPalApi {
   }
 
   async serve(exchange: Exchange): Promise<Response> {
+    this.account.voidLapsed();
     try {
       return await this.#route(exchange);
     } catch (error) {

@@ -16,8 +16,8 @@ import { type Credentials, PayPalApi } from "./api.js";
 import { captureView, NOWHERE } from "./api-objects.js";
 import { COMMON_NAMES } from "./certificate.js";
 import { errorAnswer, existing } from "./errors.js";
-import type { Capture, PayPalEvent } from "./records.js";
-import { pageOf, recordOf } from "./records-for-comparison.js";
+import type { Authorization, Capture, Order, PayPalEvent } from "./records.js";
+import { captureEnding, holdRecordOf, pageOf, recordOf } from "./records-for-comparison.js";
 import { customIdFor } from "./tillbook-markers.js";
 import { signatureHeaders } from "./webhook-signature.js";
 
@@ -54,6 +54,10 @@ export class FakePayPal extends FakeServer implements FakeAccount<PayPalOptions>
     return method === "POST" && path.endsWith("/refund");
   }
 
+  isHoldCall({ method, path }: Call): boolean {
+    return method === "POST" && path.startsWith("/v2/payments/authorizations/");
+  }
+
   acknowledges(status: number): boolean {
     return status >= 200 && status < 300;
   }
@@ -70,7 +74,25 @@ export class FakePayPal extends FakeServer implements FakeAccount<PayPalOptions>
     this.account.settleCapture(this.capture(paymentId), CAPTURE_STATUSES[outcome]);
   }
 
-  /** The customer only approves. No money moves until the order is captured. */
+  hold(purchase: Purchase): string {
+    return this.account.authorize(orderFor(this.account, purchase, "AUTHORIZE"), "CREATED").id;
+  }
+
+  /** Unless it is `final`, the rest stays held. */
+  captureHold(paymentId: string, amount: number, final = true): string {
+    return this.account.captureAuthorization(this.authorization(paymentId), amount, final).id;
+  }
+
+  releaseHold(paymentId: string): void {
+    this.account.voidAuthorization(this.authorization(paymentId));
+  }
+
+  lapseHold(paymentId: string): void {
+    this.authorization(paymentId).expiresAt = this.account.world.now();
+    this.account.voidLapsed();
+  }
+
+  /** The customer only approves. No money moves until the order is captured or authorized. */
   async payAt(url: string): Promise<boolean> {
     const order = existing(this.account.orders.get(new URL(url).searchParams.get("token") ?? ""));
     const { payable } = pageOf(order, this.account.hasLapsed(order));
@@ -127,15 +149,29 @@ export class FakePayPal extends FakeServer implements FakeAccount<PayPalOptions>
   }
 
   payments(): PaymentTruth[] {
-    return Array.from(this.account.captures.values(), recordOf);
+    this.account.voidLapsed();
+    const holds = [...new Set(this.account.authorizations.values())].filter((one) => !captureEnding(one));
+    const all = [...this.account.captures.values(), ...holds].sort((a, b) => a.at - b.at);
+    return all.map((one) => ("captures" in one ? holdRecordOf(one) : recordOf(one)));
   }
 
   truth(paymentId: string): PaymentTruth {
-    return recordOf(this.capture(paymentId));
+    if (!this.account.authorizations.has(paymentId)) return recordOf(this.capture(paymentId));
+    const authorization = this.authorization(paymentId);
+    const capture = captureEnding(authorization);
+    return capture ? recordOf(capture) : holdRecordOf(authorization);
   }
 
+  authorization(paymentId: string): Authorization {
+    this.account.voidLapsed();
+    return existing(this.account.authorizations.get(paymentId));
+  }
+
+  /** A hold's id stands for its latest capture. */
   capture(paymentId: string): Capture {
-    return existing(this.account.captures.get(paymentId));
+    return existing(
+      this.account.captures.get(paymentId) ?? this.account.authorizations.get(paymentId)?.captures.at(-1),
+    );
   }
 
   #saleElsewhere(purchase: Purchase): { id: string; event: PayPalEvent } {
@@ -154,7 +190,11 @@ export class FakePayPal extends FakeServer implements FakeAccount<PayPalOptions>
   }
 }
 
-function sell(account: PayPalAccount, { shop, orderId, amount, currency, outcome, unmarked }: Purchase): Capture {
-  const order = account.createOrder({ amount, currency, customId: unmarked ? undefined : customIdFor(shop, orderId) });
-  return account.capture(order, CAPTURE_STATUSES[outcome ?? "succeeded"]);
+function orderFor(account: PayPalAccount, purchase: Purchase, intent: Order["intent"]): Order {
+  const { shop, orderId, amount, currency, unmarked } = purchase;
+  return account.createOrder({ amount, currency, intent, customId: unmarked ? undefined : customIdFor(shop, orderId) });
+}
+
+function sell(account: PayPalAccount, purchase: Purchase): Capture {
+  return account.capture(orderFor(account, purchase, "CAPTURE"), CAPTURE_STATUSES[purchase.outcome ?? "succeeded"]);
 }

@@ -1,8 +1,8 @@
 import { sumOf } from "../../../money/money.js";
 import type { DisputeState } from "../../../providers/payment-states.js";
 import type { PageRecord, PaymentTruth } from "../../conformance/provider-under-test.js";
-import { CHARGEBACK_FEE, NOWHERE, pagePath } from "./api-objects.js";
-import type { Capture, Dispute, Order, Refund } from "./records.js";
+import { CHARGEBACK_FEE, NOWHERE, pagePath, stillHeld } from "./api-objects.js";
+import type { Authorization, Capture, Dispute, Order, Refund } from "./records.js";
 import { markersIn, refundTagIn } from "./tillbook-markers.js";
 
 const OUTCOMES = { COMPLETED: "succeeded", PENDING: "pending", FAILED: "failed" } as const;
@@ -14,14 +14,15 @@ function disputeStatus({ stage, outcome, hold, reversal }: Dispute): DisputeStat
 }
 
 export function pageOf(order: Order, lapsed: boolean): PageRecord {
-  const { amount, currency, capture } = order;
+  const { amount, currency, authorization, capture } = order;
+  const holdId = authorization && authorization.status !== "DENIED" ? authorization.id : null;
   return {
     url: NOWHERE + pagePath(order),
     orderId: markersIn(order.customId).orderId,
     amount,
     currency,
-    payable: !capture && !lapsed,
-    paymentId: capture && capture.status !== "DECLINED" ? capture.id : null,
+    payable: order.status !== "COMPLETED" && !lapsed,
+    paymentId: capture && capture.status !== "DECLINED" ? capture.id : holdId,
   };
 }
 
@@ -49,4 +50,20 @@ export function recordOf({ id, order, status, amount, currency, fee, refunds, di
       fee: one.stage === "CHARGEBACK" ? CHARGEBACK_FEE : null,
     })),
   };
+}
+
+/** The capture that has taken a hold's place, once nothing more is held. */
+export function captureEnding(authorization: Authorization): Capture | undefined {
+  const taken = authorization.captures.findLast(({ status }) => status !== "DECLINED");
+  const failedLater = authorization.status === "CAPTURED" ? authorization.captures.at(-1) : undefined;
+  return stillHeld(authorization) > 0 ? undefined : (taken ?? failedLater);
+}
+
+export function holdRecordOf(authorization: Authorization): PaymentTruth {
+  const { id, order, currency, status, expiresAt } = authorization;
+  const held = stillHeld(authorization);
+  const ended = status === "PENDING" ? "pending" : status === "DENIED" ? "failed" : "canceled";
+  const nothingTaken = { captured: 0, fee: null, refunds: [], disputed: 0, disputes: [] };
+  const state = held > 0 ? ({ status: "authorized", heldUntil: expiresAt } as const) : ({ status: ended } as const);
+  return { id, ...markersIn(order.customId), currency, held, ...nothingTaken, ...state };
 }

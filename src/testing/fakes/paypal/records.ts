@@ -24,18 +24,26 @@ export interface Order extends Money {
   shipping?: Shipping;
   /** It was paid in one step, with a card. */
   card?: { name?: string; last_digits: string };
+  /** What the buyer is shown. */
+  items?: { name: string; quantity: number; unitAmount: number }[];
+  email?: string;
   authorization?: Authorization;
+  /** The latest. Only an authorization can have several. */
   capture?: Capture;
   /** When PayPal forgets it, unless it has been completed. */
   lapsesAt: number;
   at: number;
 }
 
-/** A hold on the buyer's money. The fake takes one capture of it. */
+/** A hold on the buyer's money. */
 export interface Authorization extends Money {
   id: string;
   order: Order;
-  status: "CREATED" | "DENIED" | "PARTIALLY_CAPTURED" | "CAPTURED" | "VOIDED";
+  status: "CREATED" | "PENDING" | "DENIED" | "PARTIALLY_CAPTURED" | "CAPTURED" | "VOIDED";
+  /** Oldest first. Each has an id of its own, and shares the status. Only the last can be captured. */
+  reauthorizations: { id: string; at: number }[];
+  captures: Capture[];
+  expiresAt: number;
   at: number;
 }
 
@@ -101,11 +109,10 @@ export interface DisputeHold extends HoldSigns {
 }
 
 /** A line of the transaction report. */
-export interface Transaction {
-  code: "T0006" | "T1106" | "T1107" | "T1201";
-  of: Capture | Refund;
-  at: number;
-}
+export type Transaction = { at: number } & (
+  | { code: "T0006" | "T1106" | "T1107" | "T1201"; of: Capture | Refund }
+  | { code: "T1300"; of: Authorization }
+);
 
 export interface PayPalEvent {
   id: string;

@@ -5,13 +5,23 @@ import { parseJson } from "../../../http/body.js";
 import type { Exchange } from "../fake-network.js";
 import type { Call } from "../faults.js";
 import type { OrderFields, PayPalAccount } from "./account.js";
-import { readAmount } from "./amounts.js";
-import { authorizationView, captureView, MERCHANT_ID, orderView, refundView, timeView } from "./api-objects.js";
+import { BREAKDOWN_PARTS, readAmount, readItems } from "./amounts.js";
+import {
+  authorizationView,
+  captureView,
+  latestId,
+  MERCHANT_ID,
+  orderView,
+  refundView,
+  timeView,
+} from "./api-objects.js";
 import { existing, PayPalRefusal } from "./errors.js";
 import type { Order } from "./records.js";
 
 export const REFUND_KEY_LIFETIME = 45 * DAY;
 const ORDER_KEY_LIFETIME = 6 * HOUR;
+
+const AUTHORIZATION_STATUSES = { COMPLETED: "CREATED", PENDING: "PENDING", DECLINED: "DENIED" } as const;
 
 const amountSchema = z.object({ currency_code: z.string().length(3), value: z.string().regex(/^\d+(\.\d+)?$/) });
 const shortText = z.string().min(1).max(127).optional();
@@ -29,9 +39,15 @@ const shippingSchema = z.object({
     })
     .optional(),
 });
+const itemSchema = z.object({
+  name: z.string().min(1).max(127),
+  quantity: z.string().regex(/^[1-9]\d{0,9}$/),
+  unit_amount: amountSchema,
+});
 const unitSchema = z.object({
   reference_id: z.string().min(1).max(256).optional(),
-  amount: amountSchema,
+  amount: amountSchema.extend({ breakdown: z.partialRecord(z.enum(BREAKDOWN_PARTS), amountSchema).optional() }),
+  items: z.array(itemSchema).optional(),
   description: shortText,
   custom_id: shortText,
   invoice_id: shortText,
@@ -52,7 +68,7 @@ const orderSchema = z.object({
   purchase_units: z.tuple([unitSchema]),
   payment_source: z.union([
     z.object({ card: cardSchema }),
-    z.object({ paypal: z.object({ experience_context: experienceSchema }) }),
+    z.object({ paypal: z.object({ email_address: z.email().optional(), experience_context: experienceSchema }) }),
   ]),
 });
 const captureSchema = z.object({ amount: amountSchema.optional(), final_capture: z.boolean().default(false) });
@@ -99,18 +115,40 @@ export class Writes {
   captureAuthorization(exchange: Exchange, id: string): Promise<Response> {
     return this.#once(exchange, REFUND_KEY_LIFETIME, captureSchema, ({ amount, final_capture }) => {
       const authorization = existing(this.account.authorizations.get(id));
-      const money = amount ? readAmount(amount, "payments") : authorization;
-      if (money.currency !== authorization.currency) throw new PayPalRefusal(422, "AUTH_CAPTURE_CURRENCY_MISMATCH");
-      const capture = this.account.captureAuthorization(authorization, money.amount, final_capture);
+      const money = amount && readAmount(amount, "payments");
+      if (money && money.currency !== authorization.currency)
+        throw new PayPalRefusal(422, "AUTH_CAPTURE_CURRENCY_MISMATCH");
+      const outcome = this.account.settings.captureOutcome;
+      if (outcome === "DUPLICATE_INVOICE_ID") throw new PayPalRefusal(422, outcome);
+      if (outcome === "INSTRUMENT_DECLINED" || id !== latestId(authorization))
+        throw new PayPalRefusal(422, "TRANSACTION_REFUSED");
+      const capture = this.account.captureAuthorization(authorization, money?.amount, final_capture, outcome);
       return () => captureView(capture);
     });
   }
 
-  voidAuthorization({ call }: Exchange, id: string): Response {
-    const authorization = existing(this.account.authorizations.get(id));
-    this.account.voidAuthorization(authorization);
-    if (call.headers.prefer !== "return=representation") return new Response(null, { status: 204 });
-    return Response.json(authorizationView(authorization));
+  voidAuthorization({ call, inside }: Exchange, id: string): Promise<Response> {
+    return inside(async () => {
+      const authorization = existing(this.account.authorizations.get(id));
+      if (id !== authorization.id) throw new PayPalRefusal(422, "CANNOT_BE_VOIDED");
+      this.account.voidAuthorization(authorization);
+      if (call.headers.prefer !== "return=representation") return new Response(null, { status: 204 });
+      return Response.json(authorizationView(authorization));
+    });
+  }
+
+  authorize(exchange: Exchange, orderId: string): Promise<Response> {
+    return this.#once(exchange, ORDER_KEY_LIFETIME, z.object({}), () => {
+      const order = this.account.order(orderId);
+      const outcome = this.account.settings.captureOutcome;
+      if (order.intent !== "AUTHORIZE") throw new PayPalRefusal(422, "ACTION_DOES_NOT_MATCH_INTENT");
+      if (order.status === "COMPLETED") throw new PayPalRefusal(422, "ORDER_ALREADY_AUTHORIZED");
+      if (order.status !== "APPROVED") throw new PayPalRefusal(422, "ORDER_NOT_APPROVED");
+      if (outcome === "DUPLICATE_INVOICE_ID") throw new PayPalRefusal(422, outcome);
+      if (outcome === "INSTRUMENT_DECLINED") throw new PayPalRefusal(422, "PAYER_CANNOT_PAY");
+      this.account.authorize(order, AUTHORIZATION_STATUSES[outcome]);
+      return () => orderView(order);
+    });
   }
 
   /** The sandbox plays the card's bank. */
@@ -148,7 +186,13 @@ export class Writes {
 
   #newOrder({ intent, purchase_units: [unit], payment_source }: z.infer<typeof orderSchema>, call: Call): Order {
     const references = { customId: unit.custom_id, invoiceId: unit.invoice_id, referenceId: unit.reference_id };
-    const fields = { ...readAmount(unit.amount, "orders"), ...references, intent, shipping: unit.shipping };
+    const fields = {
+      ...readAmount(unit.amount, "orders"),
+      ...references,
+      intent,
+      shipping: unit.shipping,
+      items: readItems(unit),
+    };
     if ("card" in payment_source) {
       if (!call.headers["paypal-request-id"]) throw new PayPalRefusal(400, "PAYPAL_REQUEST_ID_REQUIRED");
       return this.#payByCard(fields, payment_source.card);
@@ -157,7 +201,12 @@ export class Writes {
     if (shippingPreference === "SET_PROVIDED_ADDRESS" && !unit.shipping?.address) {
       throw new PayPalRefusal(422, "SHIPPING_ADDRESS_INVALID");
     }
-    return this.account.createOrder({ ...fields, shippingPreference, hasPage: true });
+    return this.account.createOrder({
+      ...fields,
+      shippingPreference,
+      email: payment_source.paypal.email_address,
+      hasPage: true,
+    });
   }
 
   /** A declined card is no error: the order is completed, and its payment says so. */

@@ -2,13 +2,17 @@ import * as z from "zod";
 import { type Money, sumOf } from "../../../money/money.js";
 import { moneyFrom } from "../../../providers/decimal-amounts.js";
 import type { PayPalApi } from "../../../providers/paypal/api-client.js";
-import { CAPTURES_PATH, DISPUTES_PATH, ORDERS_PATH, REFUNDS_PATH } from "../../../providers/paypal/api-client.js";
+import {
+  AUTHORIZATIONS_PATH,
+  CAPTURES_PATH,
+  DISPUTES_PATH,
+  ORDERS_PATH,
+  REFUNDS_PATH,
+} from "../../../providers/paypal/api-client.js";
 import type { PaymentTruth, RefundOutcome } from "../../conformance/provider-under-test.js";
 import { markersIn, refundTagIn } from "../../fakes/paypal/tillbook-markers.js";
 
 // What PayPal's sandbox says, read without the adapter's schemas and rules.
-
-export const AUTHORIZATIONS_PATH = "/v2/payments/authorizations";
 
 /** It goes into a path. */
 export const idSchema = z.string().regex(/^[\w-]+$/);
@@ -23,9 +27,12 @@ export const paymentSchema = z.object({
   amount: moneySchema,
   custom_id: z.string().optional(),
 });
-const captureSchema = paymentSchema.extend({
-  seller_receivable_breakdown: z.object({ paypal_fee: moneySchema.optional() }).optional(),
+const ofOrderSchema = paymentSchema.extend({
   supplementary_data: z.object({ related_ids: z.object({ order_id: idSchema }) }),
+});
+const authorizationSchema = ofOrderSchema.extend({ expiration_time: z.string() });
+const captureSchema = ofOrderSchema.extend({
+  seller_receivable_breakdown: z.object({ paypal_fee: moneySchema.optional() }).optional(),
 });
 const paymentsSchema = z.object({
   authorizations: z.array(paymentSchema).default([]),
@@ -63,11 +70,18 @@ export function isTaken({ status, status_details }: z.infer<typeof paymentSchema
   return TAKEN.includes(status) || (status === "PENDING" && DISPUTE_REASONS.includes(status_details?.reason ?? ""));
 }
 
-export async function readHold(api: PayPalApi, id: string): Promise<PaymentTruth> {
-  const { status, amount, custom_id } = await api.get(paymentSchema, `${AUTHORIZATIONS_PATH}/${id}`);
-  const held = status === "CREATED" ? amount.amount : 0;
+/** Once the hold is captured, this is its capture's record. */
+export async function readHold(api: PayPalApi, id: string, seesDisputes: boolean): Promise<PaymentTruth> {
+  const hold = await api.get(authorizationSchema, `${AUTHORIZATIONS_PATH}/${id}`);
+  const { status, amount, custom_id, expiration_time, supplementary_data } = hold;
+  if (status.endsWith("CAPTURED")) {
+    const order = await api.get(orderSchema, `${ORDERS_PATH}/${supplementary_data.related_ids.order_id}`);
+    const capture = order.purchase_units[0].payments.captures.at(-1);
+    if (capture) return readCapture(api, capture.id, seesDisputes);
+  }
+  const holding = status === "CREATED" ? { held: amount.amount, heldUntil: Date.parse(expiration_time) } : { held: 0 };
   const nothingTaken = { captured: 0, fee: null, refunds: [], disputed: 0 };
-  return { id, ...markersIn(custom_id), currency: amount.currency, held, ...nothingTaken };
+  return { id, ...markersIn(custom_id), currency: amount.currency, ...holding, ...nothingTaken };
 }
 
 export async function readCapture(api: PayPalApi, id: string, seesDisputes: boolean): Promise<PaymentTruth> {

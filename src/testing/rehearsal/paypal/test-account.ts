@@ -3,22 +3,18 @@ import { sha256Hex } from "../../../base/derived-id.js";
 import { DAY, rfc3339 } from "../../../base/time.js";
 import { type Money, toDecimal } from "../../../money/money.js";
 import { Unreadable, understood } from "../../../providers/errors.js";
-import { CAPTURES_PATH, ORDERS_PATH, type PayPalApi } from "../../../providers/paypal/api-client.js";
+import {
+  AUTHORIZATIONS_PATH,
+  CAPTURES_PATH,
+  ORDERS_PATH,
+  type PayPalApi,
+} from "../../../providers/paypal/api-client.js";
 import { orderCustomId } from "../../../providers/paypal/ownership.js";
 import { isNotOffered } from "../../../providers/rest-client.js";
 import type { PaymentTruth } from "../../conformance/provider-under-test.js";
 import { type TestAccount, type TestPurchase, UnsupportedScenario } from "../../conformance/test-account.js";
 import { lackOf, type Scope } from "./oauth-scopes.js";
-import {
-  AUTHORIZATIONS_PATH,
-  idSchema,
-  isTaken,
-  orderSchema,
-  paymentSchema,
-  readCapture,
-  readHold,
-  readPage,
-} from "./read-records.js";
+import { idSchema, isTaken, orderSchema, paymentSchema, readCapture, readHold, readPage } from "./read-records.js";
 
 const GOOD_CARD = { number: "4012888888881881", name: "Tillbook Rehearsal" };
 /** The name makes the sandbox decline. It may then remember the number, so that is another one. */
@@ -40,7 +36,6 @@ const amountOf = (money: Money): object => ({ currency_code: money.currency, val
 /** One account in PayPal's sandbox. A hold goes by its authorization's id, and any other payment by its capture's. */
 export class PayPalTestAccount implements TestAccount {
   readonly currency = "USD";
-  readonly holdsUnbooked = true;
   readonly listsLate =
     "PayPal's report runs up to three hours late, and its list of events did not show the payment. That list may " +
     "need the app to have a webhook, at any URL.";
@@ -98,7 +93,7 @@ export class PayPalTestAccount implements TestAccount {
   }
 
   readPayment(paymentId: string): Promise<PaymentTruth> {
-    if (this.#holds.has(paymentId)) return readHold(this.api, paymentId);
+    if (this.#holds.has(paymentId)) return readHold(this.api, paymentId, this.#seesDisputes);
     return readCapture(this.api, paymentId, this.#seesDisputes);
   }
 
