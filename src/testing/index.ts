@@ -12,7 +12,21 @@ export { FakePayPal } from "./fakes/paypal/fake-paypal.js";
 export { paypalSubject } from "./fakes/paypal/provider-under-test.js";
 export type { Settings } from "./fakes/stripe/account.js";
 export type { Permission } from "./fakes/stripe/api/permissions.js";
-export type { Completion, SessionOptions } from "./fakes/stripe/checkout.js";
+export type { CreditNoteOptions } from "./fakes/stripe/billing/credit-notes.js";
+export type { InvoiceOptions } from "./fakes/stripe/billing/invoices.js";
+export type {
+  CreditNote,
+  Customer,
+  Invoice,
+  InvoicePayment,
+  Price,
+  Subscription,
+} from "./fakes/stripe/billing/objects.js";
+export type { PriceOptions } from "./fakes/stripe/billing/prices.js";
+export type { Collecting } from "./fakes/stripe/billing/subscription-invoices.js";
+export type { PlanChange, SubscriptionOptions } from "./fakes/stripe/billing/subscriptions.js";
+export type { InvoiceTruth, SubscriptionTruth } from "./fakes/stripe/billing/truth.js";
+export type { Completion, SessionOptions, SubscriptionSessionOptions } from "./fakes/stripe/checkout.js";
 export type { Conversion, DisputeOptions } from "./fakes/stripe/disputes.js";
 export { Refusal } from "./fakes/stripe/errors.js";
 export { FakeStripe, type FakeStripeOptions } from "./fakes/stripe/fake-stripe.js";

@@ -1,5 +1,6 @@
 import { idMaker, type World } from "../clock-and-random.js";
 import type { Permission } from "./api/permissions.js";
+import { BillingData } from "./billing/data.js";
 import { Collection } from "./collection.js";
 import { missing } from "./errors.js";
 import {
@@ -54,6 +55,7 @@ export class Account {
   readonly transactions = new Collection<BalanceTransaction>("balance_transaction", "/v1/balance_transactions");
   readonly events = new Collection<SnapshotEvent>("event", "/v1/events");
   readonly endpoints = new Collection<Endpoint>("webhook_endpoint", "/v1/webhook_endpoints");
+  readonly billing = new BillingData(() => this.seconds());
   /** Ids of the Refunds that only stand for a released hold: no money went back. */
   readonly releases = new Set<string>();
   /** What each dispute keeps out of the balance now, in the payment's currency, by the dispute's id. */
@@ -105,6 +107,6 @@ export class Account {
 
   #linkable(): Pick<Collection<Linkable>, "kind" | "url" | "find">[] {
     const { intents, charges, sessions, refunds, disputes, transactions, reviews, warnings } = this;
-    return [intents, charges, sessions, refunds, disputes, transactions, reviews, warnings];
+    return [intents, charges, sessions, refunds, disputes, transactions, reviews, warnings, ...this.billing.linkable];
   }
 }

@@ -1,4 +1,5 @@
 import { type Account, DAY } from "./account.js";
+import type { SessionBilling, SessionSubscription } from "./billing/sessions.js";
 import { Refusal, requireAmount } from "./errors.js";
 import type { Events } from "./events.js";
 import type { Metadata, Ref, Session } from "./objects.js";
@@ -19,6 +20,13 @@ export interface SessionOptions {
   cancel_url?: string;
   expires_at?: number;
   managed_payments?: Session["managed_payments"];
+  /** Checkout's `invoice_creation`: a paid Session also makes an invoice, with this metadata. */
+  invoice?: { metadata?: Metadata };
+}
+
+/** For `mode=subscription`, where the prices give the amount, and nothing can be put on the PaymentIntent. */
+export interface SubscriptionSessionOptions extends Omit<SessionOptions, "amount" | "currency" | "intent" | "invoice"> {
+  subscription: SessionSubscription;
 }
 
 export interface Completion extends Attempt {
@@ -28,6 +36,11 @@ export interface Completion extends Attempt {
   discount?: number;
   /** Instead of `total`: what is added to the subtotal. */
   tax?: number;
+  /**
+   * Catches a subscription's Session halfway, still open and linked to nothing: after the `payment`, with no subscription
+   * or invoice yet, or after the `subscription`. Completing it again does the rest.
+   */
+  stopAfter?: "payment" | "subscription";
 }
 
 export class Checkout {
@@ -38,8 +51,14 @@ export class Checkout {
     private readonly account: Account,
     private readonly events: Events,
     private readonly payments: Payments,
+    private readonly billing: SessionBilling,
     private readonly pageUrl: string,
-  ) {}
+  ) {
+    events.listeners.push((type, object) => {
+      const ends = type === "checkout.session.async_payment_succeeded" && object.object === "checkout.session";
+      if (ends) billing.makeInvoice(object);
+    });
+  }
 
   get(session: Ref): Session {
     this.expireOverdue();
@@ -53,36 +72,43 @@ export class Checkout {
   }
 
   /** Creates a Session, and has the customer complete it. */
-  pay(options: SessionOptions & Completion): Session {
+  pay(options: (SessionOptions | SubscriptionSessionOptions) & Completion): Session {
     return this.complete(this.create(options), options);
   }
 
-  create(options: SessionOptions): Session {
-    if (options.amount !== 0) requireAmount(options.amount);
+  create(given: SessionOptions | SubscriptionSessionOptions): Session {
     const { livemode } = this.account;
     const stamp = this.account.stamp("checkout.session", livemode ? "cs_live" : "cs_test");
+    const options: SessionOptions & { discount?: number } =
+      "subscription" in given ? { ...given, ...this.billing.offer(stamp.id, given.subscription) } : given;
+    const discount = "subscription" in given ? (options.discount ?? 0) : 0;
+    if (options.amount !== 0) requireAmount(options.amount);
     this.#intentOptions.set(stamp.id, options.intent);
+    if (options.invoice) this.billing.promiseInvoice(stamp.id, options.invoice.metadata);
     const session = this.account.sessions.add({
       ...stamp,
       amount_subtotal: options.amount,
-      amount_total: options.amount,
+      amount_total: options.amount - discount,
       cancel_url: options.cancel_url ?? null,
       client_reference_id: options.client_reference_id ?? null,
       currency: options.currency?.toLowerCase() ?? "usd",
       customer: options.customer ?? null,
       customer_email: options.customer_email ?? null,
       expires_at: options.expires_at ?? stamp.created + DAY,
+      invoice: null,
       livemode,
       managed_payments: options.managed_payments ?? null,
       metadata: { ...options.metadata },
-      mode: "payment",
+      mode: "subscription" in given ? "subscription" : "payment",
       payment_intent: null,
       payment_status: "unpaid",
       status: "open",
+      subscription: null,
       success_url: options.success_url ?? null,
-      total_details: { amount_discount: 0, amount_shipping: 0, amount_tax: 0 },
+      total_details: { amount_discount: discount, amount_shipping: 0, amount_tax: 0 },
       url: `${this.pageUrl}/${stamp.id}`,
     });
+    if (session.customer) this.account.sessions.link(session, session.customer);
     this.#unfinished.add(session);
     return session;
   }
@@ -90,6 +116,7 @@ export class Checkout {
   /** The customer submits the page. After a `decline` or a `challenge` the Session stays open for another try. */
   complete(ref: Ref, completion: Completion = {}): Session {
     const session = this.#open(ref);
+    if (session.mode === "subscription") return this.#subscribe(session, completion);
     const { discount = session.total_details.amount_discount, tax = session.total_details.amount_tax } = completion;
     const { total = session.amount_subtotal - discount + tax } = completion;
     if (total !== 0 || session.payment_intent) requireAmount(total, "total");
@@ -107,6 +134,7 @@ export class Checkout {
     this.payments.confirm(intent, completion);
     if (completion.decline || completion.challenge) return session;
     if (intent.status === "succeeded") session.payment_status = "paid";
+    this.billing.makeInvoice(session);
     return this.#close(session, "complete");
   }
 
@@ -121,7 +149,15 @@ export class Checkout {
     for (const session of this.#unfinished) if (session.expires_at <= now) this.#expire(session);
   }
 
+  #subscribe(session: Session, { stopAfter, ...attempt }: Completion): Session {
+    if (stopAfter === "payment") this.billing.payFirst(session, attempt);
+    if (stopAfter === "payment" || !this.billing.subscribe(session, attempt) || stopAfter) return session;
+    this.billing.show(session);
+    return this.#close(session, "complete");
+  }
+
   #expire(session: Session): Session {
+    this.billing.abandon(session);
     if (session.payment_intent && this.payments.get(session).status !== "canceled") {
       this.payments.cancel(session, { expired: true });
     }

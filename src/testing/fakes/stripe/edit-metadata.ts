@@ -17,4 +17,8 @@ export function editMetadata(account: Account, events: Events, ref: Ref, changes
   if (object.object === "charge") events.emit("charge.updated", object, previous);
   if (object.object === "refund") events.emit("refund.updated", object, previous);
   if (object.object === "dispute") events.emit("charge.dispute.updated", object, previous);
+  if (object.object === "customer") events.emit("customer.updated", object, previous);
+  if (object.object === "subscription") events.emit("customer.subscription.updated", object, previous);
+  if (object.object === "invoice") events.emit("invoice.updated", object, previous);
+  if (object.object === "credit_note") events.emit("credit_note.updated", object, previous);
 }

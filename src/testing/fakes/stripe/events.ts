@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { WebhookQueue } from "../webhook-queue.js";
 import type { Account } from "./account.js";
-import { ACACIA, inVersion } from "./api-versions.js";
+import { hasEvent, inVersion, previousIn } from "./api-versions.js";
 import type {
   Endpoint,
   EventObject,
@@ -18,8 +18,8 @@ export class Events {
   readonly endpoint: Endpoint;
   /** Set on a connected account, whose events go to its platform's endpoint. */
   platform: { events: Events; accountId: string } | undefined;
-  /** Hears of all that happens, in any API version. */
-  listener: ((type: EventType, object: EventObject) => void) | undefined;
+  /** They hear of all that happens, in any API version, once its event has been recorded. */
+  readonly listeners: ((type: EventType, object: EventObject) => void)[] = [];
 
   constructor(
     private readonly account: Account,
@@ -41,19 +41,24 @@ export class Events {
   }
 
   emit<Type extends EventType>(type: Type, object: ObjectOfEvent<Type>, previous?: Partial<ObjectOfEvent<Type>>): void {
+    this.#record(type, object, previous);
+    for (const listener of this.listeners) listener(type, object);
+  }
+
+  #record(type: EventType, object: EventObject, previous: object | undefined): void {
     const account = this.account;
-    this.listener?.(type, object);
     const receiver = this.platform?.events ?? this;
     const { apiVersion, eventForm } = receiver.account.settings;
-    if (type.startsWith("refund.") && apiVersion < ACACIA) return;
+    if (!hasEvent(apiVersion, type)) return;
     const { status, enabled_events } = receiver.endpoint;
     const wanted = status === "enabled" && (enabled_events.includes("*") || enabled_events.includes(type));
     const shown = inVersion(account, object, apiVersion);
+    const previous_attributes = previous && { ...previousIn(account, object, previous, apiVersion) };
     const event = account.events.add({
       ...account.stamp("event", "evt"),
       account: this.platform?.accountId,
       api_version: apiVersion,
-      data: structuredClone(previous ? { object: shown, previous_attributes: previous } : { object: shown }),
+      data: structuredClone(previous ? { object: shown, previous_attributes } : { object: shown }),
       livemode: account.livemode,
       pending_webhooks: wanted ? 1 : 0,
       request: account.caller?.cause ?? { id: null, idempotency_key: null },

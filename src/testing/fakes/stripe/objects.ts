@@ -1,4 +1,5 @@
 import type Stripe from "stripe";
+import type { BillingObject, InvoiceLine, SubscriptionItem } from "./billing/objects.js";
 import type { Closed, Kept } from "./sdk-type-helpers.js";
 
 // The fields that the fake keeps, picked from the SDK's types so that they cannot drift. Links are held as ids.
@@ -94,8 +95,10 @@ export type Session = Kept<
     amount_total: number;
     currency: string;
     customer: string | null;
+    invoice: string | null;
     metadata: Metadata;
     payment_intent: string | null;
+    subscription: string | null;
     total_details: Pick<Stripe.Checkout.Session.TotalDetails, "amount_discount" | "amount_shipping" | "amount_tax">;
   }
 >;
@@ -163,7 +166,7 @@ export type Endpoint = Kept<
   { metadata: Metadata }
 >;
 
-export type EventObject = PaymentIntent | Charge | Session | Refund | Dispute | Review | FraudWarning;
+export type EventObject = PaymentIntent | Charge | Session | Refund | Dispute | Review | FraudWarning | BillingObject;
 
 /** What a link can point to. */
 export type Linkable = EventObject | BalanceTransaction;
@@ -171,7 +174,8 @@ export type Linkable = EventObject | BalanceTransaction;
 /** The SDK's events about the fake's objects. */
 type SdkEvent = Extract<Stripe.Event, { data: { object: Pick<EventObject, "object"> } }>;
 
-export type EventType = SdkEvent["type"];
+/** `invoice.upcoming` is about an invoice that does not exist yet, so it has no thin form. The fake does not send it. */
+export type EventType = Exclude<SdkEvent["type"], "invoice.upcoming">;
 
 /** The object that an event of this type carries. */
 export type ObjectOfEvent<Type extends EventType> = Extract<
@@ -201,6 +205,6 @@ export type StripeEvent = SnapshotEvent | ThinEvent;
 export type List<T> = Stripe.ApiList<T>;
 
 /** Every kind of object that the API serves. */
-export type Served = Linkable | SnapshotEvent | Endpoint;
+export type Served = Linkable | SnapshotEvent | Endpoint | InvoiceLine | SubscriptionItem;
 
 export type Kind = Served["object"];

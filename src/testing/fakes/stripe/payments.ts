@@ -94,8 +94,8 @@ export class Payments {
     return this.confirm(this.create(options), options);
   }
 
-  /** A PaymentIntent that nobody has tried to pay. */
-  create(options: IntentOptions): PaymentIntent {
+  /** A PaymentIntent that nobody has tried to pay. `made` runs before its event, for an invoice to link itself to it. */
+  create(options: IntentOptions, made?: (intent: PaymentIntent) => void): PaymentIntent {
     requireAmount(options.amount);
     const stamp = this.account.stamp("payment_intent", "pi");
     const intent = this.account.intents.add({
@@ -121,6 +121,7 @@ export class Payments {
       status: "requires_payment_method",
     });
     if (options.multicapture) this.#multicapture.add(intent.id);
+    made?.(intent);
     this.events.emit("payment_intent.created", intent);
     return intent;
   }

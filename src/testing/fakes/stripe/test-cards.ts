@@ -39,7 +39,7 @@ export class TestCards {
     const bookFee = (payment: Ref): void => {
       if (!account.chargeOf(payment)?.balance_transaction) payments.bookFee(payment);
     };
-    events.listener = (type, object) => {
+    events.listeners.push((type, object) => {
       if (type === "payment_intent.succeeded") {
         const { feeLate, opens } = this.#used.get(object.id) ?? {};
         if (feeLate) this.#later(() => bookFee(object));
@@ -47,7 +47,7 @@ export class TestCards {
       } else if (type === "refund.created" && object.object === "refund" && !account.releases.has(object.id)) {
         if (this.#used.get(object.payment_intent)?.failsRefunds) this.#later(() => fail(object));
       }
-    };
+    });
   }
 
   pay(paymentMethod: string, options: IntentOptions): PaymentIntent {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Account, DAY } from "../account.js";
 import type { Collection } from "../collection.js";
 import { missing, Refusal } from "../errors.js";
-import type { Served } from "../objects.js";
+import type { Served, Stored } from "../objects.js";
 import { listOf } from "./expand.js";
 import { array, paging, text } from "./params.js";
 import type { Router } from "./router.js";
@@ -14,7 +14,7 @@ export function addReads(router: Router, account: Account): void {
   const status = z.enum(["open", "complete", "expired"]).optional();
   addResource(router, account.intents, {}, { customer: filter });
   addResource(router, account.charges, { payment_intent: filter }, { customer: filter });
-  addResource(router, account.sessions, { payment_intent: filter }, { customer: filter, status });
+  addResource(router, account.sessions, { payment_intent: filter, subscription: filter, customer: filter }, { status });
   addResource(router, account.refunds, ofPayment, {});
   addResource(router, account.disputes, ofPayment, {});
   addResource(router, account.transactions, { source: filter }, { currency: filter, type: filter });
@@ -28,7 +28,7 @@ export function addReads(router: Router, account: Account): void {
 type Filters<T> = { [Field in keyof T]?: z.ZodType<string | undefined> };
 
 /** Each filter is named after the field that it must equal. `owners` are those that the collection has an index for. */
-function addResource<T extends Served>(
+export function addResource<T extends Served & Stored>(
   router: Router,
   items: Collection<T>,
   owners: NoInfer<Filters<T>>,

@@ -45,7 +45,7 @@ export class Router {
 
   /** `kind` is what `run` returns; it decides what can be expanded. */
   on<Shape extends z.ZodRawShape>(
-    method: "GET" | "POST",
+    method: "GET" | "POST" | "DELETE",
     path: string,
     kind: Content,
     shape: Shape,
@@ -62,14 +62,15 @@ export class Router {
       const { expand: _, ...given } = form;
       const params = check(schema, given);
       const { expand = [] } = check(expansion, form);
-      for (const row of expand.flatMap((wanted) => checkExpansion(kind, wanted))) permit(row, "read");
-      const key = (method === "POST" && call.headers["idempotency-key"]) || null;
       const apiVersion = call.headers["stripe-version"];
+      const version = apiVersion ?? account.settings.apiVersion;
+      for (const row of expand.flatMap((wanted) => checkExpansion(kind, wanted, version))) permit(row, "read");
+      const key = (method === "POST" && call.headers["idempotency-key"]) || null;
       const execute = async (): Promise<Response> => {
         account.caller = { cause: { id: c.get("requestId"), idempotency_key: key }, apiVersion };
         try {
           const result = run(params, c.req.param("id") ?? "");
-          return Response.json(render(account, apiVersion ?? account.settings.apiVersion, result, expand));
+          return Response.json(render(account, version, result, expand));
         } catch (error) {
           return answerTo(error);
         } finally {
