@@ -7,6 +7,8 @@ export type Role = (typeof ROLES)[number];
 const ROLES_OF_RIGHT = {
   /** Create, change, cancel, check out and sync orders. */
   sell: ["shop"],
+  /** Capture and release holds. */
+  capture: ["shop", "finance"],
   /** Read orders, notices and a customer's points. */
   follow: ["shop", "viewer", "support", "finance"],
   /** Read everything else, except keys, users and backups. */

@@ -62,7 +62,8 @@ function pickText(details: CaseDetails, lang: Language): Omit<CaseText, "detail"
     case "fraud_warning":
       return text.fraudWarning(details.paymentId, money, fraudReasonText(t, details.reason));
     case "capture_failed":
-      return text.captureFailed(money, details.source);
+      if (details.hold === "unmade") return text.holdNotCaptured(money, details.reference);
+      return (details.hold ? text.holdCaptureRefused : text.captureFailed)(money, details.source);
     case "dispute": {
       const { disputeId, status, source } = details;
       const reason = disputeReasonText(t, details.reason);
@@ -77,6 +78,7 @@ function pickText(details: CaseDetails, lang: Language): Omit<CaseText, "detail"
       const phrases = [
         [failingId(details, "Page"), text.pageStuck],
         [failingId(details, "Refund"), text.refundStuck],
+        [failingId(details, "Hold"), text.holdStuck],
         [failingId(details, "Payment"), text.paymentNotBooked],
         [failingId(details, "Event"), text.eventNotBooked],
       ] as const;

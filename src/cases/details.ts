@@ -57,7 +57,16 @@ export type CaseDetails =
   | { kind: "provider_mismatch"; source: string; paymentId: string; difference: Difference }
   | { kind: "fraud_review"; money: Money; source: string; paymentId: string }
   | { kind: "fraud_warning"; money: Money; source: string; paymentId: string; reason: string }
-  | { kind: "capture_failed"; money: Money; source: string; reference: string; error: string; buyersFault?: boolean }
+  | {
+      kind: "capture_failed";
+      money: Money;
+      source: string;
+      reference: string;
+      error: string;
+      buyersFault?: boolean;
+      /** Set for the capture of a hold: the provider refused it, or it was given up before the provider made it. */
+      hold?: "declined" | "unmade";
+    }
   | ({ kind: "dispute"; money: Money; source: string; disputeId: string; status: string; reason: string | null } & Pick<
       DisputeState,
       "dueBy" | "answered" | "url"
@@ -79,7 +88,7 @@ export function awaitsAnswer({ status, answered }: { status: string; answered?: 
   return !answered && (status === "inquiry" || status === "open");
 }
 
-type Failing = "Event" | "Payment" | "Refund" | "Page";
+type Failing = "Event" | "Payment" | "Refund" | "Hold" | "Page";
 
 /** The facts of an `event_failed` case. Its `reference` is both shown to people and read back by `failingId`. */
 export function failureOf(source: string, what: Failing, id: string, error: string): CaseDetails {

@@ -1,5 +1,6 @@
 import { scoped } from "../base/collections.js";
 import { awaitingReceipts } from "../books/model/book.js";
+import { operationUnderWay } from "../books/model/hold.js";
 import { mayStillHappen } from "../books/model/totals.js";
 import type { StoredBook } from "../books/storage/load.js";
 import { effectId } from "../effects/effect-view.js";
@@ -24,6 +25,8 @@ export async function findUnfinished({ db }: Tx, orders: readonly StoredBook[]):
   for (const { seq, book } of orders) {
     const refund = book.refunds.find(({ status }) => mayStillHappen(status));
     if (refund) return `Refund ${refund.id} of order ${book.id} is ${refund.status}.`;
+    const held = book.payments.find(operationUnderWay);
+    if (held) return `A capture or release of payment ${held.id}, of order ${book.id}, is under way.`;
     // A failed one stays so for good, and has been dealt with once its case is resolved.
     const item = awaitingReceipts(book).find(
       ({ receipt, source, id }) => receipt === "pending" || owed.has(scoped(source, id)),

@@ -1,14 +1,15 @@
 import type { Money } from "../money/money.js";
 import type { Declined, Receipt } from "./capabilities.js";
 
-export interface HoldRequest {
+export interface HoldRequest extends Pick<Money, "currency"> {
   /** tillbook's id of the operation, which is the idempotency key. */
   id: string;
   orderId: string;
   paymentId: string;
 }
 
-export interface CaptureRequest extends HoldRequest, Money {
+export interface CaptureRequest extends HoldRequest {
+  amount: number;
   receipt?: Receipt;
 }
 

@@ -1,7 +1,7 @@
 import { blamesDispute } from "../../cases/details.js";
 import type { JobRef } from "../../jobs/queue.js";
 import { ERASED } from "../../store/erased.js";
-import type { Book } from "../model/book.js";
+import type { Book, Payment } from "../model/book.js";
 import { withdrawPages } from "./payment-pages.js";
 
 export const ERASURE_QUEUE = "erasure";
@@ -29,14 +29,20 @@ export function erasedCode(code: string | null): string | null {
   return blamesDispute(code) ? "disputed" : ERASED;
 }
 
+function erasedPayment(payment: Payment): Payment {
+  const { manual, hold } = payment;
+  if (manual?.reference) return { ...payment, manual: { ...manual, reference: null } };
+  if (!hold?.operations?.some(({ code = null }) => erasedCode(code) !== code)) return payment;
+  const operations = hold.operations.map((one) => ({ ...one, code: erasedCode(one.code ?? null) ?? undefined }));
+  return { ...payment, hold: { ...hold, operations } };
+}
+
 /** Runs after every fact on an erased order, since a later fact can bring personal data back. */
 export function withoutPersonalData(book: Book): Book {
   const { payments, refunds, pages, captureFailure } = book;
   return {
     ...book,
-    payments: payments.map((payment) =>
-      payment.manual?.reference ? { ...payment, manual: { ...payment.manual, reference: null } } : payment,
-    ),
+    payments: payments.map(erasedPayment),
     refunds: refunds.map((refund) => {
       const code = erasedCode(refund.code);
       return refund.reason === null && code === refund.code ? refund : { ...refund, reason: null, code };

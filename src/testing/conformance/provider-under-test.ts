@@ -4,6 +4,7 @@ import type { Receipt } from "../../providers/capabilities.js";
 import type { DisputeState, PaymentStatus, ReceiptStatus } from "../../providers/payment-states.js";
 import type { Provider } from "../../providers/provider.js";
 import type { World } from "../fakes/clock-and-random.js";
+import type { FakeClosingReceipts } from "../fakes/closing-receipts.js";
 import type { Call, Faults } from "../fakes/faults.js";
 import type { Listening } from "../fakes/loopback-server.js";
 import type { WebhookQueue } from "../fakes/webhook-queue.js";
@@ -148,6 +149,7 @@ export interface FakeAccount<Options extends object = object> {
   closeChargeback?(disputeId: string, outcome: "won" | "lost"): void;
   /** A sound receipt of two lines for the money. */
   receiptFor?(money: Money): Receipt;
+  readonly closing?: FakeClosingReceipts;
   /** Ends the registration of a payment's or a refund's receipt. */
   finishReceipt?(id: string, status: ReceiptStatus): void;
   /** From now on the API and new webhooks give the payment an amount that cannot be booked. */

@@ -143,6 +143,24 @@ export const caseTextPhrases = {
         "The customer has not been charged, and may think that they have paid. Ask them to pay again, and record " +
         "the payment if it comes in cash or by transfer. If they no longer want the order, cancel it.",
     }),
+    holdCaptureRefused: (money: string, source: string) => ({
+      summary: `${source} refused to capture ${money} of a hold.`,
+      advice:
+        "The customer has not been charged, so do not ship. If the order's page still shows the hold, remove the " +
+        "cause and capture it again. Otherwise ask the customer to pay again, or cancel the order.",
+    }),
+    holdNotCaptured: (money: string, payment: string) => ({
+      summary: `A capture of ${money} from hold ${payment} was asked for, and was not made.`,
+      advice:
+        "The customer has not been charged, so do not ship. If the order is still wanted, capture the hold again " +
+        "on the order's page before it lapses. Otherwise release it.",
+    }),
+    holdStuck: (payment: string, source: string) => ({
+      summary: `The capture or release of hold ${payment} through ${source} is stuck.`,
+      advice:
+        "tillbook keeps trying, and cannot take the money twice. If the hold is about to lapse, capture it in the " +
+        "provider's dashboard. If this lasts, pass the technical detail to whoever looks after the shop's site.",
+    }),
     inquiry: (disputeId: string, money: string, reason: string, source: string) => ({
       summary: `Inquiry ${disputeId} over ${money}. ${reason}.`,
       advice: `No money has moved yet. Answer in the dashboard of ${source}, or refund, before it becomes a chargeback.`,

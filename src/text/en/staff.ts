@@ -5,10 +5,12 @@ export const staffPhrases = {
     more: (count: number) => `…and ${count} more.`,
     whereToLook: "The console has the details, under Cases, Refunds and Orders.",
     disputePage: "The provider's page",
+    heldUntil: "The hold lapses",
     testTitle: "Test message",
     testText: "This channel works. No payment is concerned, and there is nothing to do.",
   },
   staffTitle: {
+    "payment.expiring": "A hold is about to lapse",
     "refund.awaiting_approval": "Refund awaiting approval",
     "refund.refused": "Refund refused",
     "refund.succeeded": "Refund succeeded",
@@ -20,6 +22,8 @@ export const staffPhrases = {
     "dispute.withdrawn": "Dispute closed without a decision",
   },
   staffAdvice: {
+    "payment.expiring":
+      "Capture it on the order's page before then, or release it. Once it has lapsed, the customer must pay again.",
     "refund.awaiting_approval":
       "Nothing has been sent. Someone other than the requester must approve it, or it can be cancelled.",
     "refund.refused": "Nothing has been sent. If the refund is still owed, request a new one.",
