@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type Changes, recordAction } from "../../access/action-log.js";
 import { LIBRARY } from "../../access/rights.js";
-import { invariant, type Refusal } from "../../base/errors.js";
+import { invariant, type Refusal, refuse } from "../../base/errors.js";
 import { checked, idSchema, isId, textSchema } from "../../base/input.js";
 import { type Page, toPage } from "../../base/pagination.js";
 import type { Money } from "../../money/money.js";
@@ -22,15 +22,21 @@ import { findOrders, type OrderQuery, orderQuerySchema } from "./search.js";
 import { type Order, viewOrder } from "./view.js";
 
 // Strict, because a misspelt `fulfilled` would ship an old order again.
-export const newOrderSchema = z.strictObject({
-  id: idSchema.refine((id) => id !== "." && id !== "..", "cannot be used in a URL"),
-  amount: amountSchema,
-  currency: currencySchema,
-  customer: idSchema.nullish(),
-  description: textSchema.nullish(),
-  fulfilled: z.boolean().optional().describe("For history: no order.paid and no points, ever"),
-  amountFrom: z.literal("checkout").nullish().describe("Lets the completed checkout's total replace the amount"),
-});
+export const newOrderSchema = z
+  .strictObject({
+    id: idSchema.refine((id) => id !== "." && id !== "..", "cannot be used in a URL"),
+    amount: amountSchema,
+    currency: currencySchema,
+    customer: idSchema.nullish(),
+    description: textSchema.nullish(),
+    fulfilled: z.boolean().optional().describe("For history: no order.paid and no points, ever"),
+    amountFrom: z.literal("checkout").nullish().describe("Lets the completed checkout's total replace the amount"),
+    partPayments: z.boolean().optional().describe("It is paid in agreed parts, so being short opens no case"),
+  })
+  .refine(({ partPayments, amountFrom }) => !(partPayments && amountFrom), {
+    path: ["partPayments"],
+    error: "needs a fixed amount, so it cannot go with amountFrom",
+  });
 export type NewOrder = z.input<typeof newOrderSchema>;
 
 type CheckedOrder = z.output<typeof newOrderSchema>;
@@ -42,9 +48,23 @@ export type OrderChange = z.input<typeof orderChangeSchema>;
 export type OrderResult<Code extends string> = { ok: true; order: Order } | Refusal<Code>;
 export type CreateOrderResult = { ok: true; order: Order; created: boolean } | Refusal<"order_conflict">;
 
+const TAKES_NO_PARTS = refuse(
+  "order_conflict",
+  "This order already exists and takes its amount from the checkout, so it cannot be paid in parts.",
+);
+
 export function termsOf(order: CheckedOrder, createdAt: number): OrderTerms {
   const { amount, currency, customer = null, description = null, amountFrom = null, fulfilled = false } = order;
-  return { amount, currency, customer, description, amountFrom, fulfilled, createdAt };
+  return {
+    amount,
+    currency,
+    customer,
+    description,
+    amountFrom,
+    fulfilled,
+    partPayments: order.partPayments,
+    createdAt,
+  };
 }
 
 /** For the action log. */
@@ -69,7 +89,7 @@ export class Orders {
     this.creations = new GroupCommit(database, (tx, orders) => this.createAll(tx, orders));
   }
 
-  /** Creating a stored order again with `fulfilled` marks it as fulfilled. */
+  /** Creating a stored order again with `fulfilled` marks it as fulfilled, and with `partPayments` allows parts. */
   async create(order: NewOrder, by: string = LIBRARY.id): Promise<CreateOrderResult> {
     return this.creations.submit({ order: checked(newOrderSchema, order), by });
   }
@@ -129,11 +149,17 @@ export class Orders {
     const results = orders.map(({ order, by }): CreateOrderResult => {
       const { seq = 0, book } = open.find(order.id) ?? {};
       const stored = book?.terms;
-      const result = open.apply(order.id, { kind: "create", terms: termsOf(order, tx.now) });
+      // Refused first, so that a refusal changes nothing.
+      if (order.partPayments && stored?.amountFrom) return TAKES_NO_PARTS;
+      let result = open.apply(order.id, { kind: "create", terms: termsOf(order, tx.now) });
       if (!result.ok) return result;
       if (stored) repeated.push(seq);
       if (stored?.fulfilled && order.fulfilled) fulfilledAgain.push(seq);
       if (stored && stored !== result.book.terms) recordAction(tx, by, "orders.fulfil", order.id, order.id);
+      if (order.partPayments && !result.book.terms?.partPayments) {
+        result = open.apply(order.id, { kind: "allowParts" });
+        recordAction(tx, by, "orders.allowParts", order.id, order.id);
+      }
       return { ok: true, order: this.view(result.book), created: !stored };
     });
     await open.save();

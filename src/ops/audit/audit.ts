@@ -8,6 +8,7 @@ import { checkCorrections } from "./check-corrections.js";
 import { checkEffects, checkEvents, checkJournal, checkRequests } from "./check-dangling-rows.js";
 import { checkLedger } from "./check-ledger.js";
 import { checkPaidNotice, checkPoints, checkState } from "./check-order-state.js";
+import { checkPartNotices } from "./check-part-payments.js";
 import { checkBalances, checkRefunds } from "./check-refunds.js";
 import { RollupTally } from "./check-rollups.js";
 import { BY_ORDER, type OrderRows, readOrderRows } from "./read-order-rows.js";
@@ -59,6 +60,7 @@ function checkOrder(rows: OrderRows, installedAt: number): Violation[] {
     ...checkLedger(book, rows.transfers),
     ...checkState(order, book),
     ...checkPaidNotice(book, rows),
+    ...checkPartNotices(book, rows.notices),
     ...checkCorrections(book, rows.corrections),
     ...checkPoints(book, rows.notices),
     ...checkBalances(book, rows, installedAt),

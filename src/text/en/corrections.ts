@@ -109,6 +109,7 @@ export const correctionsPhrases = {
     over: (money: string) => `It then has ${money} too much.`,
     notRefunded: (money: string) => `The ${money} that was paid is not refunded by this.`,
     notCreated: "No order has been created under this number.",
+    toldOfPart: "The shop is told that a part of it is paid.",
     toldOfMove: "The shop is told that the payment has left it.",
     refusesRefund: "A refund that has not been sent yet is called off.",
     points: "The customer's loyalty points are adjusted.",

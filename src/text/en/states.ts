@@ -11,6 +11,11 @@ export const statesPhrases = {
     disputed: "Disputed",
     canceled: "Cancelled",
   },
+  partPayments: {
+    status: "Partly paid",
+    label: "Payment",
+    agreed: "In parts, as agreed",
+  },
   paymentStatus: {
     created: "Not tried",
     pending: "Pending",

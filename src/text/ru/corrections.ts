@@ -111,6 +111,7 @@ export const correctionsPhrases = {
     over: (money: string) => `Переплата составит ${money}.`,
     notRefunded: (money: string) => `Уплаченные ${money} при этом не возвращаются.`,
     notCreated: "Заказ с таким номером не создавался.",
+    toldOfPart: "Магазин узнает, что заказ оплачен частично.",
     toldOfMove: "Магазин узнает, что платёж из него перенесён.",
     refusesRefund: "Ещё не отправленный возврат будет отклонён.",
     points: "Баллы клиента будут пересчитаны.",

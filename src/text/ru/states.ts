@@ -13,6 +13,11 @@ export const statesPhrases = {
     disputed: "Оспорен",
     canceled: "Отменён",
   },
+  partPayments: {
+    status: "Оплачен частично",
+    label: "Оплата",
+    agreed: "Частями, по договорённости",
+  },
   paymentStatus: {
     created: "Не начат",
     pending: "В обработке",

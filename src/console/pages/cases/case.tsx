@@ -15,6 +15,7 @@ import {
   State,
   Time,
 } from "../../ui/index.js";
+import { OrderState } from "../orders/table.js";
 import { OutcomeBanner } from "./outcome.js";
 import { replay, retry, sweep } from "./remedies/connections.js";
 import { accept } from "./remedies/corrections.js";
@@ -77,7 +78,7 @@ function Facts({ of, order }: Situation) {
         items={[
           [t.cases.openedAt, <Time at={of.openedAt} />],
           [t.label.order, order ? <OrderLink id={order.id} /> : orderId],
-          [t.cases.orderNow, order && <State of="orderStatus" is={order.status} />],
+          [t.cases.orderNow, order && <OrderState order={order} />],
           [
             t.label.source,
             of.kind === "source_unreachable" && source ? (

@@ -1,6 +1,7 @@
 import { keptOf } from "../../../books/model/totals.js";
 import type { Consequence } from "../../../corrections/schemas.js";
 import { type PageContext, usePageContext } from "../../page.js";
+import { statusText } from "../../part-paid.js";
 
 /** What a correction does to one order, in sentences, the weightiest first. */
 function sentencesOf({ t, moneyText }: PageContext, change: Consequence): string[] {
@@ -9,7 +10,7 @@ function sentencesOf({ t, moneyText }: PageContext, change: Consequence): string
   const lines: (string | false)[] = [ships && say.ships];
   if (after) {
     const money = (amount: number) => moneyText({ amount, currency: after.currency });
-    const status = t.orderStatus[after.status];
+    const status = statusText(t, after);
     const { paid, waived, refunded } = after.totals;
     const kept = keptOf(after.totals);
     const excess = paid - refunded - after.amount;
@@ -20,7 +21,7 @@ function sentencesOf({ t, moneyText }: PageContext, change: Consequence): string
         cancels && after.status !== "canceled" && say.cancels,
         isUndone && shipped && say.hadShipped,
         waived > before.totals.waived && say.waives(money(waived - before.totals.waived)),
-        before.status === after.status ? say.staysIn(status) : say.status(t.orderStatus[before.status], status),
+        before.status === after.status ? say.staysIn(status) : say.status(statusText(t, before), status),
         before.amount !== after.amount && say.amount(money(before.amount), money(after.amount)),
         before.totals.paid !== paid && say.paid(money(before.totals.paid), money(paid)),
       );
@@ -36,6 +37,7 @@ function sentencesOf({ t, moneyText }: PageContext, change: Consequence): string
     lines.push(say.notCreated);
   }
   lines.push(
+    change.notices.includes("order.part_paid") && say.toldOfPart,
     change.notices.includes("payment.moved") && say.toldOfMove,
     change.notices.includes("refund.refused") && say.refusesRefund,
     change.notices.includes("points.adjusted") && say.points,
