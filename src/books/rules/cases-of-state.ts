@@ -18,6 +18,7 @@ import {
 import { dueOf, isCovered, isRemainderHeld, keptOf, paymentTotals, totalsIn } from "../model/totals.js";
 import { disputeCause, moneyCause, refundCause } from "../notices/causes-for-ids.js";
 import { paymentsAwaitingRefundList } from "./change-order.js";
+import { unpaidInvoiceCases } from "./invoices.js";
 
 export interface DatedCase extends NewCase {
   /** When its cause happened. */
@@ -26,7 +27,7 @@ export interface DatedCase extends NewCase {
 
 /** Every case that the state of a book calls for. `decide` closes a case that is no longer on this list. */
 export function casesOfState(book: Book): DatedCase[] {
-  if (book.payments.length + book.refunds.length === 0) return failedCaptures(book);
+  if (book.payments.length + book.refunds.length === 0) return [...failedCaptures(book), ...unpaidInvoiceCases(book)];
   // A refund or a decline today must not open a case about how a fulfilled order was paid long ago.
   const at = book.terms?.fulfilled
     ? book.payments.reduce((latest, { at, captured }) => (captured > 0 ? Math.max(latest, at) : latest), 0)
@@ -41,7 +42,14 @@ export function casesOfState(book: Book): DatedCase[] {
       cause: [due ?? "", ...moneyCause(book)],
     };
   });
-  const ofItems = [refundAndDisputeCases, paymentCases, failedCaptures, failedReceipts, refundMismatches];
+  const ofItems = [
+    refundAndDisputeCases,
+    paymentCases,
+    failedCaptures,
+    failedReceipts,
+    refundMismatches,
+    unpaidInvoiceCases,
+  ];
   return [...newCases, ...ofItems.flatMap((casesOf) => casesOf(book))];
 }
 
