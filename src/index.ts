@@ -55,6 +55,7 @@ export {
 } from "./effects/handlers.js";
 export type { EffectQuery, EffectResult, MissedInput, MissedResult } from "./effects/service.js";
 export type { Erasure, ErasureInput, ErasureResult } from "./erasure/service.js";
+export type { CaptureInput, HoldResult, ReleaseInput } from "./holds/service.js";
 export type { EventQuery, ReplayResult, StoredEvent, WholeEvent } from "./inbox/events/service.js";
 export type { Incoming, Via } from "./inbox/http/request.js";
 export type { Answer } from "./inbox/http/response.js";

@@ -11,6 +11,7 @@ import { assembleCorrections } from "./corrections/assemble.js";
 import { assembleEffects } from "./effects/assemble.js";
 import { OWED_EFFECTS } from "./effects/missed-notices.js";
 import { assembleErasure } from "./erasure/assemble.js";
+import { assembleHolds, OWED_HOLD_OPERATIONS } from "./holds/assemble.js";
 import { assembleInbox } from "./inbox/assemble.js";
 import type { NewJournalLine } from "./inbox/journal/read.js";
 import { assembleOps } from "./ops/assemble.js";
@@ -84,7 +85,15 @@ async function assemble(options: TillbookOptions, starting: boolean): Promise<Op
 
   const { methods: access, ...authentication } = assembleAccess(database, settings);
   const { orders, methods: books } = assembleBooks(deps);
-  worker.add(stalledQueueCheck(database, outbox, [OWED_EFFECTS, OWED_REREADS, OWED_REFUNDS, OWED_PAGE_WITHDRAWALS]));
+  worker.add(
+    stalledQueueCheck(database, outbox, [
+      OWED_EFFECTS,
+      OWED_REREADS,
+      OWED_REFUNDS,
+      OWED_HOLD_OPERATIONS,
+      OWED_PAGE_WITHDRAWALS,
+    ]),
+  );
   const { erase } = assembleErasure(deps, settings);
   const { effects, points } = assembleEffects(deps, settings);
   const reconciliation = assembleReconciliation(deps, schedule, readHooks(deps, settings));
@@ -93,6 +102,7 @@ async function assemble(options: TillbookOptions, starting: boolean): Promise<Op
   const journalling = { journal: options.journal, count: (line: NewJournalLine) => metrics.count(line) };
   const inbox = assembleInbox(deps, orders, reconciliation, { ...settings, ...journalling });
   const refunds = assembleRefunds(deps, rereads, settings);
+  const holds = assembleHolds(deps, rereads, settings);
   const checkout = assembleCheckout(deps, orders, rereads);
   const corrections = assembleCorrections(deps, rereads, settings.locale.timezone);
   const readModels = assembleReadModels(deps, sweeps, settings.apiKey);
@@ -114,6 +124,7 @@ async function assemble(options: TillbookOptions, starting: boolean): Promise<Op
     ...ops,
     ...jobs,
     orders: { ...checkout, ...books.orders, ...corrections.orders, ...readModels.orders },
+    payments: { ...holds, ...corrections.payments },
     reconcile: reconciliation.methods,
     effects,
     customers: { points, erase },

@@ -8,6 +8,7 @@ import type { CorrectionMethods } from "./corrections/assemble.js";
 import type { EffectMethods } from "./effects/assemble.js";
 import type { EffectService } from "./effects/service.js";
 import type { ErasureService } from "./erasure/service.js";
+import type { HoldMethods } from "./holds/assemble.js";
 import type { InboxMethods } from "./inbox/assemble.js";
 import type { OpsMethods } from "./ops/assemble.js";
 import type { NoticePage, NoticeQuery } from "./outbox/feed.js";
@@ -24,7 +25,7 @@ export type IdentityCalls = Pick<
 
 /**
  * The library, less the HTTP API that is built on it. Bad arguments throw `InvalidRequest`.
- * A last argument `by` is the id of the key or user that acts. It is recorded, and for refunds, corrections, keys and users its
+ * A last argument `by` is the id of the key or user that acts. It is recorded, and for refunds, holds, corrections, keys and users its
  * rights are checked.
  */
 export interface Till
@@ -38,6 +39,7 @@ export interface Till
     OpsMethods,
     JobMethods {
   readonly orders: CheckoutMethods & BookMethods["orders"] & ReadModelMethods["orders"] & CorrectionMethods["orders"];
+  readonly payments: HoldMethods & CorrectionMethods["payments"];
   readonly reconcile: Reconciliation["methods"];
   readonly effects: EffectMethods;
   readonly customers: Pick<EffectService, "points"> & Pick<ErasureService, "erase">;

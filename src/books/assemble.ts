@@ -1,9 +1,9 @@
-import { reminderQueue } from "./dispute-reminder-job.js";
 import type { Dependencies } from "./feature-dependencies.js";
 import { Ledger } from "./ledger/service.js";
 import { Imports } from "./order-import/service.js";
 import { Orders } from "./orders/service.js";
 import { overdueQueue } from "./overdue-job.js";
+import { reminderQueue } from "./reminder-job.js";
 
 export interface BookMethods {
   readonly orders: Pick<Orders, "get" | "list" | "update" | "cancel"> &

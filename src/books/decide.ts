@@ -22,10 +22,15 @@ import {
   repriceOrder,
   unfulfilOrder,
 } from "./rules/change-order.js";
-import { withDueReminders } from "./rules/dispute-reminders.js";
 import { eraseOrder, isErased, withoutPersonalData } from "./rules/erase-order.js";
 import type { PendingReads } from "./rules/flag-payments-before-shipping.js";
 import { withoutRefundedCheckouts, withUnreadPayments } from "./rules/flag-payments-before-shipping.js";
+import {
+  type HoldTransition,
+  setHoldOperationStatus,
+  startHoldOperation,
+  withSettledHolds,
+} from "./rules/hold-operations.js";
 import { recordPayment, voidPayment } from "./rules/manual-payments.js";
 import type { MergeContext } from "./rules/merge-provider-state.js";
 import { mergeRefundResponse, mergeSnapshot, withDifferences } from "./rules/merge-provider-state.js";
@@ -33,6 +38,7 @@ import { fillFee, mergeRead } from "./rules/merge-read.js";
 import { keepPayment, type MovedPayment, type Placement, receivePayment, takePayment } from "./rules/move-payment.js";
 import { allowParts, withNoticedParts } from "./rules/part-payments.js";
 import { addPage, closePage, type NewPage, withdrawPages, withoutStalePages } from "./rules/payment-pages.js";
+import { withDueReminders } from "./rules/reminders.js";
 import { withReplacedRefunds } from "./rules/replace-refund.js";
 import { type RefundToReserve, reserveRefund } from "./rules/reserve-refund.js";
 import { type RefundTransition, setRefundStatus, withoutUnpayableRefunds } from "./rules/unsent-refunds.js";
@@ -82,6 +88,8 @@ const RULES = {
   addPage: (book: Book, fact: NewPage) => changeTo(addPage(book, fact)),
   closePage: (book: Book, fact: { id: string }) => changeTo(closePage(book, fact.id)),
   captureFailed: (book: Book, fact: { failure: CaptureFailure }) => changeTo({ ...book, captureFailure: fact.failure }),
+  startHoldOperation,
+  setHoldOperationStatus: (book: Book, fact: HoldTransition) => changeTo(setHoldOperationStatus(book, fact)),
   fee: (book: Book, fact: { source: string; paymentId: string; fee: Money }) => changeTo(fillFee(book, fact)),
   requestRefund: (book: Book, fact: RefundToReserve, { now }: DecisionContext) => reserveRefund(book, fact, now),
   adoptRefund: (book: Book, fact: Pick<Refund, "id" | "reason" | "replaces">) => changeTo(adoptRefund(book, fact)),
@@ -137,6 +145,7 @@ export function decide<Kind extends FactKind>(
 
   const { now } = context;
   let book = withReplacedRefunds(afterMove, withoutUnpayableRefunds(changed.book, now));
+  book = withSettledHolds(book, now);
   if (mayYetShip(book)) book = withoutRefundedCheckouts(withUnreadPayments(before, book, context));
   const totals = totalsOf(book);
   if (shippingOf(book, totals) === "due") {
@@ -149,7 +158,7 @@ export function decide<Kind extends FactKind>(
   if (book.paidAtCancel !== null && totals.paid < book.paidAtCancel) book = { ...book, paidAtCancel: totals.paid };
   book = withNoticedParts(before, book);
   book = withoutStalePages(book);
-  if (book.disputes.length > 0) book = withDueReminders(book, now);
+  book = withDueReminders(book, now);
   if (isErased(book)) book = withoutPersonalData(book);
   if (book.captureFailure && owedBy(book) === null) book = { ...book, captureFailure: null };
   if (book.overdue && !isWaiting(book)) book = { ...book, overdue: false };

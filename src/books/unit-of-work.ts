@@ -16,15 +16,16 @@ import { type Book, findPayment, mayYetShip } from "./model/book.js";
 import { assignNoticeIds, type IdGenerators } from "./notices/assign-ids.js";
 import { differsFromRequest } from "./rules/adopt-refund.js";
 import { isWaiting } from "./rules/change-order.js";
-import { nextReminderAt } from "./rules/dispute-reminders.js";
 import { erasureJobOf, isErased } from "./rules/erase-order.js";
 import type { PendingReads } from "./rules/flag-payments-before-shipping.js";
 import { type MovedPayment, takePayment } from "./rules/move-payment.js";
+import { nextReminderAt } from "./rules/reminders.js";
 import { RefundIds } from "./storage/assign-refund-ids.js";
 import { loadBooks, type StoredBook } from "./storage/load.js";
 import { deleteHold, saveBook, saveMove } from "./storage/save.js";
 
 export const OVERDUE_QUEUE = "overdue";
+/** Stored jobs have this name. It also serves holds. */
 export const REMINDER_QUEUE = "dispute-reminders";
 /** A shop often creates its order a moment after the payment; only a longer wait is a case. */
 const OVERDUE_AFTER = 10 * MINUTE;
@@ -268,8 +269,9 @@ export class OpenBooks {
         if (state !== "withdrawing" || loaded.pages[position]?.state === state) continue;
         outbox.worker.enqueue(tx, withdrawalJobOf(source, book.id));
       }
-      const remindAt = book.disputes === loaded.disputes ? undefined : nextReminderAt(book);
-      if (remindAt !== undefined) outbox.worker.enqueue(tx, { queue: REMINDER_QUEUE, key: book.id }, remindAt);
+      const remindAt = nextReminderAt(book, tx.now);
+      if (remindAt !== undefined && (book.disputes !== loaded.disputes || remindAt !== nextReminderAt(loaded, tx.now)))
+        outbox.worker.enqueue(tx, { queue: REMINDER_QUEUE, key: book.id }, remindAt);
       // The wait starts with the first money, and again when the order is created without its checkout's total.
       const startedWaiting = isWaiting(book) && (!isWaiting(loaded) || book.terms !== loaded.terms);
       if (!startedWaiting) continue;

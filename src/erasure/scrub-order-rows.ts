@@ -3,6 +3,7 @@ import type { DeriveId } from "../base/derived-id.js";
 import type { StoredBook } from "../books/storage/load.js";
 import { eraseCaseNotes } from "../cases/erase.js";
 import { eraseEffectErrors } from "../effects/erase.js";
+import { eraseHoldRequests } from "../holds/requests.js";
 import { dropBodiesOfOrders } from "../inbox/events/update-bodies-and-references.js";
 import { eraseJobErrors } from "../jobs/flag-drop-and-erase-jobs.js";
 import { eraseReceipts } from "../receipts/stored-receipts.js";
@@ -37,6 +38,10 @@ export async function eraseRows(tx: Tx, orders: readonly StoredBook[], deriveId:
   changed += eraseTexts(tx, cases, notices);
   changed += await eraseBodiesOf(tx, orders, references);
   changed += await eraseReceipts(tx, ids);
+  changed += await eraseHoldRequests(
+    tx,
+    orders.map(({ book }) => book),
+  );
   return changed + (await eraseRequests(tx, refundIds, deriveId));
 }
 

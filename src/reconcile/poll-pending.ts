@@ -57,12 +57,16 @@ export function schedulePoll(
 ): void {
   const since = pendingSince(book, source, paymentId);
   if (since === undefined || tx.now - since > POLL_FOR) return;
-  const age = tx.now - since;
+  // No event need tell that a hold has lapsed. It is read just after that time, and its age then starts again.
+  const lapsesAt = (book && findPayment(book, source, paymentId)?.heldUntil) ?? Number.POSITIVE_INFINITY;
+  const hasLapsed = lapsesAt <= tx.now;
+  const age = tx.now - (hasLapsed ? lapsesAt : since);
   // A buyer is waiting for this one.
   const wait = holdsUpOrder(book, source, paymentId)
     ? Math.min(Math.max(MINUTE, age), LONGEST_GAP_IN_REVIEW)
     : Math.max(first, age);
-  worker.enqueue(tx, { queue: pollQueueName(source), key: paymentId }, tx.now + wait);
+  const at = hasLapsed ? tx.now + wait : Math.min(tx.now + wait, lapsesAt + MINUTE);
+  worker.enqueue(tx, { queue: pollQueueName(source), key: paymentId }, at);
 }
 
 export function pollQueue(database: Database, worker: Worker, source: string): Queue {

@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import { rfc3339 } from "../base/time.js";
 import type { Dependencies } from "../books/feature-dependencies.js";
 import { MANUAL } from "../books/model/book.js";
+import { markHoldRequestsRestored } from "../holds/requests.js";
 import { enqueueReread } from "../reconcile/reread-queues.js";
 import type { SweepService } from "../reconcile/sweep-service.js";
 import { INCARNATION } from "../store/incarnation.js";
@@ -40,6 +41,7 @@ export async function startRestoredBooks(deps: Dependencies, sweeps: SweepServic
     await savePause(tx, { at: tx.now, by: null, note: earlier?.note ?? null, backedUpAt });
     await sweeps.startAfterRestore(tx, backedUpAt);
     await requireNewApprovals(tx, deps, Math.min(backedUpAt, earlier?.at ?? backedUpAt), expiry);
+    await markHoldRequestsRestored(tx);
     tx.afterCommit(() =>
       log.warn("These books come from a backup of {at}, so refunds are paused. Run `tillbook resume` to review them.", {
         at: rfc3339(backedUpAt),

@@ -6,6 +6,7 @@ import { customerRoutes } from "./customers.js";
 import { effectRoutes } from "./effects.js";
 import { eventRoutes } from "./events.js";
 import { healthRoutes } from "./health.js";
+import { holdRoutes } from "./holds.js";
 import { identityRoutes } from "./identity.js";
 import { journalRoutes } from "./journal.js";
 import { ledgerRoutes } from "./ledger.js";
@@ -23,6 +24,7 @@ import { webhookRoutes } from "./webhooks.js";
 export const ROUTES: readonly Route[] = [
   ...webhookRoutes,
   ...orderRoutes,
+  ...holdRoutes,
   ...correctionRoutes,
   ...refundRoutes,
   ...refundBatchRoutes,

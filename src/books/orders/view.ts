@@ -15,6 +15,7 @@ import {
 } from "../model/book.js";
 import { ORDER_STATUSES, statusOf } from "../model/order-status.js";
 import { dueOf, totalsOf, waivedOf } from "../model/totals.js";
+import { holdSchema, viewHold } from "./hold-view.js";
 
 const money = { amount: z.int(), currency: z.string(), fee: moneySchema.nullable(), at: timeSchema };
 
@@ -75,6 +76,7 @@ export const orderSchema = z.object({
         .optional()
         .describe("This and `reference` are set for a payment that a person recorded"),
       reference: z.string().nullable().optional(),
+      hold: holdSchema,
       ...money,
     }),
   ),
@@ -107,6 +109,7 @@ export function viewOrderPayment(payment: Payment): Order["payments"][number] {
     receipt,
     at: rfc3339(at),
     ...payment.manual,
+    ...viewHold(payment),
     ...(payment.holdId && { holdId: payment.holdId }),
   };
 }

@@ -11,7 +11,7 @@ function remindersOf({ status, dueBy, answered, remindedAtHours }: Dispute): { h
 }
 
 /** Marks the reminders whose time has come. A dispute that is seen after both times gets only the second. */
-export function withDueReminders(book: Book, now: number): Book {
+export function withDueDisputeReminders(book: Book, now: number): Book {
   const disputes = book.disputes.map((dispute) => {
     const due = remindersOf(dispute).findLast(({ at }) => at <= now);
     return due ? { ...dispute, remindedAtHours: due.hours } : dispute;
@@ -19,7 +19,6 @@ export function withDueReminders(book: Book, now: number): Book {
   return disputes.some((dispute, position) => dispute !== book.disputes[position]) ? { ...book, disputes } : book;
 }
 
-export function nextReminderAt({ disputes }: Book): number | undefined {
-  const times = disputes.flatMap(remindersOf).map(({ at }) => at);
-  return times.length > 0 ? Math.min(...times) : undefined;
+export function disputeReminderTimes({ disputes }: Book): number[] {
+  return disputes.flatMap(remindersOf).map(({ at }) => at);
 }

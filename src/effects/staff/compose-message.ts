@@ -89,7 +89,7 @@ function headline(notice: Notice, lang: Language): string {
 
 function details(notice: Notice, audience: Audience): string {
   const t = CATALOGUES[audience.lang];
-  const { facts, code, refundId, caseId } = notice.data;
+  const { facts, code, refundId, caseId, heldUntil } = notice.data;
   const caseText = facts && describeCase(facts as CaseDetails, audience.lang);
   const reason = code && (lookUp(t.staffReason, code) ?? refundFailureText(t, code));
   const fields: Field[] = [
@@ -97,6 +97,7 @@ function details(notice: Notice, audience: Audience): string {
     [t.label.refund, refundId],
     [t.label.reason, reason],
     ...disputeFields(notice, audience),
+    [t.staff.heldUntil, heldUntil && zonedTimeText(audience, heldUntil)],
     [t.label.case, caseId],
     [t.label.time, zonedTimeText(audience, notice.at)],
     [t.label.whatToDo, caseText?.advice ?? lookUp(t.staffAdvice, topicOf(notice))],
