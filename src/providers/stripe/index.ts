@@ -4,6 +4,7 @@ import { readMarkers } from "../ownership.js";
 import type { Provider } from "../provider.js";
 import { createCheckout, sessionPages } from "./checkout.js";
 import { checkKey, checkWebhook } from "./doctor-checks.js";
+import { holds } from "./holds.js";
 import { locate } from "./locate.js";
 import { type ConnectionOptions, connect } from "./options.js";
 import { parseWebhook } from "./parse-webhook.js";
@@ -36,6 +37,7 @@ export function stripe(options: StripeOptions): Provider {
       lists: sweepLists(api, markers, host),
       checkout: (request) => createCheckout(api, shop, request),
       pages: sessionPages(api),
+      holds: holds(api),
       refunds: refunder(api, shop),
       checkup: (path) => runCheckup({ api, mode, path }, checkKey, checkWebhook),
     };

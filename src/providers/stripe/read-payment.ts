@@ -6,6 +6,7 @@ import { simplePayment } from "../normalize.js";
 import { type Markers, type OrderLink, orderLinkOf, pageIdIn } from "../ownership.js";
 import type { PaymentState } from "../payment-states.js";
 import type { StripeApi } from "./api-client.js";
+import { heldUntilOf } from "./holds.js";
 import { checkoutOf, disputeOf, feeOf, intentOf, modeOf, paymentOf, refundOf } from "./normalize.js";
 import { type ObjectKind, parseReference } from "./object-kinds.js";
 import { ownerOf } from "./ownership.js";
@@ -180,6 +181,7 @@ class PaymentReader {
     const review = await readReviewStatus(this.api, intent.review ?? charge?.review, intent.created, leads);
     payment.underReview = review === "open";
     payment.fraudWarning = fraudWarningIn(leads);
+    if (payment.held > 0) payment.heldUntil = heldUntilOf(charge);
     const reading = { kind: "payment", ...order, mode: modeOf(intent), payment } as const;
     // An uncaptured payment cannot be refunded or disputed. A Refund on it only releases the authorisation.
     if (payment.captured === 0) return { ...reading, refunds: [], disputes: [] };

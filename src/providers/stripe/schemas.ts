@@ -46,7 +46,11 @@ export const balanceTransactionSchema = z.object({
 export type BalanceTransaction = z.infer<typeof balanceTransactionSchema>;
 
 export const methodSchema = z
-  .object({ card: z.object({ multicapture: z.object({ status: z.string() }).nullish() }).nullish() })
+  .object({
+    card: z
+      .object({ multicapture: z.object({ status: z.string() }).nullish(), capture_before: secondsSchema.nullish() })
+      .nullish(),
+  })
   .nullish();
 
 /** Each capture of such a charge has its own balance transaction and fee, but the charge links to only one. */
