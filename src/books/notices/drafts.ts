@@ -1,5 +1,5 @@
 import type { Cause } from "../../base/derived-id.js";
-import { rfc3339OrNull } from "../../base/time.js";
+import { rfc3339, rfc3339OrNull } from "../../base/time.js";
 import { sumOf } from "../../money/money.js";
 import type { NoticeData, NoticeType } from "../../outbox/notice.js";
 import type { Book, Dispute, Payment, Refund, RefundStatus } from "../model/book.js";
@@ -66,6 +66,11 @@ export function noticesBetween(before: Book, after: Book, totals: Totals, now: n
     ) {
       // Only a payment that a person has recorded can be cancelled after it has succeeded.
       drafts.push({ type: "payment.canceled", cause: paymentCause(payment), data, at: now });
+    }
+    const { hold, held, heldUntil } = payment;
+    if (hold?.warned && heldUntil !== undefined && !before.payments[position]?.hold?.warned) {
+      const expiring = { ...data, amount: held, heldUntil: rfc3339(heldUntil) };
+      drafts.push({ type: "payment.expiring", cause: [source, id], data: expiring, at: now });
     }
   }
   const parts = after.payments.filter((one, position) => one.partNoticed && !before.payments[position]?.partNoticed);

@@ -18,6 +18,7 @@ import {
 import { dueOf, isCovered, isRemainderHeld, keptOf, paymentTotals, totalsIn } from "../model/totals.js";
 import { disputeCause, moneyCause, refundCause } from "../notices/causes-for-ids.js";
 import { paymentsAwaitingRefundList } from "./change-order.js";
+import { failedHoldCaptures } from "./hold-cases.js";
 import { unpaidInvoiceCases } from "./invoices.js";
 
 export interface DatedCase extends NewCase {
@@ -61,9 +62,11 @@ export function problemOf(details: CaseDetails): string {
 /** The date of a problem that tillbook has just found, or a person has just made. Its case opens however old the money is. */
 const ALWAYS_RECENT = Number.POSITIVE_INFINITY;
 
-function failedCaptures({ id, captureFailure }: Book): DatedCase[] {
-  if (!captureFailure) return [];
-  return [{ subject: id, details: { kind: "capture_failed", ...captureFailure }, at: ALWAYS_RECENT }];
+function failedCaptures(book: Book): DatedCase[] {
+  const { id, captureFailure } = book;
+  const ofHolds = failedHoldCaptures(book).map((newCase) => ({ ...newCase, at: ALWAYS_RECENT }));
+  if (!captureFailure) return ofHolds;
+  return [...ofHolds, { subject: id, details: { kind: "capture_failed", ...captureFailure }, at: ALWAYS_RECENT }];
 }
 
 function paymentCases(book: Book): DatedCase[] {

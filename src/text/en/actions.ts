@@ -26,6 +26,8 @@ export const actionsPhrases = {
     "orders.create": "Created the order",
     "orders.accept": "Accepted the order as paid",
     "orders.sync": "Synced the order with the provider",
+    "payments.capture": "Asked to capture a hold",
+    "payments.release": "Asked to release a hold",
     "payments.move": "Moved a payment to this order",
     "payments.moveOut": "Moved a payment to another order",
     "payments.record": "Recorded a payment made outside a provider",

@@ -28,6 +28,8 @@ export const actionsPhrases = {
     "orders.create": "Заказ создан",
     "orders.accept": "Заказ принят как оплаченный",
     "orders.sync": "Заказ сверен с провайдером",
+    "payments.capture": "Запрошено списание заблокированных денег",
+    "payments.release": "Запрошено снятие блокировки",
     "payments.move": "Платёж перенесён в этот заказ",
     "payments.moveOut": "Платёж перенесён в другой заказ",
     "payments.record": "Записан платёж без провайдера",
