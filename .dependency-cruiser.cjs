@@ -5,7 +5,7 @@ const layers = [
   ["api", "console"],
   ["open-till.ts", "till-interface.ts", "options.ts", "start-up.ts", "assemble-core.ts"],
   ["erasure", "ops", "statement", "read-models", "refund-batches"],
-  ["inbox", "refunds", "checkout", "corrections", "holds", "closing-receipts"],
+  ["inbox", "refunds", "checkout", "corrections", "holds", "closing-receipts", "subscriptions"],
   ["operations"],
   ["reconcile", "effects", "books-identity", "receipts"],
   ["billing"],

@@ -83,5 +83,6 @@ export function readHooks(
     },
     // With a retention time, the bodies of other shops' events are left to it.
     onForeign: async (tx, references) => foreignRetention > 0 || dropForeignBodies(tx, name, references),
+    onErased: (tx, references) => dropForeignBodies(tx, name, references),
   });
 }

@@ -14,6 +14,7 @@ export { InvalidRequest, type Refusal, SettingsError, StoreUnavailable } from ".
 export type { Host } from "./base/host.js";
 export type { Mode } from "./base/input.js";
 export type { Page, PageQuery } from "./base/pagination.js";
+export type { Subscription } from "./billing/subscription-view.js";
 export type { Balance, LedgerEntry, LedgerQuery } from "./books/ledger/service.js";
 export type { PastImport } from "./books/order-import/history.js";
 export type { ImportReport } from "./books/order-import/plan.js";
@@ -101,6 +102,7 @@ export type {
 export type { StatementRow } from "./statement/row-view.js";
 export type { StatementDay, StatementTotal } from "./statement/totals.js";
 export type { Store } from "./store/store.js";
+export type { SubscriptionQuery, SubscriptionResult, SubscriptionSyncInput } from "./subscriptions/service.js";
 export type { Language } from "./text/locale.js";
 
 export interface Tillbook extends Till {

@@ -26,6 +26,7 @@ import { prepareSchema, startUp } from "./start-up.js";
 import { Statement } from "./statement/statement.js";
 import { Database } from "./store/database-transactions.js";
 import type { Store } from "./store/store.js";
+import { assembleSubscriptions } from "./subscriptions/service.js";
 import type { IdentityCalls, Till } from "./till-interface.js";
 
 export interface OpenTill extends Authentication {
@@ -127,6 +128,7 @@ async function assemble(options: TillbookOptions, starting: boolean): Promise<Op
     payments: { ...holds, ...corrections.payments },
     reconcile: reconciliation.methods,
     effects,
+    subscriptions: assembleSubscriptions(deps, rereads),
     customers: { points, erase },
     identity: new IdentityService(database, given),
     notices: { list: (query) => readFeed(database, query) },

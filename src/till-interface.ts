@@ -17,6 +17,7 @@ import type { Reconciliation } from "./reconcile/assemble.js";
 import type { RefundBatchMethods } from "./refund-batches/assemble.js";
 import type { RefundMethods } from "./refunds/assemble.js";
 import type { Statement } from "./statement/statement.js";
+import type { SubscriptionMethods } from "./subscriptions/service.js";
 
 export type IdentityCalls = Pick<
   IdentityService,
@@ -42,6 +43,7 @@ export interface Till
   readonly payments: HoldMethods & CorrectionMethods["payments"];
   readonly reconcile: Reconciliation["methods"];
   readonly effects: EffectMethods;
+  readonly subscriptions: SubscriptionMethods;
   readonly customers: Pick<EffectService, "points"> & Pick<ErasureService, "erase">;
   /** The shop, the sources and the channels that the database remembers. */
   readonly identity: IdentityCalls;

@@ -25,6 +25,7 @@ import {
 import { eraseOrder, isErased, withoutPersonalData } from "./rules/erase-order.js";
 import type { PendingReads } from "./rules/flag-payments-before-shipping.js";
 import { withoutRefundedCheckouts, withUnreadPayments } from "./rules/flag-payments-before-shipping.js";
+import { dropInvoice, followInvoice, type InvoiceFact } from "./rules/follow-invoice.js";
 import {
   type HoldTransition,
   setHoldOperationStatus,
@@ -83,6 +84,8 @@ const RULES = {
   recordPayment,
   voidPayment,
   accept: acceptOrder,
+  invoice: (book: Book, fact: InvoiceFact, { now }: DecisionContext) => changeTo(followInvoice(book, fact, now)),
+  dropInvoice: (book: Book, fact: { source: string; id: string }) => changeTo(dropInvoice(book, fact)),
   remind: (book: Book, _fact: object, { now }: DecisionContext) => changeTo(withDueReminders(book, now)),
   withdrawPages: (book: Book, fact: { ids: string[] }) => changeTo(withdrawPages(book, fact.ids)),
   addPage: (book: Book, fact: NewPage) => changeTo(addPage(book, fact)),

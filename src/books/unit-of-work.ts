@@ -290,6 +290,16 @@ export class OpenBooks {
         if (notice) change.notices.push(notice);
       }
     }
-    return outbox.publish(tx, this.noticeLists.flat());
+    return outbox.publish(tx, this.withSubscriptionIds(this.noticeLists.flat()));
+  }
+
+  private withSubscriptionIds(notices: NewNotice[]): NewNotice[] {
+    const ids = new Map<number, string>();
+    for (const { seq, book } of this.books.values())
+      if (book.terms?.subscriptionId) ids.set(seq, book.terms.subscriptionId);
+    return notices.map((notice) => {
+      const subscriptionId = ids.get(notice.orderSeq);
+      return subscriptionId ? { ...notice, data: { ...notice.data, subscriptionId } } : notice;
+    });
   }
 }

@@ -2,7 +2,7 @@ import { fromDecimal } from "../money/money.js";
 import { CATALOGUES, type Catalogue, lookUp } from "../text/catalogue.js";
 import { plainMoneyText } from "../text/format.js";
 import type { Language } from "../text/locale.js";
-import type { Difference } from "./details.js";
+import { type Difference, SHARED_PAYMENT } from "./details.js";
 
 type Value = Difference["stored"];
 
@@ -38,6 +38,7 @@ function valueText(lang: Language, value: Value, currency: string | undefined): 
 /** The differences that are not one value against another. */
 function oddityText({ difference: say }: Catalogue, source: string, field: string, stored: Value, seen = "") {
   if (field.endsWith("past 2^53")) return say.tooLarge(source);
+  if (field === SHARED_PAYMENT) return say.sharedPayment(seen);
   if (field === "a refund")
     return stored === "no such payment"
       ? say.refundWithoutPayment(source, seen)

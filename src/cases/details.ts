@@ -8,6 +8,7 @@ export const CASE_KINDS = [
   "currency_mismatch",
   "paid_after_cancel",
   "unmatched_payment",
+  "invoice_unpaid",
   "wrong_mode",
   "bad_signature",
   "refund_unknown",
@@ -41,6 +42,9 @@ export interface Difference {
 /** The provider shows money given back, and does not say by which refunds. */
 export const UNLISTED_RETURNS: Difference = { field: "the list of refunds", stored: null, seen: "incomplete" };
 
+/** The `field` of a payment of which only a part has gone to its order's invoice. */
+export const SHARED_PAYMENT = "the amount for this order's invoice";
+
 /** The facts of a case. They are stored as they are, and put into words when read. */
 export type CaseDetails =
   | { kind: "underpaid"; money: Money; due: Money | null }
@@ -48,6 +52,13 @@ export type CaseDetails =
   | { kind: "currency_mismatch"; money: Money; due: Money }
   | { kind: "paid_after_cancel"; money: Money }
   | { kind: "unmatched_payment"; money: Money; source: string; paymentId: string }
+  | {
+      kind: "invoice_unpaid";
+      money: Money;
+      source: string;
+      invoiceId: string;
+      code: "outside" | "no_money" | "other_payment";
+    }
   | { kind: "wrong_mode"; source: string; seen: string }
   | { kind: "bad_signature"; source: string; stale: boolean }
   | { kind: "refund_unknown"; money: Money; source: string; refundId: string }

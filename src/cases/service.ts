@@ -36,7 +36,12 @@ export const caseSchema = z.object({
     .object({ amount: z.int(), currency: z.string() })
     .nullable()
     .describe("The sum that the summary names first: what was received, refunded or disputed"),
-  code: z.string().nullable().describe("For `refund_failed`: the provider's reason"),
+  code: z
+    .string()
+    .nullable()
+    .describe(
+      "For `refund_failed`: the provider's reason. For `invoice_unpaid`: `outside`, `no_money` or `other_payment`",
+    ),
   reason: z.string().nullable().describe("For `dispute` and `fraud_warning`: the provider's reason, as its code"),
   dueBy: timeSchema
     .nullable()
@@ -181,7 +186,7 @@ function factsOf(details: CaseDetails) {
     disputeStatus: dispute?.status ?? null,
     channel: "channel" in details ? details.channel : null,
     money: "money" in details ? details.money : null,
-    code: details.kind === "refund_failed" ? details.code : null,
+    code: "code" in details ? details.code : null,
     reason: "reason" in details ? details.reason : null,
     dueBy: rfc3339OrNull(dispute && awaitsAnswer(dispute) ? (dispute.dueBy ?? null) : null),
     answered: dispute ? Boolean(dispute.answered) : null,

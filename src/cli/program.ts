@@ -9,6 +9,7 @@ import { addPaymentCommands } from "./command-definitions/payments.js";
 import { addExportCommand, addReconcileCommand } from "./command-definitions/reconcile-and-export.js";
 import { addRefundCommands } from "./command-definitions/refunds.js";
 import { addLocalCommands, addOperationCommands } from "./command-definitions/setup-and-operations.js";
+import { addSubscriptionCommands } from "./command-definitions/subscriptions.js";
 import { addInboxCommands, addWebhookCommands } from "./command-definitions/webhooks-and-cases.js";
 
 // This file and command-definitions/ only declare the commands.
@@ -30,6 +31,7 @@ export function createProgram(): Command {
   addPaymentCommands(program);
   addRefundCommands(program);
   addCustomerCommands(program);
+  addSubscriptionCommands(program);
   addEffectCommands(program);
   addMemberCommands(program, "keys", "API keys, for programs");
   addMemberCommands(program, "users", "users, for people");

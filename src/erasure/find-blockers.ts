@@ -6,6 +6,13 @@ import type { StoredBook } from "../books/storage/load.js";
 import { effectId } from "../effects/effect-view.js";
 import type { Tx } from "../store/tx.js";
 
+export function describeWaitingEffect(
+  effect: { notice_id: string; channel: string; state: string },
+  of: string,
+): string {
+  return `Effect ${effectId(effect.notice_id, effect.channel)} of ${of} is ${effect.state}.`;
+}
+
 /** Says what still needs the customer's data, if anything does. */
 export async function findUnfinished({ db }: Tx, orders: readonly StoredBook[]): Promise<string | undefined> {
   if (orders.length === 0) return undefined;
@@ -36,7 +43,7 @@ export async function findUnfinished({ db }: Tx, orders: readonly StoredBook[]):
       return `The receipt of ${item.id}, of order ${book.id}, ${state}.`;
     }
     const effect = waiting.find(({ order_seq }) => order_seq === seq);
-    if (effect) return `Effect ${effectId(effect.notice_id, effect.channel)} of order ${book.id} is ${effect.state}.`;
+    if (effect) return describeWaitingEffect(effect, `order ${book.id}`);
   }
   return undefined;
 }

@@ -63,17 +63,18 @@ export async function eraseNotes(tx: Tx, orders: readonly StoredBook[]): Promise
   await eraseActionNotes(tx, "seq", (await traceMovedPayments(tx, orders)).actions);
 }
 
-/** All that an event may have named, be it a payment, one that has moved away, or a checkout that made none. */
+/** All that an event may have named, be it a payment, one that has moved away, an invoice, or a checkout that made none. */
 async function referencesOf({ db }: Tx, orders: readonly StoredBook[]): Promise<string[]> {
-  const { seqs } = idsOf(orders);
-  const [reads, captures] = await Promise.all([
+  const { seqs, ids } = idsOf(orders);
+  const [reads, captures, invoices] = await Promise.all([
     db.selectFrom("tillbook_reads").select("payment_id as id").where("order_seq", "in", seqs).execute(),
     db.selectFrom("tillbook_captures").select("reference as id").where("order_seq", "in", seqs).execute(),
+    db.selectFrom("tillbook_invoices").select("reference as id").where("order_id", "in", ids).execute(),
   ]);
   const ofBooks = orders.flatMap(({ book }) => [
     ...book.payments.map(({ id }) => id),
     ...book.refunds.map(({ paymentId }) => paymentId),
     ...book.pages.flatMap(({ providerId }) => providerId ?? []),
   ]);
-  return [...new Set([...ofBooks, ...[...reads, ...captures].map(({ id }) => id)])];
+  return [...new Set([...ofBooks, ...[...reads, ...captures, ...invoices].map(({ id }) => id)])];
 }

@@ -11,6 +11,7 @@ import type { Tx } from "../store/tx.js";
 import { findUnfinished } from "./find-blockers.js";
 import { mentionsAnyOf } from "./match-ids-in-text.js";
 import { eraseNotes, eraseRows } from "./scrub-order-rows.js";
+import { countSubscriptions, eraseSubscriptions } from "./subscriptions.js";
 import { eraseOrderlessCases, eraseOrderlessNotes } from "./unlinked-cases-and-notes.js";
 import { eraseUnlinkedBodies } from "./unlinked-event-bodies.js";
 
@@ -33,6 +34,7 @@ export type ErasureInput = z.input<typeof erasureInputSchema>;
 
 export const erasureSchema = z.object({
   orders: z.int().describe("How many were erased. 0 for a customer who is unknown, or has been erased before"),
+  subscriptions: z.int().describe("How many have lost their customer. The provider goes on charging for them"),
   filesClean: z.boolean().describe("False while the database's files may hold old copies of the erased rows"),
 });
 export type Erasure = z.infer<typeof erasureSchema>;
@@ -59,18 +61,17 @@ export class ErasureService {
     const { database } = this;
     database.requireOwnConnection();
 
-    const batches: string[][] = [];
-    const paymentIds: string[] = [];
-    for (let after = 0; ; await yieldToEventLoop(database.host)) {
-      const { stored, unfinished } = await database.read((tx) => readOrdersOf(tx, customer, after));
-      if (unfinished) return conflict(unfinished);
-      const last = stored.at(-1);
-      if (!last) break;
-      batches.push(stored.map(({ book }) => book.id));
-      paymentIds.push(...stored.flatMap(({ book }) => book.payments.map(({ id }) => id)));
-      after = last.seq;
-    }
-    if (dryRun) return { ok: true, erasure: { orders: batches.flat().length, filesClean: false } };
+    let found = await this.findOrders(customer);
+    if (typeof found === "string") return conflict(found);
+    const subscriptions = await (dryRun
+      ? database.read((tx) => countSubscriptions(tx, customer))
+      : database.transact((tx) => eraseSubscriptions(tx, customer)));
+    if (typeof subscriptions === "string") return conflict(subscriptions);
+    if (dryRun) return { ok: true, erasure: { orders: found.batches.flat().length, subscriptions, filesClean: false } };
+    // A renewal may have become an order meanwhile. From now on none has the customer.
+    if (subscriptions > 0) found = await this.findOrders(customer);
+    if (typeof found === "string") return conflict(found);
+    const { batches, paymentIds } = found;
 
     // First what is found through the orders, since a repeat no longer finds those that have been erased.
     await eraseUnlinkedBodies(database, mentionsAnyOf([customer, ...batches.flat(), ...paymentIds]));
@@ -85,7 +86,25 @@ export class ErasureService {
       orders += erased;
       await yieldToEventLoop(database.host);
     }
-    return { ok: true, erasure: { orders, filesClean: (await database.store.purge?.(compact)) ?? false } };
+    return {
+      ok: true,
+      erasure: { orders, subscriptions, filesClean: (await database.store.purge?.(compact)) ?? false },
+    };
+  }
+
+  /** The ids of the customer's orders and payments, or what of them is unfinished. */
+  private async findOrders(customer: string): Promise<{ batches: string[][]; paymentIds: string[] } | string> {
+    const { database } = this;
+    const batches: string[][] = [];
+    const paymentIds: string[] = [];
+    for (let after = 0; ; await yieldToEventLoop(database.host)) {
+      const { stored, unfinished } = await database.read((tx) => readOrdersOf(tx, customer, after));
+      const last = stored.at(-1);
+      if (unfinished || !last) return unfinished ?? { batches, paymentIds };
+      batches.push(stored.map(({ book }) => book.id));
+      paymentIds.push(...stored.flatMap(({ book }) => book.payments.map(({ id }) => id)));
+      after = last.seq;
+    }
   }
 
   /** Answers with how many it erased, or with what has begun since they were looked at. */

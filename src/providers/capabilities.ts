@@ -101,6 +101,8 @@ export interface SweepWindow {
   to: number | null;
   /** Only unsigned webhooks asked for this sweep, so it must not use the rate limit of real payments. */
   unconfirmed?: boolean;
+  /** The books hold an invoice or a subscription of this source, so a list of them must not fail in silence. */
+  billing?: boolean;
 }
 
 /** One entry of a provider's list. It may already be stale, so it can only cause a re-read or fill in a fee. */

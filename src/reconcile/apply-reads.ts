@@ -2,6 +2,7 @@ import { getLogger } from "@logtape/logtape";
 import { scoped } from "../base/collections.js";
 import type { Mode } from "../base/input.js";
 import { HOUR, MINUTE, SECOND } from "../base/time.js";
+import { applyBilling } from "../billing/apply-billing.js";
 import type { Dependencies } from "../books/feature-dependencies.js";
 import { lockOwners, type Owners } from "../books/lock-owners.js";
 import { isDerivedFromKey } from "../books/rules/adopt-refund.js";
@@ -12,6 +13,7 @@ import { closeCases, findOpenCase } from "../cases/open-and-close.js";
 import type { Lease, NextRun } from "../jobs/queue.js";
 import { ATTEMPTS_BEFORE_CASE, backoff, failingFor, fence, finishJobs, GIVE_UP_AFTER, keysOf } from "../jobs/queue.js";
 import type { Money } from "../money/money.js";
+import type { Billing } from "../providers/billing.js";
 import type { Abilities, ReadContext, Reading, WholePayment } from "../providers/capabilities.js";
 import { NO_ORDER } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
@@ -52,6 +54,8 @@ export interface ReadHooks {
   onAlias(tx: Tx, alias: string, paymentId: string): Promise<unknown>;
   /** These references have turned out to be another shop's. */
   onForeign(tx: Tx, references: string[]): Promise<unknown>;
+  /** These references are the subscriptions of erased customers. */
+  onErased(tx: Tx, references: string[]): Promise<unknown>;
 }
 
 export type ApprovedCheckout = Extract<Reading, { kind: "approved" }>;
@@ -101,7 +105,9 @@ interface ComparedRead extends Pick<WholePayment, "completeness"> {
 
 export type ReadOutcome =
   | ComparedRead
-  | { kind: "foreign" | "missing" | "uncaptured" | "billing" }
+  | { kind: "foreign" | "missing" | "uncaptured" }
+  /** `paymentIds` are those of its newest invoice. */
+  | { kind: "billing"; subscriptionId: string | undefined; paymentIds: string[] }
   | { kind: "alias"; paymentId: string }
   | { kind: "failed"; error: string };
 
@@ -145,6 +151,10 @@ export async function applyReads(
     batch.record(read, outcome, next);
     return { ...read, outcome, next };
   });
+  const billed = reads.flatMap(({ lease, reading }) =>
+    reading.kind === "billing" ? { reference: lease.key, billing: reading } : [],
+  );
+  await reader.onErased(tx, await applyBilling(tx, deps.books, open, source, billed));
   await refuseKeyConflicts(open, tagHolders, paymentReads);
   for (const read of applied) if (read.next.kind === "done") await forwardRelatedIds(tx, reader, read, read.outcome);
   const newRelatedIds = reads.flatMap(({ lease, context, reading }) =>
@@ -184,6 +194,11 @@ async function forwardRelatedIds(
   await onAlias(tx, key, paymentId);
   const relatedIds = context.leads.concat(lead ?? []).map((one) => ({ payment_id: paymentId, source, lead: one }));
   await saveRelatedIds(tx, relatedIds);
+}
+
+function outcomeOf({ subscription, invoices }: Billing): ReadOutcome {
+  const paymentIds = invoices.at(-1)?.payments.map(({ id }) => id) ?? [];
+  return { kind: "billing", subscriptionId: subscription?.id, paymentIds };
 }
 
 class ReadBatch {
@@ -232,6 +247,9 @@ class ReadBatch {
     this.casesToClose.push({ kind: "event_failed", subject: readCaseSubject(source, lease.key) });
     const next: NextRun = { kind: "done", rerunAt: worker.debounced(tx, RERUN_GAP) };
     if (reading.kind === "payment") return { outcome: this.book(reading, enqueues === lease.enqueues, context), next };
+    if (reading.kind === "billing") {
+      return { outcome: outcomeOf(reading), next: reading.pending ? { kind: "again", at: tx.now + MINUTE } : next };
+    }
     if (reading.kind === "uncaptured") {
       if (reading.refused) {
         const { orderId, money, buyersFault } = reading.refused;
@@ -288,7 +306,14 @@ class ReadBatch {
     const twin = owner ? undefined : books.siblingsOf(source).find(hasIt);
     if (twin !== undefined) return this.deferToTwin(twin, whole);
 
-    const { orderId, notable, difference, leftOut } = bookPayment(open, this.reader, this.owners, whole, current);
+    const { orderId, notable, difference, leftOut } = bookPayment(
+      open,
+      this.reader,
+      this.owners,
+      whole,
+      current,
+      context.invoices,
+    );
     const stored = open.find(orderId);
     if (leftOut && difference) this.reopenMismatch(stored?.seq ?? NO_ORDER, payment.id, difference, context);
     if (owner && owner.orderId !== orderId) {

@@ -7,6 +7,8 @@ import { isUnsent } from "../books/rules/unsent-refunds.js";
 import type { TaggedRefund } from "../books/storage/assign-refund-ids.js";
 import type { OpenBooks } from "../books/unit-of-work.js";
 import type { Difference } from "../cases/details.js";
+import { sumOf } from "../money/money.js";
+import type { InvoiceLink } from "../providers/billing.js";
 import type { WholePayment } from "../providers/capabilities.js";
 
 export interface Booking {
@@ -26,6 +28,7 @@ export function bookPayment(
   owners: Owners,
   whole: WholePayment,
   current: boolean,
+  invoices: readonly InvoiceLink[] = [],
 ): Booking {
   const { payment } = whole;
   const booked = owners.payments.get(scoped(source, payment.id));
@@ -57,7 +60,17 @@ export function bookPayment(
   // Otherwise the read below gives the hold's place to its capture.
   if (holder && (booked || holder.orderId !== orderId || capturedFrom.stillHeld > 0))
     open.apply(holder.orderId, { ...capturedFrom, kind: "shrinkHold", source });
-  const result = open.apply(orderId, { ...whole, kind: "read", source, current, moved, byHand: owner !== booked });
+  const paid = invoices.filter((invoice) => invoice.orderId === whole.orderId && invoice.amount !== null);
+  const invoiced = paid.length > 0 ? sumOf(paid, ({ amount }) => amount ?? 0) : undefined;
+  const result = open.apply(orderId, {
+    ...whole,
+    kind: "read",
+    source,
+    current,
+    moved,
+    invoiced,
+    byHand: owner !== booked,
+  });
   if (!result.ok) return keptOut(result.difference);
   return { orderId, notable: result.notable || moved !== undefined, difference: result.difference };
 }

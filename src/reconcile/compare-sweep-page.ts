@@ -1,4 +1,5 @@
 import { scoped } from "../base/collections.js";
+import { loadKnownBilling, type Report } from "../billing/known-billing.js";
 import type { Dependencies } from "../books/feature-dependencies.js";
 import { type Book, findPayment, isInProgress } from "../books/model/book.js";
 import { paymentTotals } from "../books/model/totals.js";
@@ -43,10 +44,14 @@ export async function comparePage(
   const entries = newestOfEach(page);
   const references = entries.map(({ reference }) => reference);
   const eventIds = entries.flatMap(({ event }) => event?.id ?? []);
-  const [jobs, books, events] = await Promise.all([
+  const [jobs, books, events, compare] = await Promise.all([
     findJobs(tx, [rereadQueue(source)], references),
     readBooksOfPayments(tx, references),
     receivedEvents(tx, source, eventIds),
+    loadKnownBilling(
+      tx,
+      entries.flatMap((entry) => billingReportOf(entry) ?? []),
+    ),
   ]);
   const bookOf = ({ reference }: Sighting): Book | undefined => books.get(scoped(source, reference));
   await fillFees(tx, deps, source, entries, bookOf);
@@ -65,6 +70,17 @@ export async function comparePage(
     const twin = book ? undefined : siblings.find((other) => books.has(scoped(other, reference)));
     const holder = twin ?? source;
     if (event && received.has(event.id)) continue;
+    const report = billingReportOf(entry);
+    if (report) {
+      const { reference: toRead, isKnown, isBooked } = compare(source, report);
+      if (isBooked || (orderId === null && !isKnown && !waiting.has(toRead) && !enqueued.has(toRead))) continue;
+      if (!enqueued.has(toRead)) enqueueReread(tx, deps.worker, source, toRead);
+      enqueued.add(toRead);
+      // Only an invoice's status never goes back, so that a difference proves a loss.
+      const isNews = shows.kind === "invoice" && shows.status !== undefined && !waiting.has(toRead);
+      if (isNews && isKnown && event && event.at >= receivingSince) missed.add(toRead);
+      continue;
+    }
     if (!differs(entry, holder, books.get(scoped(holder, reference)), waiting.has(reference))) continue;
     // Enqueued even if a read is under way, since that one may have begun before the change.
     if (!enqueued.has(reference)) enqueueReread(tx, deps.worker, source, reference);
@@ -88,6 +104,10 @@ export async function comparePage(
   });
   await saveRelatedIds(tx, relatedIds);
   return { enqueued: enqueued.size, missed: missed.size };
+}
+
+function billingReportOf({ reference, shows }: Sighting): Report | undefined {
+  return shows.kind === "invoice" || shows.kind === "subscription" ? { reference, announces: shows } : undefined;
 }
 
 /** For lists that name no events: those of the payments, given with their times, of which no webhook has told. */
@@ -123,7 +143,7 @@ function newestOfEach(page: Sighting[]): Sighting[] {
   for (const entry of page) {
     const { reference, shows, lead = "" } = entry;
     const id = shows.kind === "refund" ? shows.refund.id : shows.kind === "dispute" ? shows.dispute.id : "";
-    const key = `${shows.kind} ${id} ${reference} ${lead}`;
+    const key = `${shows.kind} ${shows.kind === "invoice" ? `${shows.id} ${shows.status}` : id} ${reference} ${lead}`;
     if (!newest.has(key)) newest.set(key, entry);
   }
   return [...newest.values()];

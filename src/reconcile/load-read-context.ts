@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { readBillingContexts } from "../billing/stored-invoices.js";
 import type { ReadContext } from "../providers/capabilities.js";
 import type { RefundState } from "../providers/payment-states.js";
 import { prepared } from "../store/prepared-query.js";
@@ -35,12 +36,13 @@ const ordersOfPayments = prepared((db, source: string, ids: string[]) =>
 
 /** One context for each reference, in their order. */
 export async function readContexts(tx: Tx, source: string, references: string[]): Promise<ReadContext[]> {
-  const [allRefunds, disputes, relatedIds, orders, checkpoints] = await Promise.all([
+  const [allRefunds, disputes, relatedIds, orders, checkpoints, billingOf] = await Promise.all([
     refundsOfPayments(tx, source, references),
     disputesOfPayments(tx, source, references),
     findRelatedIds(tx, references),
     ordersOfPayments(tx, source, references),
     readCheckpoints(tx, source),
+    readBillingContexts(tx, source, references),
   ]);
   return references.map((reference) => {
     const refunds = allRefunds.filter(({ payment_id }) => payment_id === reference);
@@ -48,6 +50,7 @@ export async function readContexts(tx: Tx, source: string, references: string[])
     return {
       unconfirmed: false,
       checkpoints,
+      ...billingOf(reference),
       orderId: order?.orderId,
       shipped: Boolean(order?.paid_noticed || order?.fulfilled),
       refundIds: refunds.flatMap(({ provider_id }) => provider_id ?? []),

@@ -82,7 +82,9 @@ export class Rereads implements Queue {
     for (let aliases = 0; outcome.kind === "alias" && aliases < MAX_ALIASES; aliases++) {
       outcome = await this.readOne({ reference: outcome.paymentId, unconfirmed });
     }
-    return outcome;
+    if (outcome.kind !== "billing") return outcome;
+    const payments = await Promise.all(outcome.paymentIds.map((id) => this.readOne({ reference: id, unconfirmed })));
+    return payments.find(({ kind }) => kind === "failed") ?? outcome;
   }
 
   /** Reads a booked payment as thoroughly as before a refund, whether or not one of its own is waiting. */
@@ -94,6 +96,8 @@ export class Rereads implements Queue {
     const failure = (thrown: unknown): ReadFailure => this.failure(lease, context, thrown);
     const reading = await this.reader.read(lease.key, context).catch(failure);
     if (reading.kind !== "failed") this.answeredAt = this.deps.database.host.monotonic();
+    if (reading.kind === "billing" && (reading.mode ?? this.reader.mode) !== this.reader.mode)
+      return { lease, context, reading: failure(new Unreadable(`it belongs to ${reading.mode} mode`)) };
     if (reading.kind !== "approved") return { lease, context, reading };
     return { context, ...(await this.reader.onApproved(lease, reading, failure)) };
   }

@@ -1,4 +1,5 @@
 import { getLogger } from "@logtape/logtape";
+import { usesBilling } from "../billing/stored-invoices.js";
 import type { Dependencies } from "../books/feature-dependencies.js";
 import { closeCases, raiseCase } from "../cases/open-and-close.js";
 import { ATTEMPTS_BEFORE_CASE, enqueueJob, finishJobs, type JobRef, type Lease } from "../jobs/queue.js";
@@ -61,9 +62,9 @@ export class SweepJob implements Queue {
     const step = await database.transact((tx) => this.resumeOrBegin(tx, lease));
     if (!step) return "succeeded";
     const { position, run } = step;
-    const { to, unconfirmed } = run;
+    const { to, unconfirmed, billing } = run;
     const asked = { at: database.host.now(), monotonic: database.host.monotonic() };
-    const window = { from: Math.min(position.from, to ?? asked.at), to, unconfirmed };
+    const window = { from: Math.min(position.from, to ?? asked.at), to, unconfirmed, billing };
     let page: SweepPage;
     try {
       page = await step.list.page(window, run.cursor);
@@ -107,7 +108,8 @@ export class SweepJob implements Queue {
     const stored = await lockSweep(tx, this.source);
     let row = correctedRow(stored, this.schedule, tx.now) ?? stored;
     if (!row.state.run && (row.requested || tx.now >= nextSweepAt(row.state, this.schedule))) {
-      const state = beginRun(row, this.lists, this.schedule, tx.now, this.clock?.now() ?? null);
+      const billing = await usesBilling(tx, this.source);
+      const state = beginRun(row, this.lists, billing, this.schedule, tx.now, this.clock?.now() ?? null);
       row = { ...row, state, requested: 0, since: null };
       await saveSweep(tx, row);
     }

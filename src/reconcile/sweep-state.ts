@@ -140,6 +140,7 @@ export function listError(state: SweepState): string | undefined {
 export function beginRun(
   row: SweepRow,
   lists: readonly SweepList[],
+  billing: boolean,
   schedule: Schedule,
   now: number,
   providerNow: number | null,
@@ -152,7 +153,8 @@ export function beginRun(
     const state = row.state.lists[name] ?? { from: installedAt, proven: true, triedAt: installedAt };
     // `since` can only reach further back: a later one must not leave a gap behind the checkpoint.
     states[name] = { ...state, from: Math.min(state.from, row.since ?? state.from) };
-    if (always || row.requested || state.error !== undefined || now - state.triedAt >= THOROUGH_EVERY * every)
+    const isAlways = always === "with_billing" ? billing : always;
+    if (isAlways || row.requested || state.error !== undefined || now - state.triedAt >= THOROUGH_EVERY * every)
       due.push(name);
   }
   const from = Math.min(now, ...due.map((name) => states[name]?.from ?? now));
@@ -160,7 +162,7 @@ export function beginRun(
   const unconfirmed = !row.requested && now < scheduledAt(row.state, schedule);
   const inARow = now - (last?.finishedAt ?? 0) < 2 * EARLY_GAP.most ? before : 0;
   const run = { startedAt: now, from, to, lists: due, cursor: null, unconfirmed, seen: 0, marked: 0, missed: 0 };
-  return { ...row.state, lists: states, run, earlyRuns: unconfirmed ? inARow + 1 : 0 };
+  return { ...row.state, lists: states, run: { ...run, billing }, earlyRuns: unconfirmed ? inARow + 1 : 0 };
 }
 
 /** The state of a list that a run has read to its end. Its checkpoint never passes what the list has reached. */

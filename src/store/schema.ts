@@ -11,6 +11,11 @@ import type { RefundTables } from "./tables/refunds.js";
 /** The `order_seq` of a notice, effect or case that concerns no order. */
 export const NO_ORDER = 0;
 
+/** Stands for `order_seq` in a subscription's notices and effects, which gives each subscription a queue of its own. */
+export function subscriptionKey(seq: number): number {
+  return -seq;
+}
+
 export type Flag = 0 | 1;
 
 /** What payments, refunds and disputes have in common. */

@@ -19,6 +19,7 @@ import { reconcileRoutes } from "./reconcile.js";
 import { refundBatchRoutes } from "./refund-batches.js";
 import { refundRoutes } from "./refunds.js";
 import { statementRoutes } from "./statement.js";
+import { subscriptionRoutes } from "./subscriptions.js";
 import { webhookRoutes } from "./webhooks.js";
 
 export const ROUTES: readonly Route[] = [
@@ -32,6 +33,7 @@ export const ROUTES: readonly Route[] = [
   ...noticeRoutes,
   ...effectRoutes,
   ...customerRoutes,
+  ...subscriptionRoutes,
   ...journalRoutes,
   ...eventRoutes,
   ...caseRoutes,

@@ -54,7 +54,7 @@ export interface Payment extends Omit<PaymentState, "checkoutAt" | "capturedFrom
 }
 
 /** An invoice that names the order, and that the provider counts as paid. */
-export interface PaidInvoice {
+export interface PaidInvoice extends Money {
   source: string;
   id: string;
   /** The subscription that it belongs to, if that is this shop's. */

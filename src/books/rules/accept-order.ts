@@ -5,6 +5,7 @@ import { blocksShipping, statusOf } from "../model/order-status.js";
 import { dueOf, isCovered, keptOf, totalsOf } from "../model/totals.js";
 import { type CorrectionRefusal, misfit } from "./correction-refusals.js";
 import { type PendingReads, withUnreadPayments } from "./flag-payments-before-shipping.js";
+import { unpaidInvoiceCases } from "./invoices.js";
 import { differencesOf } from "./merge-provider-state.js";
 
 export interface AcceptFact {
@@ -30,7 +31,7 @@ export function acceptOrder(
   const totals = totalsOf(book);
   const status = statusOf(book, totals);
   if (status === "canceled") return misfit("order_canceled");
-  if (status !== "underpaid" && status !== "in_review") {
+  if (status !== "underpaid" && status !== "in_review" && unpaidInvoiceCases(book).length === 0) {
     if (book.acceptance && (status === "paid" || status === "partially_refunded")) return { ok: true, book };
     return misfit(
       "nothing_to_accept",

@@ -3,6 +3,7 @@ import { formatMoney } from "../../money/money.js";
 import { type Book, type OrderTerms, orphanRefunds, type Payment } from "../model/book.js";
 import { blocksShipping, shippingOf } from "../model/order-status.js";
 import { dueOf, totalsOf } from "../model/totals.js";
+import { awaitsInvoicePayment, withSubscription } from "./invoices.js";
 
 type Changed<Code extends string> = { ok: true; book: Book } | Refusal<Code>;
 
@@ -10,7 +11,10 @@ export const noSuchOrder = (): Refusal<"not_found"> => refuse("not_found", "Ther
 
 export function createOrder(book: Book, terms: OrderTerms): Changed<"order_conflict"> {
   const stored = book.terms;
-  if (!stored) return { ok: true, book: { ...book, terms, overdue: false } };
+  if (!stored) {
+    const subscriptionId = book.paidInvoices?.[0]?.subscriptionId;
+    return { ok: true, book: { ...book, terms: withSubscription(terms, subscriptionId), overdue: false } };
+  }
   const sameAmount = terms.amount === stored.amount || terms.amount === dueOf(book);
   if (!sameAmount || terms.currency !== stored.currency) {
     return refuse("order_conflict", `This order already exists, for ${formatMoney(stored)}.`);
@@ -60,9 +64,10 @@ export function paymentsAwaitingRefundList(book: Book): Payment[] {
   return unlisted.length > 0 && shippingOf(book) === "in_review" ? unlisted : [];
 }
 
-/** Whether money waits for its order, its checkout's total, the payment that it refunds, or a list of its refunds. */
+/** Whether money waits for its order, its checkout's total, the payment that it refunds, or a list of its refunds, or a paid invoice for its payment. */
 export function isWaiting(book: Book): boolean {
   const hasMoney = book.payments.some((payment) => payment.captured + payment.held > 0);
+  if (awaitsInvoicePayment(book)) return true;
   return (hasMoney && dueOf(book) === null) || orphanRefunds(book).length + paymentsAwaitingRefundList(book).length > 0;
 }
 

@@ -1,5 +1,5 @@
 import { invariant } from "../../base/errors.js";
-import type { Difference } from "../../cases/details.js";
+import { type Difference, SHARED_PAYMENT } from "../../cases/details.js";
 import type { Money } from "../../money/money.js";
 import { provenUntil, type WholePayment } from "../../providers/capabilities.js";
 import type { DisputeState, PaymentState, RefundState } from "../../providers/payment-states.js";
@@ -22,6 +22,8 @@ export interface ReadFact
   moved?: MovedPayment;
   /** A person books it here, and the books have not seen it before. */
   byHand?: boolean;
+  /** How much of it has gone to this order's invoices, if it has paid any. */
+  invoiced?: number;
 }
 
 /**
@@ -48,7 +50,7 @@ export function mergeRead(
 
 function mergeRefundsAndDisputes(
   before: Book,
-  { source, orderId, rivalOrderId, disowned, payment, refunds, disputes, current, completeness }: ReadFact,
+  { source, orderId, rivalOrderId, disowned, payment, refunds, disputes, current, completeness, invoiced }: ReadFact,
   context: MergeContext,
 ): { book: Book; differences: Difference[] } {
   let book = before;
@@ -88,6 +90,10 @@ function mergeRefundsAndDisputes(
   // A correction of the payment's metadata leaves its checkout with the first order.
   if (heedsLabel && rivalOrderId && rivalOrderId !== book.id && rivalOrderId !== stored.movedFrom) {
     take(mismatch("the checkout's order", orderId, rivalOrderId));
+  }
+  // The rest has paid another invoice, so it must not count towards this order.
+  if (heedsLabel && invoiced !== undefined && invoiced < payment.captured) {
+    take(mismatch(SHARED_PAYMENT, payment.captured, invoiced, payment.currency));
   }
   const blockers = {
     underReview: payment.underReview,

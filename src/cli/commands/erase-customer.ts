@@ -7,7 +7,11 @@ import { printData } from "../output.js";
 
 type EraseFlags = ApiFlags & Pick<ErasureInput, "note" | "compact"> & { yes?: boolean };
 
-const ordersText = (count: number): string => `${count} ${count === 1 ? "order" : "orders"}`;
+const counted = (count: number, what: string): string => `${count} ${what}${count === 1 ? "" : "s"}`;
+
+function recordsText({ orders, subscriptions }: Erasure): string {
+  return counted(orders, "order") + (subscriptions > 0 ? ` and ${counted(subscriptions, "subscription")}` : "");
+}
 
 /** It never prints the id, since its output may be kept as the proof. */
 export async function erase(flags: EraseFlags, customer: string): Promise<void> {
@@ -16,17 +20,18 @@ export async function erase(flags: EraseFlags, customer: string): Promise<void> 
   const call = (body: ErasureInput): Promise<Erasure> =>
     callApi(flags, { method: "POST", path: ["customers", customer, "erase"], body, signal: AbortSignal.timeout(HOUR) });
   if (!flags.yes) {
-    const { orders } = await call({ note: flags.note, dryRun: true });
+    const found = await call({ note: flags.note, dryRun: true });
     await confirm(
-      `This customer has ${ordersText(orders)}. Erase their personal data for good?`,
+      `This customer has ${recordsText(found)}. Erase their personal data for good?`,
       "Nothing was erased.",
     );
   }
-  printData(flags, await call({ note: flags.note, compact: flags.compact }), ({ orders, filesClean }) => [
-    orders > 0
-      ? `Erased the personal data of ${ordersText(orders)}. The amounts stay.`
+  printData(flags, await call({ note: flags.note, compact: flags.compact }), (erasure) => [
+    erasure.orders + erasure.subscriptions > 0
+      ? `Erased the personal data of ${recordsText(erasure)}. The amounts stay.`
       : "No order has this customer. Either they have been erased already, or the id is spelt otherwise.",
-    ...(filesClean
+    ...(erasure.subscriptions > 0 ? ["Erasure ends no subscription. Cancel any that is running at the provider."] : []),
+    ...(erasure.filesClean
       ? []
       : [
           "The database's files may still hold old copies of the rows. On SQLite, repeat this with --compact at a " +

@@ -48,6 +48,7 @@ const TONES = {
       "currency_mismatch",
       "paid_after_cancel",
       "unmatched_payment",
+      "invoice_unpaid",
       "wrong_mode",
       "refund_returned",
       "fraud_review",

@@ -1,4 +1,5 @@
 import { scoped } from "../../base/collections.js";
+import type { CompareReport } from "../../billing/known-billing.js";
 import { mismatch } from "../../books/rules/merge-provider-state.js";
 import type { OrdersById } from "../../books/storage/find-by-provider-id.js";
 import type { Books, OpenBooks } from "../../books/unit-of-work.js";
@@ -50,6 +51,7 @@ export class EventApplier {
     private readonly waitingReads: Set<string>,
     private readonly payments: OrdersById,
     private readonly refunds: OrdersById,
+    private readonly compareWithBilling: CompareReport,
   ) {}
 
   apply({ source, event: { id, meaning }, replay }: VerifiedEvent): EventState {
@@ -66,8 +68,13 @@ export class EventApplier {
         return { verdict: "malformed", detail: meaning.problem, orderSeq: null, awaits: null };
       }
       case "hint": {
-        const { reference, orderId, lead, adverse } = meaning;
-        if (orderId === null && !this.isKnownPayment(source, reference))
+        const { orderId, lead, adverse } = meaning;
+        const { reference, isKnown, isBooked } = this.compareWithBilling(source, meaning);
+        if (isBooked && !adverse && !replay) {
+          const orderSeq = this.payments.get(scoped(source, reference))?.orderSeq ?? null;
+          return { verdict: "ignored", detail: "An earlier read has already booked this.", orderSeq, awaits: null };
+        }
+        if (orderId === null && !isKnown && !this.isKnownPayment(source, reference))
           return { verdict: "foreign", orderSeq: null, awaits: null };
         if (lead !== undefined) this.relatedIds.push({ payment_id: reference, source, lead });
         if (adverse) {

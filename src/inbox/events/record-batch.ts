@@ -1,4 +1,5 @@
 import { groupBy, scoped } from "../../base/collections.js";
+import { loadKnownBilling } from "../../billing/known-billing.js";
 import { lockOwners } from "../../books/lock-owners.js";
 import { isErased } from "../../books/rules/erase-order.js";
 import { findOrdersOf } from "../../books/storage/find-by-provider-id.js";
@@ -78,18 +79,22 @@ async function loadBatch(tx: Tx, books: Books, batch: readonly VerifiedEvent[]) 
   const otherOrderIds = meanings.flatMap((meaning) => (meaning.kind === "snapshot" ? [] : orderNamedBy(meaning)));
   const refundStates = snapshots.flatMap(({ snapshot }) => (snapshot.kind === "refund" ? snapshot.refund : []));
   const refundIds = refundStates.map(({ id }) => id);
+  const doubtfulHints = meanings.flatMap((meaning) =>
+    meaning.kind === "hint" && (meaning.orderId === null || meaning.announces) ? meaning : [],
+  );
   const eventIds = batch.map(({ event }) => event.id);
   const failureCases = batch
     .filter(({ event }) => event.meaning.kind !== "unreadable")
     .map(({ source, event }): CaseRef => ({ kind: "event_failed", subject: scoped(source, event.id) }));
   // Locks come first. Jobs come before owners, so that a read that finishes meanwhile shows in one of the two.
-  const [open, rows, jobs, foundPayments, foundRefunds, erased] = await Promise.all([
+  const [open, rows, jobs, foundPayments, foundRefunds, erased, compare] = await Promise.all([
     books.open(tx, orderIds, true),
     storedEvents(tx, eventIds),
     findJobs(tx, [...new Set(batch.map(({ source }) => rereadQueue(source)))], references),
     findOrdersOf(tx, "payments", references),
     findOrdersOf(tx, "refunds", refundIds),
     erasedOrders(tx, otherOrderIds),
+    loadKnownBilling(tx, doubtfulHints),
     // If an earlier attempt at one of these events failed, this commit closes its case.
     closeCases(tx, failureCases),
   ]);
@@ -105,7 +110,7 @@ async function loadBatch(tx: Tx, books: Books, batch: readonly VerifiedEvent[]) 
   await open.refundIds.lookUp(tx, refundStates);
 
   const waitingReads = new Set(jobs.map(({ queue, key }) => scoped(queue, key)));
-  const applier = new EventApplier(tx, worker, books, open, waitingReads, payments, refunds);
+  const applier = new EventApplier(tx, worker, books, open, waitingReads, payments, refunds, compare);
   const isOfErasedOrder = ({ source, event: { meaning } }: VerifiedEvent): boolean =>
     orderNamedBy(meaning).some((id) => isErased(open.find(id)?.book) || erased.some((row) => row.id === id)) ||
     referenceOf(meaning).some((reference) => payments.get(scoped(source, reference))?.erasedAt);

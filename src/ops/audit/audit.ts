@@ -3,6 +3,7 @@ import { readInstallation } from "../../store/installation.js";
 import { readSchemaState, requireUsableSchema } from "../../store/migrate.js";
 import type { Report } from "../findings.js";
 import { checkAppendOnlyTriggers } from "./check-append-only-triggers.js";
+import { checkInvoices, checkSubscriptions } from "./check-billing.js";
 import { checkOrphans, checkUnknownValues, checkValues } from "./check-column-values.js";
 import { checkCorrections } from "./check-corrections.js";
 import { checkEffects, checkEvents, checkJournal, checkRequests } from "./check-dangling-rows.js";
@@ -43,6 +44,8 @@ export async function audit(database: Database): Promise<Report> {
     ),
     scanTables(database, { start, columns: { tillbook_events: "seq" } }, checkEvents),
     scanTables(database, { start, columns: { tillbook_journal: "seq" } }, checkJournal),
+    scanTables(database, { start, columns: { tillbook_subscriptions: "seq" } }, checkSubscriptions),
+    scanTables(database, { start: "", columns: { tillbook_invoices: "id" } }, checkInvoices),
     rollups.check(database),
   ]) {
     for await (const found of pages) violations.add(found);

@@ -49,7 +49,7 @@ export interface OrderRows {
 export async function readOrderRows(tx: Tx, page: KeyRange): Promise<OrderRows[]> {
   const { db } = tx;
   const inPage = within("order_seq", page);
-  const ofAnOrder = sql<boolean>`${inPage} and order_seq <> ${NO_ORDER}`;
+  const ofAnOrder = sql<boolean>`${inPage} and order_seq > ${NO_ORDER}`;
   const [orders, payments, refunds, disputes, pages, transfers, notices, cases, requests] = await Promise.all([
     db.selectFrom("tillbook_orders").selectAll().where(within("seq", page)).execute(),
     db.selectFrom("tillbook_payments").selectAll().where(inPage).orderBy("order_seq").orderBy("position").execute(),

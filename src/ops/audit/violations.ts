@@ -15,6 +15,7 @@ const ADVICE = {
   order_state: RESTORE,
   order_paid: `See whether the order has been fulfilled, and how often. ${RESTORE}`,
   points: RESTORE,
+  billing: RESTORE,
   correction: `No provider can vouch for it. ${RESTORE}`,
   refund_balance: `Refund nothing more of this payment for now. ${RESTORE}`,
   refund_request: RESTORE,

@@ -1,6 +1,7 @@
 import { type Explain, StoreUnavailable } from "../../base/errors.js";
 import type { Host } from "../../base/host.js";
 import type { Mode } from "../../base/input.js";
+import { usesBilling } from "../../billing/stored-invoices.js";
 import type { SourceNames } from "../../books/source-aliases.js";
 import type { ProcessSettings } from "../../books-identity/compare-sources.js";
 import type { Remark } from "../../providers/capabilities.js";
@@ -33,7 +34,8 @@ export async function runDoctor(deps: DoctorDependencies): Promise<Report> {
   const { findings, usable } = await checkDatabase(deps);
   if (usable && !usable.isBackup) findings.push(finding("database_writes", await checkWrites(deps)));
   const sourceFindings = [...settings.sources].map(async ([name, source]) => {
-    const access = await checkProvider(name, source, host, explain);
+    const billing = await usable?.database.read((tx) => usesBilling(tx, usable.names.stored(name)));
+    const access = await checkProvider(name, source, host, explain, billing);
     if (!usable || !access.usable || !source.read) return access.findings;
     const read = source.read.bind(source);
     const remarks = await checkRecentPayments(usable.database, usable.names.stored(name), read, explain).catch(

@@ -18,16 +18,17 @@ export async function checkProvider(
   source: Source,
   host: Host,
   explain: Explain,
+  billing = false,
 ): Promise<{ findings: Finding[]; usable: boolean }> {
   const remarks: Record<string, Remark> = {};
   try {
-    const checkup = await source.checkup?.(`/webhooks/${name}`);
+    const checkup = await source.checkup?.(`/webhooks/${name}`, { billing });
     if (checkup) Object.assign(remarks, checkup.remarks, { clock: checkClock(checkup.clockAhead) });
   } catch (error) {
     remarks.provider_key = failed(`The provider gave no usable answer: ${explain(error)}`, NO_ANSWER_ADVICE);
   }
   const usable = remarks.provider_key?.level !== "error";
-  if (usable && source.lists) remarks.provider_lists = await checkLists(source.lists, host.now(), explain);
+  if (usable && source.lists) remarks.provider_lists = await checkLists(source.lists, host.now(), explain, billing);
   const findings = Object.entries(remarks).map(([check, remark]) =>
     // A provider's own words may quote a secret.
     finding(check, { ...remark, summary: explain(remark.summary) }, name),
@@ -47,9 +48,14 @@ function checkClock(ahead: number | null): Remark {
 }
 
 /** A key's rights are given per resource, so each list is tried, with an empty time window. */
-async function checkLists(lists: readonly SweepList[], now: number, explain: Explain): Promise<Remark> {
+async function checkLists(
+  lists: readonly SweepList[],
+  now: number,
+  explain: Explain,
+  billing: boolean,
+): Promise<Remark> {
   const tries = lists.map((list) =>
-    list.page({ from: now, to: now }, null).then(
+    list.page({ from: now, to: now, billing }, null).then(
       () => [],
       (error: unknown) => [{ name: list.name, error }],
     ),

@@ -27,6 +27,7 @@ export interface BillingTables {
     /** Null for an invoice that asks for nothing, and names no order. */
     order_id: string | null;
     status: string;
+    amount: number;
     covers_until: number | null;
     /** JSON: the totals of the checkout that made it. */
     checkout: string | null;

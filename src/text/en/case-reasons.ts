@@ -29,6 +29,7 @@ export const caseReasonPhrases = {
     differsSomehow: (what: string, source: string) => `${source} and the books differ on ${what}.`,
     nothing: "nothing",
     tooLarge: (source: string) => `${source} gives an amount that is too large to be booked.`,
+    sharedPayment: (part: string) => `only ${part} of it has gone to this order's invoice, and the rest elsewhere`,
     refundMissing: (source: string, id: string) => `the books have refund ${id}, and ${source} does not.`,
     refundWithoutPayment: (source: string, money: string) =>
       `${source} reports a refund of ${money}, but the payment never came.`,

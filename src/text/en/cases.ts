@@ -54,6 +54,7 @@ export const casesPhrases = {
     currency_mismatch: "Wrong currency",
     paid_after_cancel: "Paid after cancelling",
     unmatched_payment: "Payment without an order",
+    invoice_unpaid: "Invoice paid, money missing",
     wrong_mode: "Wrong mode",
     bad_signature: "Signatures failing",
     refund_unknown: "Refund outcome unknown",

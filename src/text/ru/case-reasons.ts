@@ -29,6 +29,7 @@ export const caseReasonPhrases = {
     differsSomehow: (what, source) => `у ${source} и в учёте не совпадает ${what}.`,
     nothing: "пусто",
     tooLarge: (source) => `${source} сообщает сумму, слишком большую для учёта.`,
+    sharedPayment: (part) => `на счёт этого заказа из него зачтено только ${part}, а остальное пошло на другое`,
     refundMissing: (source, id) => `в учёте есть возврат ${id}, а у ${source} его нет.`,
     refundWithoutPayment: (source, money) => `${source} сообщает о возврате ${money}, но сам платёж не поступал.`,
     refundedTwice: (source, id) => `${source} выполнил возврат ${id} дважды.`,

@@ -56,6 +56,7 @@ export const casesPhrases = {
     currency_mismatch: "Другая валюта",
     paid_after_cancel: "Оплата после отмены",
     unmatched_payment: "Платёж без заказа",
+    invoice_unpaid: "Счёт оплачен, денег нет",
     wrong_mode: "Другой режим",
     bad_signature: "Подпись не сходится",
     refund_unknown: "Исход возврата неизвестен",

@@ -12,9 +12,10 @@ export const billing: Migration["statements"] = ({ types: { serial, integer, tex
   "create index tillbook_subscriptions_by_customer on tillbook_subscriptions (customer, seq)",
   `create table tillbook_invoices (
     id ${text} not null, source ${text} not null, reference ${text} not null, order_id ${text},
-    status ${text} not null, covers_until ${integer}, checkout ${text}, digest ${text} not null,
+    status ${text} not null, amount ${integer} not null, covers_until ${integer}, checkout ${text}, digest ${text} not null,
     created_at ${integer} not null, primary key (id, source)) ${clustered}`,
   "create index tillbook_invoices_by_reference on tillbook_invoices (reference)",
+  "create index tillbook_invoices_by_order on tillbook_invoices (order_id)",
   `create table tillbook_invoice_payments (
     payment_id ${text} not null, source ${text} not null, invoice_id ${text} not null, amount ${integer},
     primary key (payment_id, source, invoice_id)) ${clustered}`,

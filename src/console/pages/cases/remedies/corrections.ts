@@ -34,8 +34,8 @@ export const accept: Remedy = {
   right: "correct",
   together: "with_note",
   offers(situation) {
-    const { order, ctx } = situation;
-    if (!isHeld(order)) return [];
+    const { order, ctx, of } = situation;
+    if (!order || (of.kind !== "invoice_unpaid" && !isHeld(order))) return [];
     const { remedy, remedyHint } = ctx.t;
     const short = order.amount - keptFor(order);
     const hint = short > 0 ? remedyHint.waive(ctx.moneyText({ ...order, amount: short })) : remedyHint.accept;
@@ -47,9 +47,10 @@ export const record: Remedy = {
   name: "record",
   right: "correct",
   offers(situation) {
-    const { order, ctx } = situation;
+    const { order, ctx, of } = situation;
     const amount = order ? order.amount - keptFor(order) : 0;
-    if (!order || amount <= 0) return [];
+    // An invoice's money that is in another order, or never existed, must not be booked here.
+    if (!order || amount <= 0 || (of.kind === "invoice_unpaid" && of.code !== "outside")) return [];
     const label = ctx.t.remedyFor.record(ctx.moneyText({ ...order, amount }));
     const correction = { kind: "record", orderId: order.id, amount, method: "cash" } as const;
     return previewed(situation, correction, label, ctx.t.remedyHint.record);
@@ -85,8 +86,8 @@ export const create: Remedy = {
   right: "correct",
   together: "with_note",
   offers(situation) {
-    const { ctx, of } = situation;
-    if (of.orderId === null || of.money === null) return [];
+    const { ctx, of, order } = situation;
+    if ((order && of.kind === "invoice_unpaid") || of.orderId === null || of.money === null) return [];
     const label = ctx.t.remedyFor.create(ctx.moneyText(of.money));
     return previewed(situation, { kind: "create", orderId: of.orderId, ...of.money }, label, ctx.t.remedyHint.create);
   },

@@ -12,6 +12,7 @@ export const REMEDIES: Record<CaseKind, readonly [Remedy, ...Remedy[]]> = {
   currency_mismatch: [refundAll, move],
   paid_after_cancel: [refundAll, move],
   unmatched_payment: [move, create],
+  invoice_unpaid: [record, accept, create, cancel],
   wrong_mode: [readJournal],
   bad_signature: [readJournal, sweep],
   refund_unknown: [sync, abandon],
