@@ -30,8 +30,6 @@ export interface TestAccount {
   readonly listsLate?: string;
   /** Why no payment page may be made. */
   readonly noPages?: string;
-  /** The books learn of a hold only when it is captured. */
-  readonly holdsUnbooked?: boolean;
   /** A sentence for each permission that the key lacks, and without which some steps can still be played. */
   readonly lacks?: readonly string[];
   /** A sound receipt for the money, where the account demands one with each page and refund. */

@@ -37,6 +37,13 @@ export class TillClient {
   readonly requestRefund = (amount: number, fields: object = {}, key: string = randomUUID()): Promise<Reply<Refund>> =>
     this.rig.api("POST", "/v1/refunds", { orderId: this.orderId, amount, ...fields }, { "idempotency-key": key });
 
+  /** Asks tillbook to capture a hold, with a new idempotency key unless given. */
+  readonly capture = (paymentId: string, fields: object = {}, key: string = randomUUID()): Promise<Reply<Order>> =>
+    this.rig.api("POST", `/v1/payments/${this.sourceName}/${paymentId}/capture`, fields, { "idempotency-key": key });
+
+  readonly release = (paymentId: string): Promise<Reply<Order>> =>
+    this.rig.api("POST", `/v1/payments/${this.sourceName}/${paymentId}/release`);
+
   readonly order = (id = this.orderId): Promise<Order> => callOrThrow(this.rig, "GET", `/v1/orders/${id}`);
 
   readonly refund = (id: string): Promise<Refund> => callOrThrow(this.rig, "GET", `/v1/refunds/${id}`);

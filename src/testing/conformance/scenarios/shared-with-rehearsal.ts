@@ -44,6 +44,28 @@ async function paidOrder(fixture: OrderFixture, card: "succeeds" | "refund_fails
   return id;
 }
 
+function heldAndPaid(fixture: OrderFixture, authorized: number, paid: number): Fields {
+  return { "totals.authorized": fixture.money(authorized), "totals.paid": fixture.money(paid) };
+}
+
+async function heldOrder(fixture: OrderFixture): Promise<string> {
+  const id = await fixture.pay("held");
+  await fixture.expectAgreementBothWays(id, heldAndPaid(fixture, AMOUNT, 0));
+  return id;
+}
+
+/** Waits for the till's capture or release to succeed. Answers with the id that its payment then has. */
+function endedHold(fixture: OrderFixture): Promise<string> {
+  return fixture.eventually(async () => {
+    await fixture.rig.runJobs();
+    const payment = (await fixture.order()).payments.find(({ hold }) => hold?.operation);
+    const { status, code } = payment?.hold?.operation ?? {};
+    const outcome = [status, code].filter(Boolean).join(" with ");
+    expectFields("books", { "hold.operation": outcome }, "scenario", { "hold.operation": "succeeded" });
+    return payment?.id ?? "";
+  });
+}
+
 /** Sends a refund of the till's once more, under its own key. The till would not repeat what it knows the end of. */
 function sendAgain(fixture: OrderFixture, refund: Refund): ReturnType<Refunder["send"]> {
   const { id, orderId, paymentId, amount, currency } = refund;
@@ -141,18 +163,35 @@ export const REHEARSED: RehearsedScenario[] = [
     name: "a hold ships nothing, and only the part that is captured is booked",
     needs: "captureHold",
     async play(fixture) {
-      const held = await fixture.pay("held");
-      const money = (authorized: number, paid: number): Fields => ({
-        "totals.authorized": fixture.money(authorized),
-        "totals.paid": fixture.money(paid),
-      });
-      if (fixture.context.account.holdsUnbooked) await fixture.expectAtProvider(held, money(AMOUNT, 0));
-      else await fixture.expectAgreementBothWays(held, money(AMOUNT, 0));
+      const held = await heldOrder(fixture);
       await fixture.expectAnnounced(held, "hold");
       await fixture.expectShopState({ "order.paid": 0, cases: null });
       const captured = await fixture.eventually(() => fixture.context.customer.capture(held, CAPTURED));
-      await fixture.expectAgreementBothWays(captured, { ...money(0, CAPTURED), "refunds.length": 0 });
+      await fixture.expectAgreementBothWays(captured, { ...heldAndPaid(fixture, 0, CAPTURED), "refunds.length": 0 });
       await fixture.expectShopState({ status: "underpaid", "order.paid": 0, cases: "underpaid" });
+    },
+  },
+  {
+    step: "capture through tillbook",
+    name: "a smaller capture through the till lowers the order's amount, and pays it",
+    needs: "isHoldCall",
+    async play(fixture) {
+      const held = await heldOrder(fixture);
+      bodyOrThrow("The capture", await fixture.capture(held, { amount: CAPTURED, ...fixture.receiptFor(CAPTURED) }));
+      const id = await endedHold(fixture);
+      await fixture.expectAgreementBothWays(id, { ...heldAndPaid(fixture, 0, CAPTURED), "refunds.length": 0 });
+      await fixture.expectShopState({ status: "paid", "order.paid": 1, "order.part_paid": 0, "case.opened": 0 });
+    },
+  },
+  {
+    step: "release through tillbook",
+    name: "a release through the till lets the whole hold go",
+    needs: "isHoldCall",
+    async play(fixture) {
+      const held = await heldOrder(fixture);
+      bodyOrThrow("The release", await fixture.release(held));
+      await fixture.expectAgreementBothWays(await endedHold(fixture), heldAndPaid(fixture, 0, 0));
+      await fixture.expectShopState({ status: "unpaid", "payment.canceled": 1, "order.paid": 0, cases: null });
     },
   },
   {
