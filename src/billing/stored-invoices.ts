@@ -69,6 +69,7 @@ function contextOf(invoices: readonly InvoiceRow[]): Omit<BillingContext, "custo
   const unsettled = invoices.filter(({ status }) => status !== "paid" && status !== "void");
   return {
     invoicesFrom: unsettled.reduce((earliest, { created_at }) => Math.min(earliest, created_at), newest),
+    storedInvoices: new Set(invoices.map(({ id }) => id)),
     namedOrders: new Map(
       invoices.flatMap(({ id, order_id }) => (order_id === null || order_id === id ? [] : [[id, order_id]])),
     ),

@@ -41,8 +41,8 @@ export interface InvoiceState extends Money {
 
 export interface SubscriptionState {
   id: string;
-  /** The shop's id of the customer, from the markers. */
-  customer: string;
+  /** The shop's id of the customer, from the markers. Null if the books have erased it. */
+  customer: string | null;
   /** In the provider's own words. */
   status: string;
   active: boolean;
@@ -72,6 +72,7 @@ export interface BillingContext {
   customer?: string | null;
   /** No invoice that was made before this time is still unsettled, or missing from the books. */
   invoicesFrom: number;
+  storedInvoices: ReadonlySet<string>;
   /** By the invoice's id, the orders that stored invoices name. It has no invoice that is an order of its own. */
   namedOrders: ReadonlyMap<string, string>;
 }
