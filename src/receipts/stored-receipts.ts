@@ -23,24 +23,26 @@ export const storedReceipts = prepared((db, orderId: string) =>
   db.selectFrom("tillbook_receipts").selectAll().where("order_id", "=", orderId),
 );
 
-/** A later checkout of the same items replaces the earlier one's receipt. */
+/** A later checkout of the same items replaces the earlier one's receipt. With `partPageId` it is kept apart. */
 export function saveReceipt(
   tx: Tx,
   receipts: Receipts,
   receipt: Receipt,
   { orderId, source, amount, currency }: Money & { orderId: string; source: string },
+  partPageId?: string,
 ): void {
-  const basket = sha256Hex(JSON.stringify(receipts.items(receipt, currency)));
+  const basket = partPageId ?? sha256Hex(JSON.stringify(receipts.items(receipt, currency)));
   const key = { order_id: orderId, source, basket };
   tx.write(saving, { ...key, amount, currency, receipt: JSON.stringify(receipt), at: tx.now });
 }
 
 /**
  * Those that the payment may have been made with; null for one that has been dropped.
- * A provider does not say at which of an order's pages it was made.
+ * Parts of an order may be equal, so theirs are found by the page.
  */
 export function receiptsFitting(kept: readonly StoredReceipt[], payment: Payment): (Receipt | null)[] {
-  return kept
+  const ofPage = kept.filter(({ basket }) => basket === payment.pageId);
+  return (ofPage.length > 0 ? ofPage : kept)
     .filter(({ source, currency }) => source === payment.source && currency === payment.currency)
     .filter(({ amount }) => amount === payment.captured)
     .map(({ receipt }) => (receipt === null ? null : (JSON.parse(receipt) as Receipt)));
