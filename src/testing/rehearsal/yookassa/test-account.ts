@@ -74,7 +74,7 @@ export function openTestAccount(api: YookassaApi, host: Host, demandsReceipts: b
   async function pay({ shop, orderId, card: kind, amount, currency }: TestPurchase): Promise<string> {
     const card = CARDS[kind];
     if ("missing" in card) throw new UnsupportedScenario(card.missing);
-    const payment = await write("send card data through the API", "/payments", [shop, orderId], {
+    const payment = await write("send card data through the API", "/payments", [shop, orderId, String(amount)], {
       ...priced({ amount, currency }),
       capture: kind !== "held",
       payment_method_data: { type: "bank_card", card: { ...card, ...expiry, csc: "123" } },
