@@ -107,7 +107,7 @@ export class PayPalTestAccount implements TestAccount {
     const expiry = `${new Date(api.providerTime()).getUTCFullYear() + 3}-12`;
     const holder = card === "declined" ? BAD_CARD : GOOD_CARD;
     try {
-      const order = await api.post(ORDERS_PATH, sha256Hex(custom_id).slice(0, 32), {
+      const order = await api.post(ORDERS_PATH, sha256Hex(`${custom_id} ${money.amount}`).slice(0, 32), {
         intent: card === "held" ? "AUTHORIZE" : "CAPTURE",
         purchase_units: [{ amount: amountOf(money), custom_id }],
         payment_source: { card: { ...holder, expiry, security_code: "123", billing_address: BILLING_ADDRESS } },
