@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../../src/base/time.js";
 import type { Report } from "../../../src/index.js";
+import { EVENT_TYPES } from "../../../src/providers/paypal/parse-webhook.js";
 import { paypalSubject } from "../../../src/testing/index.js";
 import { readProviderData } from "../../support/provider-sample-data.js";
 import { openProviderShop, type ProviderShopOptions } from "../../support/provider-shop.js";
@@ -333,6 +334,11 @@ test("doctor names missing events and features, and payments are booked without 
   const { findings } = (await shop.api<Report>("GET", "/v1/doctor")).body;
   const errors = findings.filter(({ level, source }) => level === "error" && source === "paypal");
   expect(errors.map(({ check }) => check).sort()).toEqual(["provider_lists", "webhook_events"]);
+
+  paypal.settings.webhook.eventTypes = [...EVENT_TYPES];
+  expect((await shop.api<Report>("GET", "/v1/doctor")).body.findings).toContainEqual(
+    expect.objectContaining({ level: "warning", summary: expect.stringContaining("PAYMENT.AUTHORIZATION.VOIDED") }),
+  );
 });
 
 interface Vector {
