@@ -99,7 +99,7 @@ class StripeTestAccount implements TestAccount {
             description: "tillbook rehearse",
             metadata: paymentMetadata(shop, orderId),
           },
-          { idempotencyKey: orderId },
+          { idempotencyKey: `${orderId}-${amount}` },
         ),
       )
       .catch((error: unknown) => {
