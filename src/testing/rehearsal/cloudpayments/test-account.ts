@@ -176,7 +176,7 @@ export class CloudPaymentsTestAccount implements TestAccount {
       Description: "tillbook rehearsal",
       JsonData: paymentMetadata(shop, orderId),
     };
-    const key = sha256Hex(`${shop} ${orderId}`).slice(0, 32);
+    const key = sha256Hex(`${shop} ${orderId} ${purchase.amount}`).slice(0, 32);
     try {
       return await this.api.call("write", `/payments/tokens/${how}`, params, key);
     } catch (error) {
