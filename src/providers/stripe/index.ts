@@ -10,6 +10,7 @@ import { type ConnectionOptions, connect } from "./options.js";
 import { parseWebhook } from "./parse-webhook.js";
 import { readPayment } from "./read-payment.js";
 import { refunder } from "./send-refund.js";
+import { sessionParams } from "./session-params.js";
 import { sweepLists } from "./sweep-lists.js";
 import { checkStripeSignature } from "./webhook-signature.js";
 
@@ -36,6 +37,7 @@ export function stripe(options: StripeOptions): Provider {
       clock: api.rest.clock,
       lists: sweepLists(api, markers, host),
       checkout: (request) => createCheckout(api, shop, request),
+      checkCheckout: (request) => void sessionParams(shop, request),
       pages: sessionPages(api),
       holds: holds(api),
       refunds: refunder(api, shop),
