@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { contenders } from "./contenders/index.js";
+import { contenders, withBaseline } from "./contenders/index.js";
 import { scenarios } from "./scenarios/index.js";
 import { ID_STYLES } from "./stripe/events.js";
 import { features } from "./wide/features/index.js";
@@ -13,6 +13,7 @@ const defaults = {
   warmup: 2_000,
   connections: 64,
   backlog: 10_000,
+  renewals: 10_000,
   rounds: 3,
   "soak-events": 1_000_000,
 };
@@ -26,6 +27,7 @@ export const usage = `Usage: npm run bench -- [options]
   --backlog N        effects that wait for a dead callback (${defaults.backlog})
   --rounds N         rounds, each on fresh databases (${defaults.rounds})
   --contenders A,B   some of: ${names(contenders)}
+  --baseline FOLDER  a built clone at another commit, which runs beside each tillbook contender on Node
   --scenarios A,B    some of: ${names(scenarios)} (${names(quick)})
   --json FILE        also write the figures there
   --dir FOLDER       where the temporary databases go (bench/dist); PostgreSQL's go to TMPDIR
@@ -35,6 +37,7 @@ For wide, which takes --events and --warmup as the measure of how much to send:
   --ids A,B          order ids, some of: ${names(idStyles)} (sequential)
   --stores A,B       some of: ${names(stores)} (sqlite)
   --features A,B     some of: ${names(features)}
+  --renewals N       subscriptions that renew on one day (${defaults.renewals})
 
 For soak, which also takes --stores and --ids:
   --soak-events N    orders, each paid by one event (${defaults["soak-events"]})`;
@@ -50,6 +53,8 @@ export function readOptions(args: string[]) {
       warmup: text,
       connections: text,
       backlog: text,
+      renewals: text,
+      baseline: text,
       rounds: text,
       contenders: text,
       scenarios: text,
@@ -78,9 +83,10 @@ export function readOptions(args: string[]) {
       warmup: count("warmup", 0),
       connections: count("connections", 1),
       backlog: count("backlog", 1),
+      renewals: count("renewals", 1),
     },
     rounds: count("rounds", 1),
-    contenders: choose(contenders, values.contenders),
+    contenders: withBaseline(choose(contenders, values.contenders), values.baseline),
     scenarios: values.scenarios === undefined ? quick : choose(scenarios, values.scenarios),
     json: values.json,
     soakEvents: count("soak-events", 10),

@@ -47,6 +47,7 @@ export interface Load {
   warmup: number;
   connections: number;
   backlog: number;
+  renewals: number;
 }
 
 export interface Plan {

@@ -32,7 +32,7 @@ export function requiredSettings(stripeUrl: string): Record<string, string> {
 }
 
 /** The built `tillbook serve`, with every optional setting at its default. */
-export function tillbook(engine: Engine): Contender {
+export function tillbook(engine: Engine, main: string = command): Contender {
   return {
     name: `tillbook-${engine.name}`,
     missing: engine.missing,
@@ -41,7 +41,7 @@ export function tillbook(engine: Engine): Contender {
       const database = await engine.create(folder);
       const stripe = await startStripeStub();
       const settings = { ...requiredSettings(stripe.url), ...more, TILLBOOK_DATABASE: database.location };
-      const server = await startServer(folder, [command, "serve"], settings);
+      const server = await startServer(folder, [main, "serve"], settings);
       return {
         server,
         async stop() {

@@ -27,12 +27,24 @@ export interface Till {
   close(): Promise<void>;
 }
 
+export interface FakeEvent {
+  type: string;
+  data: { object: { id: string } };
+}
+
 export interface FakeStripe {
   checkout: { all(): { status: string }[] };
   payments: { pay(options: object): { id: string } };
   refunds: { create(payment: string, options: object): unknown; of(payment: string): { amount: number }[] };
   disputes: { chargeback(payment: string): { id: string }; lose(dispute: string): unknown };
-  webhooks: { take(): { type: string }[] };
+  prices: { create(options: object): { id: string } };
+  subscriptions: {
+    create(options: object): { id: string };
+    renew(subscription: string, how: object): { id: string };
+    truth(subscription: string): { paidThrough: number | null };
+  };
+  invoices: { pay(invoice: string): unknown };
+  webhooks: { take(): FakeEvent[] };
   fetch(url: string, init: RequestInit): Promise<Response>;
   listen(): Promise<{ url: string; close(): Promise<void> }>;
 }

@@ -48,7 +48,11 @@ async function newestOrders(shop: Shop, count: number): Promise<Order[]> {
 }
 
 /** The sales must be the newest orders, each paid once, or not at all, and refunded by just so much. */
-export async function expectBooked(shop: Shop, sales: Sale[], { paid = true, refunded = 0 } = {}): Promise<void> {
+export async function expectBooked(
+  shop: Shop,
+  sales: Pick<Sale, "orderId" | "amount">[],
+  { paid = true, refunded = 0 } = {},
+): Promise<void> {
   expectOnce(
     "orders",
     sales.map(({ orderId, amount }) => `${orderId} paid ${paid ? amount : 0}, refunded ${refunded}`),

@@ -16,6 +16,7 @@ interface Answer {
 export class StripeApi {
   url = "";
   private readonly ready = new Map<string, Answer>();
+  private watcher: ((url: string) => void) | undefined;
   private readonly server = createServer(async (request, response) => {
     const { status, body } = await this.answer(request);
     response.writeHead(status, { "content-type": "application/json" }).end(body);
@@ -39,6 +40,14 @@ export class StripeApi {
     for (const paymentId of paymentIds) await read(paymentId);
   }
 
+  /** Tells of each call, until the function that it answers with is called. */
+  watch(watcher: (url: string) => void): () => void {
+    this.watcher = watcher;
+    return () => {
+      this.watcher = undefined;
+    };
+  }
+
   async close(): Promise<void> {
     this.server.close().closeAllConnections();
     await once(this.server, "close");
@@ -46,6 +55,7 @@ export class StripeApi {
 
   private async answer(request: IncomingMessage): Promise<Answer> {
     const url = this.url + request.url;
+    this.watcher?.(url);
     const ready = this.ready.get(url);
     this.ready.delete(url);
     if (ready) return ready;

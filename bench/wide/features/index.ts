@@ -10,8 +10,10 @@ import { lists } from "./lists.js";
 import { reads, search } from "./lookups.js";
 import { pages } from "./pages.js";
 import { refunds, rereads, sweep } from "./rereads-sweeps-refunds.js";
+import { selling } from "./selling.js";
 import { startUp } from "./start-up.js";
 import { intakeBesideStatement, statement } from "./statement.js";
+import { subscriptions } from "./subscriptions.js";
 
 /** They run in this order, on one database. */
 export const features: Feature[] = [
@@ -28,9 +30,12 @@ export const features: Feature[] = [
     rereads,
     refunds,
     pages,
+    selling,
     corrections,
     effects,
   ],
+  // From now on every sweep would also list invoices and subscriptions.
+  subscriptions,
   // The database remembers a handler, and would queue work for it ever after.
   handlers,
   // It adds more orders than a small fixture has, and raises no notice.
