@@ -192,7 +192,9 @@ export class CheckoutService {
       await open.save();
       if (book.pages.at(-1)?.state !== "open") return undefined;
       // Before anybody learns the page's address, so that no payment made there can lack its receipt.
-      if (source.receipts && receipt) saveReceipt(tx, source.receipts, receipt, { ...request, source: name });
+      const partPageId = madeFor.paidBefore !== undefined || paidSoFar(book) > 0 ? id : undefined;
+      if (source.receipts && receipt)
+        saveReceipt(tx, source.receipts, receipt, { ...request, source: name }, partPageId);
       return { ok: true, url };
     });
   }

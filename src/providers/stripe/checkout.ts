@@ -3,12 +3,10 @@ import { idSchema } from "../../base/input.js";
 import { SECOND } from "../../base/time.js";
 import { Unreachable } from "../../http/outbound.js";
 import type { CheckoutRequest, Declined, MadePage, PageState, Pages } from "../capabilities.js";
-import { pageTitle, pageUrlSchema } from "../checkout.js";
-import { pageMetadata } from "../ownership.js";
+import { pageUrlSchema } from "../checkout.js";
 import { type StripeApi, write } from "./api-client.js";
 import { linkSchema, secondsSchema } from "./schemas.js";
-
-const MAX_NAME_LENGTH = 250;
+import { sessionParams } from "./session-params.js";
 
 const createdSessionSchema = z.object({ id: idSchema, url: pageUrlSchema, expires_at: secondsSchema });
 const pageSchema = z.object({
@@ -18,23 +16,9 @@ const pageSchema = z.object({
 });
 
 export function createCheckout(api: StripeApi, shop: string, request: CheckoutRequest): Promise<MadePage | Declined> {
-  // A Session's metadata does not reach its PaymentIntent, so both are given it.
-  const metadata = pageMetadata(shop, request);
-  const name = pageTitle(request, MAX_NAME_LENGTH);
-  return write(api, request, async (amount) => {
-    const price_data = { currency: request.currency.toLowerCase(), unit_amount: amount, product_data: { name } };
+  return write(api, request, async () => {
     const { id, url, expires_at } = await api.call(createdSessionSchema, (sdk) =>
-      sdk.checkout.sessions.create({
-        mode: "payment",
-        // Some accounts have it on by default. It demands tax codes, and makes Stripe the seller in the shop's place.
-        managed_payments: { enabled: false },
-        line_items: [{ quantity: 1, price_data }],
-        success_url: request.successUrl,
-        cancel_url: request.cancelUrl,
-        allow_promotion_codes: request.adjustable || undefined,
-        metadata,
-        payment_intent_data: { metadata },
-      }),
+      sdk.checkout.sessions.create(sessionParams(shop, request)),
     );
     return { kind: "made", id, url, expiresAt: expires_at * SECOND } as const;
   });
