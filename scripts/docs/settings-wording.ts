@@ -39,6 +39,8 @@ export const WORDING: Record<string, Record<string, string>> = {
     STRIPE_SECRET_KEY: "A secret or restricted key. tillbook does not start with a key of the other mode.",
     STRIPE_API_URL: `A stand-in for Stripe's API. ${ON_LOOPBACK}`,
     STRIPE_ORDER_KEY: "The metadata key under which your shop stores the order's id, or `client_reference_id`.",
+    STRIPE_CUSTOMER_KEY:
+      "The metadata key under which your shop stores its customer's id on a subscription or its Session, or `client_reference_id`.",
     STRIPE_READS_PER_SECOND: READ_BUDGET,
   },
   paypal: {

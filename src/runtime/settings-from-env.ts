@@ -52,6 +52,7 @@ export const SOURCES = {
     secretKey: "STRIPE_SECRET_KEY",
     apiUrl: "STRIPE_API_URL",
     orderKey: "STRIPE_ORDER_KEY",
+    customerKey: "STRIPE_CUSTOMER_KEY",
     readsPerSecond: "STRIPE_READS_PER_SECOND",
   }),
   yookassa: source(yookassa, {
