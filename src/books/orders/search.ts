@@ -19,6 +19,7 @@ const UNINDEXED_STATUS = sql<string>`status || ''`;
 
 export const orderQuerySchema = pageQuerySchema.extend({
   status: z.enum(ORDER_STATUSES).optional(),
+  customer: idSchema.optional().describe("Only the orders of the customer with this very id"),
   q: z
     .string()
     .trim()
@@ -34,12 +35,10 @@ export type OrderQuery = z.input<typeof orderQuerySchema>;
 /** One page of orders, newest first. */
 export function findOrders(tx: Tx, query: z.output<typeof orderQuerySchema>): Promise<Row<"tillbook_orders">[]> {
   let orders = tx.db.selectFrom("tillbook_orders as o").selectAll().where("o.amount", "is not", null);
-  if (query.q) {
-    orders = orders.where("o.seq", "in", matchingSeqs(tx, query.q, { ...query, limit: query.limit + 1 }));
-    if (query.status) orders = orders.where(UNINDEXED_STATUS, "=", query.status);
-  } else if (query.status) {
-    orders = orders.where("o.status", "=", query.status);
-  }
+  const { q, customer, status } = query;
+  if (q) orders = orders.where("o.seq", "in", matchingSeqs(tx, q, { ...query, limit: query.limit + 1 }));
+  if (customer) orders = orders.where("o.customer", "=", customer);
+  if (status) orders = orders.where(q || customer ? UNINDEXED_STATUS : sql<string>`o.status`, "=", status);
   return selectPageRows(orders, "o.seq", "desc", query);
 }
 

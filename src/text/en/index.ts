@@ -4,6 +4,7 @@ import { caseTextPhrases } from "./case-text.js";
 import { casesPhrases } from "./cases.js";
 import { commonPhrases } from "./common.js";
 import { correctionsPhrases } from "./corrections.js";
+import { customersPhrases } from "./customers.js";
 import { effectsPhrases } from "./effects.js";
 import { homePhrases } from "./home.js";
 import { journalPhrases } from "./journal.js";
@@ -22,6 +23,7 @@ export const en = {
   ...homePhrases,
   ...statementPhrases,
   ...ordersPhrases,
+  ...customersPhrases,
   ...refundsPhrases,
   ...refundFormPhrases,
   ...pausePhrases,
