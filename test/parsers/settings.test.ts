@@ -164,6 +164,7 @@ const EVERYTHING = {
   STRIPE_SECRET_KEY: "sk_test_keyOfTheSuite",
   STRIPE_API_URL: "http://127.0.0.1:9",
   STRIPE_ORDER_KEY: "order_id",
+  STRIPE_CUSTOMER_KEY: "user_id",
   STRIPE_READS_PER_SECOND: "15",
 };
 

@@ -93,11 +93,19 @@ export class StripeApi extends ApiClient<StripeError> {
     schema: Schema,
     request: (sdk: Stripe, page: Stripe.PaginationParams) => Promise<unknown>,
   ): AsyncGenerator<z.output<Schema>> {
+    for await (const page of this.pages(z.unknown(), request)) for (const item of page) yield understood(schema, item);
+  }
+
+  /** Like `each`, a page at a time. */
+  async *pages<Schema extends z.ZodType>(
+    schema: Schema,
+    request: (sdk: Stripe, page: Stripe.PaginationParams) => Promise<unknown>,
+  ): AsyncGenerator<z.output<Schema>[]> {
     let cursor: string | null = null;
     for (let pages = 0; pages < MAX_PAGES_OF_ONE_PAYMENT; pages++) {
       const params: Stripe.PaginationParams = { limit: PAGE_SIZE, starting_after: cursor ?? undefined };
       const page: z.infer<typeof listSchema> = await this.call(listSchema, (sdk) => request(sdk, params));
-      for (const item of page.data) yield understood(schema, item);
+      yield page.data.map((item) => understood(schema, item));
       cursor = cursorAfter(page, cursor);
       if (cursor === null) return;
     }

@@ -1,3 +1,5 @@
+import { BILLING_EVENT_TYPES } from "./billing/event-types.js";
+
 /** Without one of these, a change to money waits for the sweep. */
 export const MONEY_EVENT_TYPES = [
   "payment_intent.succeeded",
@@ -24,13 +26,16 @@ export const MONEY_EVENT_TYPES = [
 /** `radar.early_fraud_warning.updated` is understood too, but tells nothing that tillbook needs. */
 const RADAR_EVENT_TYPES = ["review.opened", "review.closed", "radar.early_fraud_warning.created"] as const;
 
-/** What the webhook endpoint should subscribe to. */
-export const EVENT_TYPES = [...MONEY_EVENT_TYPES, ...RADAR_EVENT_TYPES] as const;
+/** What every shop's webhook endpoint should subscribe to. */
+export const PAYMENT_EVENT_TYPES = [...MONEY_EVENT_TYPES, ...RADAR_EVENT_TYPES] as const;
+
+/** The same for a shop with invoices or subscriptions. */
+export const EVENT_TYPES = [...PAYMENT_EVENT_TYPES, ...BILLING_EVENT_TYPES] as const;
 
 /**
  * Stripe filters by at most 20 types, and a second list would double the reads of a quiet sweep. The Session's async
  * events are left out, since `checkout.session.completed` and the PaymentIntent's events say the same.
  */
-export const SWEPT_EVENT_TYPES: readonly string[] = EVENT_TYPES.filter(
+export const SWEPT_EVENT_TYPES: readonly string[] = PAYMENT_EVENT_TYPES.filter(
   (type) => !type.startsWith("checkout.session.async_"),
 );

@@ -2,8 +2,9 @@ import { runCheckup } from "../doctor-checks.js";
 import { readSecrets, type Secrets } from "../options.js";
 import { readMarkers } from "../ownership.js";
 import type { Provider } from "../provider.js";
+import { readCustomerKey } from "./billing/ownership.js";
 import { createCheckout, sessionPages } from "./checkout.js";
-import { checkKey, checkWebhook } from "./doctor-checks.js";
+import { checkAccount, checkKey } from "./doctor-checks.js";
 import { holds } from "./holds.js";
 import { locate } from "./locate.js";
 import { type ConnectionOptions, connect } from "./options.js";
@@ -19,13 +20,16 @@ export interface StripeOptions extends ConnectionOptions {
   webhookSecret: Secrets;
   /** For an account that this shop alone uses: its own metadata key for the order id, or `client_reference_id`. */
   orderKey?: string;
+  /** Likewise for the customer's id, on a subscription or on the Session that made it. */
+  customerKey?: string;
 }
 
 export function stripe(options: StripeOptions): Provider {
   return ({ mode, shop, formerShops, host }) => {
     const webhookSecrets = readSecrets("webhookSecret", options.webhookSecret);
     const api = connect(options, mode, host);
-    const markers = readMarkers(shop, options.orderKey, formerShops);
+    const customerKey = readCustomerKey(options.customerKey);
+    const markers = { ...readMarkers(shop, options.orderKey, formerShops), customerKey };
     return {
       secrets: [...webhookSecrets, api.secretKey],
       provider: "stripe",
@@ -41,7 +45,10 @@ export function stripe(options: StripeOptions): Provider {
       pages: sessionPages(api),
       holds: holds(api),
       refunds: refunder(api, shop),
-      checkup: (path) => runCheckup({ api, mode, path }, checkKey, checkWebhook),
+      checkup: (path, use) => {
+        const billing = use?.billing === true || customerKey !== undefined;
+        return runCheckup({ api, mode, path, billing }, checkKey, checkAccount);
+      },
     };
   };
 }

@@ -1,10 +1,12 @@
 import type Stripe from "stripe";
 import * as z from "zod";
-import { type Markers, metadataSchema } from "../ownership.js";
+import { metadataSchema } from "../ownership.js";
 import type { IdOwner } from "../provider.js";
 import type { StripeApi } from "./api-client.js";
+import { isBillingId, locateBilling } from "./billing/locate.js";
+import { marksOf, type StripeMarkers } from "./billing/ownership.js";
 import { ownerOf } from "./ownership.js";
-import { paymentLinkSchema } from "./schemas.js";
+import { linkSchema, paymentLinkSchema } from "./schemas.js";
 
 /** The objects whose ids staff see in the Dashboard, by the id's prefix. */
 const RETRIEVERS: [RegExp, (sdk: Stripe, id: string) => Promise<unknown>][] = [
@@ -22,11 +24,14 @@ const locatedSchema = paymentLinkSchema.extend({
   mode: z.string().nullish(),
 });
 
-export async function locate(api: StripeApi, markers: Markers, id: string): Promise<IdOwner | null> {
+export async function locate(api: StripeApi, markers: StripeMarkers, id: string): Promise<IdOwner | null> {
+  if (isBillingId(id)) return locateBilling(api, markers, id);
   // A client secret starts with its PaymentIntent's id, and must not be put in a URL.
   const retrieve = id.includes("_secret_") ? undefined : RETRIEVERS.find(([shape]) => shape.test(id))?.[1];
   const object = retrieve && (await api.find(locatedSchema, id, (sdk) => retrieve(sdk, id)));
   if (!object) return null;
+  if (object.mode === "subscription")
+    return { orderId: marksOf(object, markers).orderId ?? linkSchema.safeParse(object.invoice).data ?? undefined };
   const owner = ownerOf(object, markers);
   return {
     paymentId: object.payment_intent ?? object.charge ?? id,

@@ -13,9 +13,14 @@ const KIND_BY_EVENT_PREFIX = new Map<string, ObjectKind>([
   ["radar.early_fraud_warning", "warning"],
 ]);
 
-/** The kind of object in an event of this type, if it concerns money. A thin event's type starts with `v1.`. */
+/** A thin event's type is that of its snapshot, after `v1.`. */
+export function snapshotTypeOf(type: string): string {
+  return type.startsWith("v1.") ? type.slice(3) : type;
+}
+
+/** The kind of object in a snapshot event of this type, if it belongs to a payment. */
 export function objectKindOf(type: string): ObjectKind | undefined {
-  return KIND_BY_EVENT_PREFIX.get(type.slice(type.startsWith("v1.") ? 3 : 0, type.lastIndexOf(".")));
+  return KIND_BY_EVENT_PREFIX.get(type.slice(0, type.lastIndexOf(".")));
 }
 
 /** A PaymentIntent's reference is its id. The reference of any other object starts with its kind. */

@@ -3,9 +3,19 @@ import { SECOND } from "../../base/time.js";
 import { NOTHING_KNOWN, type ReadContext, type Reading, type WholePayment } from "../capabilities.js";
 import { Unreadable, understood } from "../errors.js";
 import { simplePayment } from "../normalize.js";
-import { type Markers, type OrderLink, orderLinkOf, pageIdIn } from "../ownership.js";
+import { orderLinkOf, pageIdIn } from "../ownership.js";
 import type { PaymentState } from "../payment-states.js";
 import type { StripeApi } from "./api-client.js";
+import {
+  hasNoRefunds,
+  invoiceLinkOf,
+  isOfSubscription,
+  orderOfPayment,
+  type PaymentOrder,
+} from "./billing/invoice-payments.js";
+import { isMarked, marksOf, type StripeMarkers } from "./billing/ownership.js";
+import { readBilling } from "./billing/read-billing.js";
+import { parseBillingReference, subscriptionReference } from "./billing/references.js";
 import { heldUntilOf } from "./holds.js";
 import { checkoutOf, disputeOf, feeOf, intentOf, modeOf, paymentOf, refundOf } from "./normalize.js";
 import { type ObjectKind, parseReference } from "./object-kinds.js";
@@ -22,6 +32,7 @@ import {
   expandedIntentSchema,
   isMulticapture,
   paymentLinkSchema,
+  type Refund,
   refundSchema,
   type Session,
   sessionSchema,
@@ -32,13 +43,18 @@ type PaymentFilter = { payment_intent: string } | { charge: string };
 type ExpandedIntent = z.infer<typeof expandedIntentSchema>;
 type PaymentLink = z.infer<typeof paymentLinkSchema>;
 
-/** A captured payment takes at most four calls to read, and more only for a review or multicapture. */
+/**
+ * A captured payment takes at most four calls to read, and more only for a review or multicapture. A renewal that has
+ * no refund or dispute takes one.
+ */
 export async function readPayment(
   api: StripeApi,
-  markers: Markers,
+  markers: StripeMarkers,
   reference: string,
   context: ReadContext = NOTHING_KNOWN,
 ): Promise<Reading> {
+  const billing = parseBillingReference(reference);
+  if (billing) return readBilling(api, markers, reference, billing, context);
   const { objectKinds, id } = parseReference(reference);
   const reader = new PaymentReader(api, markers, reference, context);
   for (const objectKind of objectKinds) {
@@ -51,7 +67,7 @@ export async function readPayment(
 class PaymentReader {
   constructor(
     private readonly api: StripeApi,
-    private readonly markers: Markers,
+    private readonly markers: StripeMarkers,
     private readonly reference: string,
     private readonly context: ReadContext,
   ) {}
@@ -60,13 +76,18 @@ class PaymentReader {
     const { api } = this;
     switch (objectKind) {
       case "payment_intent": {
+        const refunds = this.context.invoices?.length ? (["latest_charge.refunds"] as const) : [];
         const intent = await api.find(expandedIntentSchema, id, (sdk) =>
-          sdk.paymentIntents.retrieve(id, expand(sdk.paymentIntents.retrieve, "latest_charge.balance_transaction")),
+          sdk.paymentIntents.retrieve(
+            id,
+            expand(sdk.paymentIntents.retrieve, "latest_charge.balance_transaction", ...refunds),
+          ),
         );
         return intent && this.fromIntent(intent);
       }
       case "session": {
         const session = await api.find(sessionSchema, id, (sdk) => sdk.checkout.sessions.retrieve(id));
+        if (session?.mode === "subscription") return this.fromSubscriptionSession(session);
         return session && (this.aliasOf(session) ?? this.fromSessionWithoutIntent(session));
       }
       case "charge": {
@@ -104,17 +125,25 @@ class PaymentReader {
   }
 
   private async fromIntent(intent: ExpandedIntent): Promise<Reading> {
-    const { api, markers } = this;
+    const { api, markers, context } = this;
     const intentOwner = ownerOf(intent, markers);
     if (intentOwner.kind === "foreign" && !orderLinkOf(intentOwner, this.context)) return intentOwner;
     const filter = { payment_intent: intent.id };
-    const sessions = await api.all(sessionSchema, (sdk, page) => sdk.checkout.sessions.list({ ...filter, ...page }));
+    const link = invoiceLinkOf(context);
+    // The Session of a subscription names no PaymentIntent.
+    const sessions = isOfSubscription(link)
+      ? []
+      : await api.all(sessionSchema, (sdk, page) => sdk.checkout.sessions.list({ ...filter, ...page }));
     const session = sessions.find(({ payment_intent }) => payment_intent === intent.id);
     const sessionOwner = session && ownerOf(session, markers);
-    const order = orderLinkOf((intentOwner.kind === "bare" && sessionOwner) || intentOwner, this.context);
+    const order = orderOfPayment((intentOwner.kind === "bare" && sessionOwner) || intentOwner, context);
     if (!order) return { kind: "foreign" };
 
-    const reading = await this.readDetails(order, intent, filter, () => this.listDisputes(filter));
+    const isUndisputed = link && intent.latest_charge?.disputed === false && !context.disputeIds?.length;
+    const reading = await this.readDetails(order, intent, filter, async () =>
+      isUndisputed ? [] : this.listDisputes(filter),
+    );
+    if (link?.orderId === order.orderId) Object.assign(reading.payment, link.checkout);
     const rival =
       sessionOwner?.kind === "ours" && sessionOwner.orderId !== order.orderId ? sessionOwner.orderId : undefined;
     if (rival !== undefined && !this.wasOrderCorrected(intent, order.orderId)) reading.rivalOrderId = rival;
@@ -136,7 +165,7 @@ class PaymentReader {
   }
 
   private async fromChargeWithoutIntent(charge: Charge): Promise<Reading> {
-    const order = orderLinkOf(ownerOf(charge, this.markers), this.context);
+    const order = orderOfPayment(ownerOf(charge, this.markers), this.context);
     if (!order) return { kind: "foreign" };
     const filter = { charge: charge.id };
     return this.readDetails(order, { ...intentOf(charge), latest_charge: charge }, filter, async () => {
@@ -147,8 +176,25 @@ class PaymentReader {
     });
   }
 
+  private listRefunds(filter: PaymentFilter): Promise<Refund[]> {
+    return this.api.all(refundSchema, (sdk, page) =>
+      sdk.refunds.list({
+        ...filter,
+        ...page,
+        ...expand(sdk.refunds.list, "data.balance_transaction", "data.failure_balance_transaction"),
+      }),
+    );
+  }
+
   private listDisputes(filter: PaymentFilter): Promise<Dispute[]> {
     return this.api.all(disputeSchema, (sdk, page) => sdk.disputes.list({ ...filter, ...page }));
+  }
+
+  /** Only its own markers are looked at, so a shop that marks nothing needs no permission to read subscriptions. */
+  private fromSubscriptionSession(session: Session): Reading {
+    const { subscription } = session;
+    if (!subscription || !isMarked(marksOf(session, this.markers))) return { kind: "foreign" };
+    return { kind: "alias", paymentId: subscriptionReference(subscription) };
   }
 
   /** A Session that has no PaymentIntent: not completed, or free. */
@@ -168,7 +214,7 @@ class PaymentReader {
   }
 
   private async readDetails(
-    order: OrderLink,
+    order: PaymentOrder,
     intent: ExpandedIntent,
     filter: PaymentFilter,
     readDisputes: () => Promise<Dispute[]>,
@@ -186,13 +232,7 @@ class PaymentReader {
     // An uncaptured payment cannot be refunded or disputed. A Refund on it only releases the authorisation.
     if (payment.captured === 0) return { ...reading, refunds: [], disputes: [] };
 
-    const refunds = await this.api.all(refundSchema, (sdk, page) =>
-      sdk.refunds.list({
-        ...filter,
-        ...page,
-        ...expand(sdk.refunds.list, "data.balance_transaction", "data.failure_balance_transaction"),
-      }),
-    );
+    const refunds = hasNoRefunds(charge, this.context) ? [] : await this.listRefunds(filter);
     // Staff rejected the payment, and the money is still here only because the refund failed.
     if (review === "refunded" && refunds.some(({ status }) => status === "failed" || status === "canceled"))
       payment.underReview = true;

@@ -6,7 +6,7 @@ import { metadataSchema } from "../ownership.js";
 // Only the fields that tillbook uses. What money depends on is required, so a missing value is an error, never 0.
 
 export const secondsSchema = z.int().min(0).max(1e11);
-const unitsSchema = z.int().min(0);
+export const unitsSchema = z.int().min(0);
 
 /** An id, which Stripe replaces by the whole object where it is expanded. */
 export const linkSchema = z.union([idSchema, z.object({ id: idSchema }).transform(({ id }) => id)]).nullish();
@@ -67,7 +67,15 @@ const chargeFields = {
   payment_method_details: methodSchema,
   review: linkSchema,
 };
-export const expandedIntentSchema = intentSchema.extend({ latest_charge: expanded(z.object(chargeFields)) });
+export const expandedIntentSchema = intentSchema.extend({
+  latest_charge: expanded(
+    z.object({
+      ...chargeFields,
+      disputed: z.boolean().nullish(),
+      refunds: z.object({ data: z.array(z.unknown()) }).nullish(),
+    }),
+  ),
+});
 
 export const chargeSchema = z.object({
   ...chargeFields,
@@ -99,6 +107,7 @@ export const sessionSchema = z.object({
   metadata: metadataSchema,
   client_reference_id: z.string().nullish(),
   payment_intent: linkSchema,
+  subscription: linkSchema,
 });
 export type Session = z.infer<typeof sessionSchema>;
 

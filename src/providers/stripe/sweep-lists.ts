@@ -1,13 +1,14 @@
-import type Stripe from "stripe";
 import * as z from "zod";
 import type { Host } from "../../base/host.js";
 import { idSchema } from "../../base/input.js";
-import { DAY, HOUR, SECOND } from "../../base/time.js";
+import { HOUR, SECOND } from "../../base/time.js";
 import type { Sighting, SweepList } from "../capabilities.js";
 import { orUnclear, understood } from "../errors.js";
-import type { Markers } from "../ownership.js";
-import { causeOf, cursorAfter, listSchema, PAGE_SIZE, type StripeApi } from "./api-client.js";
+import { causeOf, type StripeApi } from "./api-client.js";
+import type { StripeMarkers } from "./billing/ownership.js";
+import { billingLists } from "./billing/sweep-lists.js";
 import { MONEY_EVENT_TYPES, SWEPT_EVENT_TYPES } from "./event-types.js";
+import { CHANGES_WITHIN, haveEventsExpired, type ListRequest, listPage } from "./list-page.js";
 import { disputeOf, feeOf, intentOf, minorUnits, paymentOf, refundOf } from "./normalize.js";
 import { type ObjectKind, objectKindOf } from "./object-kinds.js";
 import { hintFrom } from "./parse-webhook.js";
@@ -24,11 +25,6 @@ import {
 } from "./schemas.js";
 import { expand } from "./typed-expand.js";
 
-/** Stripe keeps events for 30 days. One day is left as a margin for the sweep's own duration. */
-const EVENTS_KEPT = 29 * DAY;
-/** How long after it was made a refund may still fail, or a dispute be decided anew. */
-const CHANGES_WITHIN = 180 * DAY;
-
 const eventSchema = z.object({
   id: idSchema,
   type: z.string(),
@@ -44,30 +40,26 @@ const capturedChargeSchema = z.object({
   source: chargeSchema.extend({ status: z.literal("succeeded"), captured: z.literal(true) }),
 });
 
-type Params = Stripe.PaginationParams & { created: Stripe.RangeQueryParam };
-
-export function sweepLists(api: StripeApi, markers: Markers, host: Host): SweepList[] {
+export function sweepLists(api: StripeApi, markers: StripeMarkers, host: Host): SweepList[] {
   const list = (
     name: string,
-    request: (sdk: Stripe, params: Params) => Promise<unknown>,
+    request: ListRequest,
     toEntries: (item: unknown) => Sighting[],
     changesWithin = 0,
   ): SweepList => ({
     name,
     always: name === "events",
-    async page({ from, to }, cursor) {
-      // If the window's first events have expired, only the objects show what changed, so older ones are listed too.
-      const start = host.now() - from > EVENTS_KEPT ? Math.max(0, from - changesWithin) : from;
-      const created = { gte: Math.floor(start / SECOND), lte: to === null ? undefined : Math.floor(to / SECOND) };
-      const params = { created, limit: PAGE_SIZE, starting_after: cursor ?? undefined };
-      const page = await api.call(listSchema, (sdk) => request(sdk, params));
+    async page(window, cursor) {
+      const { from } = window;
+      const start = haveEventsExpired(host, window) ? Math.max(0, from - changesWithin) : from;
+      const { items, next } = await listPage(api, request, { ...window, from: start }, cursor);
       // An object from before the window may predate the books, so it counts only if its payment is already booked.
-      const sightings = page.data.flatMap((item) =>
+      const sightings = items.flatMap((item) =>
         Number(item.created) < Math.floor(from / SECOND)
           ? toEntries(item).map((sighting) => ({ ...sighting, orderId: null }))
           : toEntries(item),
       );
-      return { sightings, next: cursorAfter(page, cursor) };
+      return { sightings, next };
     },
   });
   const objects = (objectKind: ObjectKind) => (item: unknown) => entriesOfObject(objectKind, item, markers);
@@ -101,10 +93,11 @@ export function sweepLists(api: StripeApi, markers: Markers, host: Host): SweepL
       ),
       lag: 2 * HOUR,
     },
+    ...billingLists(api, markers, host),
   ];
 }
 
-function entriesOfEvent(item: unknown, markers: Markers): Sighting[] {
+function entriesOfEvent(item: unknown, markers: StripeMarkers): Sighting[] {
   // A malformed event names no payment to read, and must not hold up the events after it.
   const { data: parsed } = eventSchema.safeParse(item);
   if (!parsed) return [];
@@ -116,7 +109,7 @@ function entriesOfEvent(item: unknown, markers: Markers): Sighting[] {
   return entriesOfObject(objectKind, data.object, markers).map((sighting) => ({ ...sighting, event }));
 }
 
-function entriesOfObject(objectKind: ObjectKind, object: unknown, markers: Markers): Sighting[] {
+function entriesOfObject(objectKind: ObjectKind, object: unknown, markers: StripeMarkers): Sighting[] {
   const hint = hintFrom(objectKind, object, markers);
   if (hint.kind !== "hint") return [];
   const { reference, orderId, lead } = hint;
@@ -149,7 +142,7 @@ function stateShownBy(objectKind: ObjectKind, object: unknown, paymentId: string
  * Lists the charge behind a balance transaction. No other list shows a charge without a PaymentIntent, or one whose
  * PaymentIntent was created long before it was paid.
  */
-function entriesOfCharge(item: unknown, markers: Markers): Sighting[] {
+function entriesOfCharge(item: unknown, markers: StripeMarkers): Sighting[] {
   const charge = capturedChargeSchema.safeParse(item).data?.source;
   const hint = charge && hintFrom("charge", charge, markers);
   if (!charge || hint?.kind !== "hint") return [];

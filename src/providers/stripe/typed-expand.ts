@@ -24,10 +24,14 @@ type Followed =
       | Stripe.Charge
       | Stripe.Checkout.Session
       | Stripe.Dispute
+      | Stripe.Invoice
       | Stripe.PaymentIntent
       | Stripe.Refund
       | Stripe.Review
     )["object"];
+
+/** Fields that hold a plain hash with a link inside. */
+type Hash = "parent" | "subscription_details";
 
 /** What `expand` takes for an answer of this type. Stripe follows four fields at most. */
 export type ExpandPath<Answer, Depth extends unknown[] = []> = Depth["length"] extends 4
@@ -35,7 +39,9 @@ export type ExpandPath<Answer, Depth extends unknown[] = []> = Depth["length"] e
   : Answer extends unknown
     ? {
         [Field in keyof Answer & string]: [Linked<Answer[Field]>] extends [never]
-          ? never
+          ? Field extends Hash
+            ? `${Field}.${ExpandPath<NonNullable<Answer[Field]>, [...Depth, 0]>}`
+            : never
           :
               | (Expandable<Answer[Field]> extends true ? Field : never)
               | `${Field}.${ExpandPath<Extract<Linked<Answer[Field]>, { object: Followed }>, [...Depth, 0]>}`;
