@@ -12,7 +12,7 @@ import { payment } from "../support/events.js";
 import { openProviderShop } from "../support/provider-shop.js";
 import { BASKET, openReceiptShop } from "../support/receipts.js";
 import { openShop, type Shop } from "../support/shop.js";
-import { openStripeShop, type StripeShop } from "../support/stripe-shop.js";
+import { openStripeShop, type StripeShop, stripeMarkers } from "../support/stripe-shop.js";
 import { DAY, HOUR, MINUTE } from "../support/time.js";
 import { launch, openTab, sees } from "./chromium.js";
 
@@ -100,6 +100,20 @@ const SCENARIOS: Record<CaseKind, Scenario> = {
     const clerk = await open(shop);
     await clerk.press("Move 49.00 USD to another order");
     await clerk.page.locator("main").getByLabel("Order").fill("A-1001");
+    await clerk.press("Review");
+    await clerk.confirm();
+    expect((await shop.order()).status).toBe("paid");
+  },
+
+  async invoice_unpaid(open) {
+    const { shop } = await stripeShop(({ fake: { invoices } }) => {
+      const invoice = invoices.create({ amount: 4900, metadata: stripeMarkers() });
+      invoices.finalize(invoice);
+      invoices.payOutOfBand(invoice);
+    });
+    const clerk = await open(shop);
+    await sees(clerk.page, "was marked as paid outside stripe");
+    await clerk.press("Record a payment of 49.00 USD");
     await clerk.press("Review");
     await clerk.confirm();
     expect((await shop.order()).status).toBe("paid");
