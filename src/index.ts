@@ -20,6 +20,7 @@ export type { PastImport } from "./books/order-import/history.js";
 export type { ImportReport } from "./books/order-import/plan.js";
 export type { ImportedOrder, ImportOptions, ImportResult } from "./books/order-import/service.js";
 export type { KeptOrder, UndoOptions, UndoReport, UndoResult } from "./books/order-import/undo.js";
+export type { ClosingReceiptView as ClosingReceipt } from "./books/orders/closing-receipt-view.js";
 export type { OrderQuery } from "./books/orders/search.js";
 export type { CreateOrderResult, NewOrder, OrderChange, OrderResult } from "./books/orders/service.js";
 export type { Order } from "./books/orders/view.js";
@@ -36,6 +37,7 @@ export type {
 } from "./cases/service.js";
 export type { CaseTally } from "./cases/tally.js";
 export type { CheckoutInput, CheckoutResult, SyncInput } from "./checkout/service.js";
+export type { ClosingReceiptResult, NewClosingReceipt } from "./closing-receipts/service.js";
 export type { CorrectedOrder } from "./corrections/assemble.js";
 export type {
   Confirmation,

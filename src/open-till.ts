@@ -7,6 +7,7 @@ import { IdentityService } from "./books-identity/service.js";
 import { CaseService } from "./cases/service.js";
 import { stalledQueueCheck } from "./cases/stalled-queues.js";
 import { assembleCheckout, OWED_PAGE_WITHDRAWALS } from "./checkout/assemble.js";
+import { assembleClosingReceipts, OWED_CLOSING_RECEIPTS } from "./closing-receipts/assemble.js";
 import { assembleCorrections } from "./corrections/assemble.js";
 import { assembleEffects } from "./effects/assemble.js";
 import { OWED_EFFECTS } from "./effects/missed-notices.js";
@@ -92,6 +93,7 @@ async function assemble(options: TillbookOptions, starting: boolean): Promise<Op
       OWED_REREADS,
       OWED_REFUNDS,
       OWED_HOLD_OPERATIONS,
+      OWED_CLOSING_RECEIPTS,
       OWED_PAGE_WITHDRAWALS,
     ]),
   );
@@ -105,6 +107,7 @@ async function assemble(options: TillbookOptions, starting: boolean): Promise<Op
   const refunds = assembleRefunds(deps, rereads, settings);
   const holds = assembleHolds(deps, rereads, settings);
   const checkout = assembleCheckout(deps, orders, rereads);
+  const closingReceipts = assembleClosingReceipts(deps, rereads);
   const corrections = assembleCorrections(deps, rereads, settings.locale.timezone);
   const readModels = assembleReadModels(deps, sweeps, settings.apiKey);
 
@@ -124,7 +127,7 @@ async function assemble(options: TillbookOptions, starting: boolean): Promise<Op
     ...access,
     ...ops,
     ...jobs,
-    orders: { ...checkout, ...books.orders, ...corrections.orders, ...readModels.orders },
+    orders: { ...checkout, ...closingReceipts, ...books.orders, ...corrections.orders, ...readModels.orders },
     payments: { ...holds, ...corrections.payments },
     reconcile: reconciliation.methods,
     effects,

@@ -4,6 +4,7 @@ import type { BookMethods } from "./books/assemble.js";
 import type { IdentityService } from "./books-identity/service.js";
 import type { CaseService } from "./cases/service.js";
 import type { CheckoutMethods } from "./checkout/assemble.js";
+import type { ClosingReceiptMethods } from "./closing-receipts/assemble.js";
 import type { CorrectionMethods } from "./corrections/assemble.js";
 import type { EffectMethods } from "./effects/assemble.js";
 import type { EffectService } from "./effects/service.js";
@@ -39,7 +40,11 @@ export interface Till
     AccessMethods,
     OpsMethods,
     JobMethods {
-  readonly orders: CheckoutMethods & BookMethods["orders"] & ReadModelMethods["orders"] & CorrectionMethods["orders"];
+  readonly orders: CheckoutMethods &
+    ClosingReceiptMethods &
+    BookMethods["orders"] &
+    ReadModelMethods["orders"] &
+    CorrectionMethods["orders"];
   readonly payments: HoldMethods & CorrectionMethods["payments"];
   readonly reconcile: Reconciliation["methods"];
   readonly effects: EffectMethods;

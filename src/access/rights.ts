@@ -9,6 +9,8 @@ const ROLES_OF_RIGHT = {
   sell: ["shop"],
   /** Capture and release holds. */
   capture: ["shop", "finance"],
+  /** Have closing fiscal receipts issued. */
+  closeReceipts: ["shop", "finance"],
   /** Read orders, notices and a customer's points. */
   follow: ["shop", "viewer", "support", "finance"],
   /** Read everything else, except keys, users and backups. */

@@ -28,6 +28,7 @@ export const PROBLEM_STATUS = {
   unsupported: 422,
   invalid_backup: 422,
   exceeds_refundable: 422,
+  exceeds_prepaid: 422,
   payment_required: 422,
   receipt_required: 422,
   currency_mismatch: 422,

@@ -22,6 +22,12 @@ import {
   repriceOrder,
   unfulfilOrder,
 } from "./rules/change-order.js";
+import {
+  type ClosingChange,
+  type ClosingToReserve,
+  changeClosingReceipt,
+  reserveClosingReceipt,
+} from "./rules/closing-receipts.js";
 import { eraseOrder, isErased, withoutPersonalData } from "./rules/erase-order.js";
 import type { PendingReads } from "./rules/flag-payments-before-shipping.js";
 import { withoutRefundedCheckouts, withUnreadPayments } from "./rules/flag-payments-before-shipping.js";
@@ -99,6 +105,10 @@ const RULES = {
   setRefundStatus: (book: Book, fact: RefundTransition, { now }: DecisionContext) =>
     changeTo(setRefundStatus(book, fact, now)),
   refundAnswer: mergeRefundResponse,
+  requestClosingReceipt: (book: Book, fact: { asked: ClosingToReserve }, { now }: DecisionContext) =>
+    reserveClosingReceipt(book, fact.asked, now),
+  changeClosingReceipt: (book: Book, fact: { change: ClosingChange }) =>
+    changeTo(changeClosingReceipt(book, fact.change)),
 };
 
 export type FactKind = keyof typeof RULES;

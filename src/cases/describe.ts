@@ -10,7 +10,7 @@ import { fraudReasonText, refundAdviceFor, refundFailureText } from "./reasons.j
 /** The words for staff, and apart from them whatever was said in words that are not ours. */
 export function describeCase(details: CaseDetails, lang: Language = "en"): CaseText {
   const { summary, advice, detail } = pickText(details, lang);
-  return { summary, advice, detail: detail ?? ("error" in details ? details.error : null) };
+  return { summary, advice, detail: detail ?? ("error" in details ? details.error : null) ?? null };
 }
 
 function pickText(details: CaseDetails, lang: Language): Omit<CaseText, "detail"> & Partial<CaseText> {
@@ -50,6 +50,11 @@ function pickText(details: CaseDetails, lang: Language): Omit<CaseText, "detail"
     case "refund_returned":
       return text.refundReturned(details.refundId, money, details.source);
     case "receipt_failed":
+      if ("closing" in details) {
+        const { status, code = "" } = details.closing;
+        if (status === "unknown" || status === "pending") return t.closingCase[status](money, details.source);
+        return t.closingCase.failed(money, lookUp(t.closingCause, code) ?? t.closingCase.refused, details.source);
+      }
       return details.refundId
         ? text.refundReceiptFailed(details.refundId, money, details.source)
         : text.paymentReceiptFailed(details.paymentId, money, details.source);
@@ -80,6 +85,7 @@ function pickText(details: CaseDetails, lang: Language): Omit<CaseText, "detail"
       const phrases = [
         [failingId(details, "Page"), text.pageStuck],
         [failingId(details, "Refund"), text.refundStuck],
+        [failingId(details, "Receipt"), t.closingCase.stuck],
         [failingId(details, "Hold"), text.holdStuck],
         [failingId(details, "Payment"), text.paymentNotBooked],
         [failingId(details, "Event"), text.eventNotBooked],

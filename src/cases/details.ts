@@ -45,6 +45,17 @@ export const UNLISTED_RETURNS: Difference = { field: "the list of refunds", stor
 /** The `field` of a payment of which only a part has gone to its order's invoice. */
 export const SHARED_PAYMENT = "the amount for this order's invoice";
 
+type ClosingReceiptCase = {
+  kind: "receipt_failed";
+  money: Money;
+  source: string;
+  paymentId: string;
+  refundId: null;
+  /** `code` is tillbook's own cause. Where the provider refused the receipt, there is an `error` instead. */
+  closing: { id: string; status: string; code?: string };
+  error?: string;
+};
+
 /** The facts of a case. They are stored as they are, and put into words when read. */
 export type CaseDetails =
   | { kind: "underpaid"; money: Money; due: Money | null }
@@ -65,6 +76,7 @@ export type CaseDetails =
   | { kind: "refund_failed"; money: Money; source: string; refundId: string; code: string | null }
   | { kind: "refund_returned"; money: Money; source: string; refundId: string }
   | { kind: "receipt_failed"; money: Money; source: string; paymentId: string; refundId: string | null }
+  | ClosingReceiptCase
   | { kind: "provider_mismatch"; source: string; paymentId: string; difference: Difference }
   | { kind: "fraud_review"; money: Money; source: string; paymentId: string }
   | { kind: "fraud_warning"; money: Money; source: string; paymentId: string; reason: string }
@@ -99,7 +111,7 @@ export function awaitsAnswer({ status, answered }: { status: string; answered?: 
   return !answered && (status === "inquiry" || status === "open");
 }
 
-type Failing = "Event" | "Payment" | "Refund" | "Hold" | "Page";
+type Failing = "Event" | "Payment" | "Refund" | "Receipt" | "Hold" | "Page";
 
 /** The facts of an `event_failed` case. Its `reference` is both shown to people and read back by `failingId`. */
 export function failureOf(source: string, what: Failing, id: string, error: string): CaseDetails {

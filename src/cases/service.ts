@@ -25,6 +25,7 @@ export const caseSchema = z.object({
   source: z.string().nullable().describe("This and the following ids are null unless the case is about one"),
   paymentId: z.string().nullable(),
   refundId: z.string().nullable(),
+  receiptId: z.string().nullable().describe("The id of a closing receipt"),
   eventId: z.string().nullable(),
   disputeId: z.string().nullable(),
   disputeStatus: z
@@ -181,6 +182,7 @@ function factsOf(details: CaseDetails) {
     source: "source" in details ? details.source : null,
     paymentId: "paymentId" in details ? details.paymentId : failingId(details, "Payment"),
     refundId: "refundId" in details ? details.refundId : failingId(details, "Refund"),
+    receiptId: "closing" in details ? details.closing.id : failingId(details, "Receipt"),
     eventId: failingId(details, "Event"),
     disputeId: dispute?.disputeId ?? null,
     disputeStatus: dispute?.status ?? null,

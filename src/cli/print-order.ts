@@ -7,6 +7,7 @@ export function describeOrder(order: Order): string[] {
   const movements = [
     ...order.payments.map((payment) => ({ kind: "payment", ...payment, more: howPaid(payment) })),
     ...order.refunds.map((refund) => ({ kind: "refund", ...refund, more: "" })),
+    ...order.closingReceipts.map((receipt) => ({ kind: "receipt", ...receipt, more: receipt.code ?? "" })),
     ...order.disputes.map((dispute) => ({ kind: "dispute", ...dispute, more: "" })),
   ];
   return [

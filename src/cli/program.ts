@@ -6,6 +6,7 @@ import { addIdentityCommands } from "./command-definitions/identity.js";
 import { addMemberCommands } from "./command-definitions/keys-and-users.js";
 import { addOrderCommands } from "./command-definitions/orders.js";
 import { addPaymentCommands } from "./command-definitions/payments.js";
+import { addReceiptCommands } from "./command-definitions/receipts.js";
 import { addExportCommand, addReconcileCommand } from "./command-definitions/reconcile-and-export.js";
 import { addRefundCommands } from "./command-definitions/refunds.js";
 import { addLocalCommands, addOperationCommands } from "./command-definitions/setup-and-operations.js";
@@ -30,6 +31,7 @@ export function createProgram(): Command {
   addOrderCommands(program);
   addPaymentCommands(program);
   addRefundCommands(program);
+  addReceiptCommands(program);
   addCustomerCommands(program);
   addSubscriptionCommands(program);
   addEffectCommands(program);

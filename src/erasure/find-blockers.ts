@@ -1,5 +1,6 @@
 import { scoped } from "../base/collections.js";
 import { awaitingReceipts } from "../books/model/book.js";
+import { isUnfinished } from "../books/model/closing-receipt.js";
 import { operationUnderWay } from "../books/model/hold.js";
 import { mayStillHappen } from "../books/model/totals.js";
 import type { StoredBook } from "../books/storage/load.js";
@@ -41,6 +42,11 @@ export async function findUnfinished({ db }: Tx, orders: readonly StoredBook[]):
     if (item) {
       const state = item.receipt === "pending" ? "is pending" : "has failed, and its case is open";
       return `The receipt of ${item.id}, of order ${book.id}, ${state}.`;
+    }
+    const closing = book.closingReceipts?.find((one) => (isUnfinished(one) && !one.stuck) || owed.has(one.id));
+    if (closing) {
+      const andCase = owed.has(closing.id) ? ", and its case is open" : "";
+      return `Closing receipt ${closing.id} of order ${book.id} is ${closing.status}${andCase}.`;
     }
     const effect = waiting.find(({ order_seq }) => order_seq === seq);
     if (effect) return describeWaitingEffect(effect, `order ${book.id}`);

@@ -1,5 +1,6 @@
 import { HOUR } from "../base/time.js";
 import type { Dependencies } from "../books/feature-dependencies.js";
+import { dropClosingReceipts } from "../closing-receipts/requests.js";
 import { ForeignBodies } from "../inbox/events/drop-foreign-bodies.js";
 import { dropBodiesBetween } from "../inbox/events/update-bodies-and-references.js";
 import { finishJobs, type JobRef } from "../jobs/queue.js";
@@ -35,6 +36,7 @@ export function retentionQueue({ database, sources }: Dependencies, keep: Retent
         await foreign.drop(tx, since, ofOthers.to);
         await dropCheckoutReceipts(tx, tx.now - keep.receiptRetention);
         await dropRefundReceipts(tx, tx.now - keep.receiptRetention);
+        await dropClosingReceipts(tx, tx.now - keep.receiptRetention);
         const rest = Math.min(HOUR, keep.bodyRetention, keep.receiptRetention, foreign.keepFor || HOUR);
         const at = old.more || ofOthers.more ? tx.now : tx.now + rest;
         await finishJobs(tx, [{ lease, next: { kind: "again", at, state: `${old.to},${ofOthers.to}` } }]);

@@ -2,6 +2,7 @@ import { eraseActionNotes } from "../access/action-log.js";
 import type { DeriveId } from "../base/derived-id.js";
 import type { StoredBook } from "../books/storage/load.js";
 import { eraseCaseNotes } from "../cases/erase.js";
+import { eraseClosingRequests } from "../closing-receipts/requests.js";
 import { eraseEffectErrors } from "../effects/erase.js";
 import { eraseHoldRequests } from "../holds/requests.js";
 import { dropBodiesOfOrders } from "../inbox/events/update-bodies-and-references.js";
@@ -28,7 +29,8 @@ export async function eraseRows(tx: Tx, orders: readonly StoredBook[], deriveId:
   if (orders.length === 0) return 0;
   const { seqs, ids, refundIds } = idsOf(orders);
   const references = await referencesOf(tx, orders);
-  let changed = await eraseJobErrors(tx, [...seqs.map(String), ...ids, ...refundIds, ...references]);
+  const receiptIds = orders.flatMap(({ book }) => book.closingReceipts?.map(({ id }) => id) ?? []);
+  let changed = await eraseJobErrors(tx, [...receiptIds, ...seqs.map(String), ...ids, ...refundIds, ...references]);
   changed += await eraseEffectErrors(tx, seqs);
   changed += await eraseReadErrors(tx, seqs);
   const [cases, notices] = await Promise.all([
@@ -38,6 +40,7 @@ export async function eraseRows(tx: Tx, orders: readonly StoredBook[], deriveId:
   changed += eraseTexts(tx, cases, notices);
   changed += await eraseBodiesOf(tx, orders, references);
   changed += await eraseReceipts(tx, ids);
+  changed += await eraseClosingRequests(tx, receiptIds);
   changed += await eraseHoldRequests(
     tx,
     orders.map(({ book }) => book),

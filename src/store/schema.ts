@@ -1,6 +1,7 @@
 import type { Generated, Selectable } from "kysely";
 import type { AccessTables } from "./tables/access.js";
 import type { BillingTables } from "./tables/billing.js";
+import type { ClosingReceiptTables } from "./tables/closing-receipts.js";
 import type { HoldTables } from "./tables/holds.js";
 import type { RefundBatchTables } from "./tables/refund-batches.js";
 import type { RefundTables } from "./tables/refunds.js";
@@ -31,7 +32,13 @@ export interface MoneyColumns {
   at: number;
 }
 
-export interface Schema extends AccessTables, BillingTables, HoldTables, RefundBatchTables, RefundTables {
+export interface Schema
+  extends AccessTables,
+    BillingTables,
+    ClosingReceiptTables,
+    HoldTables,
+    RefundBatchTables,
+    RefundTables {
   tillbook_migrations: { version: number; name: string; oldest_code: number; applied_at: number };
   tillbook_meta: { name: string; value: string };
   tillbook_handlers: { notice_type: string };

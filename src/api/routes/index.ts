@@ -1,6 +1,7 @@
 import type { Route } from "../define-route.js";
 import { accessRoutes } from "./access.js";
 import { caseRoutes } from "./cases.js";
+import { closingReceiptRoutes } from "./closing-receipts.js";
 import { correctionRoutes } from "./corrections.js";
 import { customerRoutes } from "./customers.js";
 import { effectRoutes } from "./effects.js";
@@ -26,6 +27,7 @@ export const ROUTES: readonly Route[] = [
   ...webhookRoutes,
   ...orderRoutes,
   ...holdRoutes,
+  ...closingReceiptRoutes,
   ...correctionRoutes,
   ...refundRoutes,
   ...refundBatchRoutes,

@@ -15,6 +15,7 @@ import {
 } from "../model/book.js";
 import { ORDER_STATUSES, statusOf } from "../model/order-status.js";
 import { dueOf, totalsOf, waivedOf } from "../model/totals.js";
+import { closingReceiptSchema, viewClosingReceipt } from "./closing-receipt-view.js";
 import { holdSchema, viewHold } from "./hold-view.js";
 
 const money = { amount: z.int(), currency: z.string(), fee: moneySchema.nullable(), at: timeSchema };
@@ -80,6 +81,7 @@ export const orderSchema = z.object({
       ...money,
     }),
   ),
+  closingReceipts: z.array(closingReceiptSchema).describe("The fiscal receipts that set its prepayment off"),
   refunds: z.array(orderRefundSchema),
   disputes: z.array(
     z.object({
@@ -153,6 +155,7 @@ export function viewOrder(book: Book, shop: string): Order | null {
     metadata: { [SHOP_KEY]: shop, [ORDER_KEY]: book.id },
     // A free checkout is stored like a payment, but is not shown as one.
     payments: book.payments.filter(({ checkoutTotal }) => checkoutTotal !== 0).map(viewOrderPayment),
+    closingReceipts: book.closingReceipts?.map(viewClosingReceipt) ?? [],
     refunds: book.refunds.map(viewOrderRefund),
     disputes: book.disputes.map(viewDispute),
   };

@@ -18,6 +18,7 @@ import {
 import { dueOf, isCovered, isRemainderHeld, keptOf, paymentTotals, totalsIn } from "../model/totals.js";
 import { disputeCause, moneyCause, refundCause } from "../notices/causes-for-ids.js";
 import { paymentsAwaitingRefundList } from "./change-order.js";
+import { closingReceiptCases } from "./closing-receipts.js";
 import { failedHoldCaptures } from "./hold-cases.js";
 import { unpaidInvoiceCases } from "./invoices.js";
 
@@ -28,7 +29,8 @@ export interface DatedCase extends NewCase {
 
 /** Every case that the state of a book calls for. `decide` closes a case that is no longer on this list. */
 export function casesOfState(book: Book): DatedCase[] {
-  if (book.payments.length + book.refunds.length === 0) return [...failedCaptures(book), ...unpaidInvoiceCases(book)];
+  if (book.payments.length + book.refunds.length === 0)
+    return [...failedCaptures(book), ...unpaidInvoiceCases(book), ...closingReceiptCases(book)];
   // A refund or a decline today must not open a case about how a fulfilled order was paid long ago.
   const at = book.terms?.fulfilled
     ? book.payments.reduce((latest, { at, captured }) => (captured > 0 ? Math.max(latest, at) : latest), 0)
@@ -48,6 +50,7 @@ export function casesOfState(book: Book): DatedCase[] {
     paymentCases,
     failedCaptures,
     failedReceipts,
+    closingReceiptCases,
     refundMismatches,
     unpaidInvoiceCases,
   ];

@@ -51,6 +51,11 @@ export function withoutPersonalData(book: Book): Book {
     pages: pages.map((page) =>
       page.state === "open" || page.fingerprint === ERASED ? page : { ...page, fingerprint: ERASED },
     ),
+    closingReceipts: book.closingReceipts?.map((receipt) =>
+      receipt.error === undefined
+        ? receipt
+        : { ...receipt, code: erasedCode(receipt.code ?? null) ?? undefined, error: ERASED },
+    ),
     captureFailure: captureFailure && { ...captureFailure, error: ERASED },
   };
 }

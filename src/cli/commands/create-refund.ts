@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { MAX_ID_LENGTH } from "../../base/limits.js";
 import type { Order } from "../../books/orders/view.js";
 import { formatMoney } from "../../money/money.js";
 import { currencySchema } from "../../money/schemas.js";
@@ -8,6 +7,7 @@ import { type RefundView, refundSchema } from "../../refunds/refund-view.js";
 import { type ApiFlags, callApi } from "../api-client.js";
 import { confirm } from "../confirm.js";
 import { EXIT_NO, EXIT_USAGE, Failure, Refused } from "../exit-errors.js";
+import { keyHeader } from "../idempotency-key.js";
 import { printStderr } from "../output.js";
 import { printOutcome } from "../print-refund.js";
 import { readObject } from "../read-input.js";
@@ -26,7 +26,8 @@ interface RefundFlags extends ApiFlags {
 
 export async function refund(flags: RefundFlags, orderId: string): Promise<void> {
   const { amount, key = randomUUID() } = flags;
-  checkFlags(flags, key);
+  checkFlags(flags);
+  const headers = keyHeader(key);
   const receipt = await readObject(flags.receipt, "--receipt");
   const order = await callApi<Order>(flags, { method: "GET", path: ["orders", orderId] });
   const currency = currencyOf(order, flags);
@@ -37,7 +38,7 @@ export async function refund(flags: RefundFlags, orderId: string): Promise<void>
 
   printStderr(`Idempotency key: ${key}`);
   const repeat = `To repeat it safely, run the same command with --key ${key}: one key makes at most one refund.`;
-  const made = await send(flags, orderId, key, receipt).catch((error: unknown) => {
+  const made = await send(flags, orderId, headers, receipt).catch((error: unknown) => {
     if (error instanceof Failure && !(error instanceof Refused)) {
       printStderr("The answer was lost, so the refund may have been made. Do not refund again.", repeat);
     }
@@ -48,22 +49,23 @@ export async function refund(flags: RefundFlags, orderId: string): Promise<void>
 }
 
 /** The body holds only what the flags say, so that the same command is always the same request. */
-async function send(flags: RefundFlags, orderId: string, key: string, receipt?: Receipt): Promise<RefundView> {
+async function send(
+  flags: RefundFlags,
+  orderId: string,
+  headers: Record<string, string>,
+  receipt?: Receipt,
+): Promise<RefundView> {
   const { amount, currency, payment: paymentId, source, reason, replaces } = flags;
   const body = { orderId, amount, currency, paymentId, source, reason, replaces, receipt };
-  const headers = { "idempotency-key": key };
   const answer = await callApi<RefundView>(flags, { method: "POST", path: ["refunds"], headers, body });
   if (!refundSchema.safeParse(answer).success) throw new Failure(EXIT_NO, "The server's answer is not a refund.");
   return answer;
 }
 
-function checkFlags({ amount, currency }: RefundFlags, key: string): void {
+function checkFlags({ amount, currency }: RefundFlags): void {
   if (amount === 0) throw new Failure(EXIT_USAGE, "--amount must be above 0.");
   if (!currencySchema.optional().safeParse(currency).success) {
     throw new Failure(EXIT_USAGE, "--currency must be an ISO 4217 code such as USD.");
-  }
-  if (!/^[!-~]+$/.test(key) || key.length > MAX_ID_LENGTH) {
-    throw new Failure(EXIT_USAGE, `--key must be 1 to ${MAX_ID_LENGTH} ASCII characters, without spaces.`);
   }
 }
 

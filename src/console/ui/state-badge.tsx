@@ -18,6 +18,7 @@ const TONES = {
     bad: ["failed", "refused"],
   },
   receiptStatus: { good: ["succeeded"], info: ["pending"], bad: ["failed"] },
+  closingStatus: { good: ["succeeded"], info: ["queued", "pending"], warning: ["unknown"], bad: ["failed"] },
   disputeStatus: { good: ["won"], warning: ["inquiry"], bad: ["open", "lost"] },
   effectState: { good: ["accepted"], info: ["queued"], bad: ["failed"] },
   caseState: { good: ["resolved"], warning: ["open"] },

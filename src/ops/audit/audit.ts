@@ -4,6 +4,7 @@ import { readSchemaState, requireUsableSchema } from "../../store/migrate.js";
 import type { Report } from "../findings.js";
 import { checkAppendOnlyTriggers } from "./check-append-only-triggers.js";
 import { checkInvoices, checkSubscriptions } from "./check-billing.js";
+import { checkClosingReceipts, checkClosingRequests } from "./check-closing-receipts.js";
 import { checkOrphans, checkUnknownValues, checkValues } from "./check-column-values.js";
 import { checkCorrections } from "./check-corrections.js";
 import { checkEffects, checkEvents, checkJournal, checkRequests } from "./check-dangling-rows.js";
@@ -39,6 +40,7 @@ export async function audit(database: Database): Promise<Report> {
   const channelHasCase = new Map<string, boolean>();
   for (const pages of [
     scanTables(database, { start: "", columns: { tillbook_refund_requests: "refund_id" } }, checkRequests),
+    scanTables(database, { start: "", columns: { tillbook_closing_requests: "id" } }, checkClosingRequests),
     scanTables(database, { start, columns: { tillbook_effects: "seq" } }, (tx, page) =>
       checkEffects(tx, page, channelHasCase),
     ),
@@ -68,5 +70,6 @@ function checkOrder(rows: OrderRows, installedAt: number): Violation[] {
     ...checkPoints(book, rows.notices),
     ...checkBalances(book, rows, installedAt),
     ...checkRefunds(book, rows),
+    ...checkClosingReceipts(book, rows.closing, rows.cases),
   ];
 }

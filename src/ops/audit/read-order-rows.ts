@@ -6,6 +6,7 @@ import { findJobs } from "../../jobs/queue.js";
 import { refundQueue } from "../../refunds/job-and-request-rows.js";
 import { NO_ORDER, type Row } from "../../store/schema.js";
 import type { Tx } from "../../store/tx.js";
+import { type ClosingRows, readClosingRows } from "./check-closing-receipts.js";
 import { type RecordedCorrection, readCorrections } from "./check-corrections.js";
 import { type AuditedRequest, withRequesterAndApprover } from "./check-refund-rights.js";
 import { parseJsonObject } from "./parse-json-object.js";
@@ -42,6 +43,7 @@ export interface OrderRows {
   requests: AuditedRequest[];
   /** What people have done to it, and to the orders that its payments came from. */
   corrections: RecordedCorrection[];
+  closing?: ClosingRows;
   /** The jobs that are keyed by its refunds. */
   jobs: Pick<Row<"tillbook_jobs">, "queue" | "key">[];
 }
@@ -89,6 +91,8 @@ export async function readOrderRows(tx: Tx, page: KeyRange): Promise<OrderRows[]
   for (const row of cases) rowsOf(row.order_seq).cases.push(row);
   for (const row of await withRequesterAndApprover(tx, requests)) rowsOf(row.order_seq).requests.push(row);
   for (const [seq, found] of await readCorrections(tx, books)) rowsOf(seq).corrections = found;
+  const closing = await readClosingRows(tx, books);
+  for (const { seq } of books) rowsOf(seq).closing = closing;
   const jobsByRefund = groupBy(jobs, ({ key }) => key);
   for (const { id, order_seq } of refunds) rowsOf(order_seq).jobs.push(...(jobsByRefund.get(id) ?? []));
   return [...rowsBySeq.values()];

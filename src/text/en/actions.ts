@@ -25,6 +25,8 @@ export const actionsPhrases = {
     "orders.cancel": "Cancelled the order",
     "orders.create": "Created the order",
     "orders.accept": "Accepted the order as paid",
+    "orders.closeReceipt": "Asked for a closing receipt",
+    "orders.retryReceipt": "Had a closing receipt sent again",
     "orders.sync": "Synced the order with the provider",
     "payments.capture": "Asked to capture a hold",
     "payments.release": "Asked to release a hold",

@@ -27,6 +27,8 @@ export const actionsPhrases = {
     "orders.cancel": "Отменён заказ",
     "orders.create": "Заказ создан",
     "orders.accept": "Заказ принят как оплаченный",
+    "orders.closeReceipt": "Запрошен чек зачёта предоплаты",
+    "orders.retryReceipt": "Чек зачёта предоплаты отправлен ещё раз",
     "orders.sync": "Заказ сверен с провайдером",
     "payments.capture": "Запрошено списание заблокированных денег",
     "payments.release": "Запрошено снятие блокировки",

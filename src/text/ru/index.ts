@@ -2,6 +2,7 @@ import { accessPhrases } from "./access.js";
 import { actionsPhrases } from "./actions.js";
 import { caseTextPhrases } from "./case-text.js";
 import { casesPhrases } from "./cases.js";
+import { closingReceiptPhrases } from "./closing-receipts.js";
 import { commonPhrases } from "./common.js";
 import { correctionsPhrases } from "./corrections.js";
 import { customersPhrases } from "./customers.js";
@@ -24,6 +25,7 @@ export const ru = {
   ...statementPhrases,
   ...ordersPhrases,
   ...customersPhrases,
+  ...closingReceiptPhrases,
   ...refundsPhrases,
   ...refundFormPhrases,
   ...pausePhrases,

@@ -17,6 +17,7 @@ import {
 } from "../../ui/index.js";
 import { OrderState } from "../orders/table.js";
 import { OutcomeBanner } from "./outcome.js";
+import { retryReceipt } from "./remedies/closing-receipts.js";
 import { replay, retry, sweep } from "./remedies/connections.js";
 import { accept } from "./remedies/corrections.js";
 import { REMEDIES } from "./remedies/index.js";
@@ -121,5 +122,5 @@ function buttonPage(remedy: Remedy): ConsolePage {
 export const casePages: ConsolePage[] = [
   get("/cases/:id", "read", (ctx, { params }) => caseView(ctx, params.id)),
   resolvePage,
-  ...[sweep, replay, retry].map(buttonPage),
+  ...[sweep, replay, retry, retryReceipt].map(buttonPage),
 ];

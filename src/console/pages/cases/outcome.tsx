@@ -9,6 +9,8 @@ export const OUTCOME_TONES: Record<Outcome["is"], Tone> = {
   resolved: "good",
   refunded: "good",
   replayed: "good",
+  receiptSent: "good",
+  receiptFailedAgain: "bad",
   acknowledge: "good",
   refunding: "info",
   retry: "info",
@@ -38,6 +40,7 @@ export function OutcomeBanner({ of }: { of: Case }) {
     );
   }
   const tone = OUTCOME_TONES[is];
+  if (!isOpen && is === "receiptFailedAgain") return <Banner tone={tone} title={t.remedyOutcome[is]} />;
   if (!isOpen)
     return <Banner tone="good" title={t.cases.nowClosed} text={tone === "good" ? t.remedyOutcome[is] : ""} />;
   return <Banner tone={tone === "good" ? "warning" : tone} title={t.cases.stillOpen} text={t.remedyOutcome[is]} />;

@@ -7,6 +7,7 @@ import { get, type PageContext, path, usePageContext, type View } from "../../pa
 import { Badge, Banner, Card, Details, errorPage, Layout, Time } from "../../ui/index.js";
 import { CorrectionFlash } from "../corrections/flash.js";
 import { NewOrderLinks, orderCorrections } from "../corrections/offers.js";
+import { ClosingReceipts } from "./closing-receipts.js";
 import { Disputes } from "./disputes.js";
 import { type OrderNotices, Outcomes, readNotices } from "./effect-outcomes.js";
 import { Payments } from "./payments.js";
@@ -45,6 +46,7 @@ async function orderView(ctx: PageContext, id: string): Promise<View> {
       <Disputes disputes={order.disputes} />
       {related && <Outcomes order={order} history={related.history} />}
       <Payments order={order} />
+      <ClosingReceipts receipts={order.closingReceipts} />
       {corrections.card}
       {timeline && <Timeline page={timeline} />}
     </Layout>

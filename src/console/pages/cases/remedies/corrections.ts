@@ -120,8 +120,9 @@ export const sync: Remedy = {
   right: "correct",
   together: "with_note",
   offers(situation) {
-    const { orderId, source, paymentId } = situation.of;
-    if (orderId === null) return [];
+    const { orderId, source, paymentId, receiptId } = situation.of;
+    // A payment's read shows nothing of a closing receipt.
+    if (orderId === null || receiptId !== null) return [];
     const { remedy, remedyHint } = situation.ctx.t;
     const payment = source !== null && paymentId !== null && { source, paymentId };
     return previewed(situation, { kind: "sync", orderId, ...payment }, remedy.sync, remedyHint.sync);

@@ -1,4 +1,5 @@
 import type { CaseKind } from "../../../../cases/details.js";
+import { retryReceipt } from "./closing-receipts.js";
 import { acknowledge, answerDispute, readJournal, replay, retry, sweep } from "./connections.js";
 import { accept, cancel, create, move, record, reprice, sync } from "./corrections.js";
 import { abandon, refundAgain, refundAll, refundExcess, refundPayment, refundUndisputed } from "./refunds.js";
@@ -18,7 +19,7 @@ export const REMEDIES: Record<CaseKind, readonly [Remedy, ...Remedy[]]> = {
   refund_unknown: [sync, abandon],
   refund_failed: [refundAgain, answerDispute],
   refund_returned: [sync],
-  receipt_failed: [sync],
+  receipt_failed: [retryReceipt, sync],
   provider_mismatch: [sync, accept, move],
   fraud_review: [sync, accept, refundPayment],
   fraud_warning: [refundPayment],
