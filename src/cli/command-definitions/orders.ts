@@ -8,6 +8,7 @@ export function addOrderCommands(program: Command): void {
     .description("find, create, change, accept and sync orders, and take their payment");
   listCommand(orders, "list", "list orders, newest first", true)
     .option("--status <status>", "list only the orders with this status, such as paid or unpaid")
+    .option("--customer <id>", "list only this customer's orders")
     .option(
       "-q, --search <text>",
       "search for the id of an order, customer, payment, refund or event, or for part of a description",

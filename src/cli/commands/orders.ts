@@ -32,8 +32,13 @@ const describeOrders = columns<Order>({
   CREATED: (order) => order.createdAt,
 });
 
-export function list(flags: PageFlags & { status?: string; search?: string }): Promise<void> {
-  return printList(flags, "orders", { status: flags.status, q: flags.search }, describeOrders);
+export function list(flags: PageFlags & { status?: string; customer?: string; search?: string }): Promise<void> {
+  return printList(
+    flags,
+    "orders",
+    { status: flags.status, customer: flags.customer, q: flags.search },
+    describeOrders,
+  );
 }
 
 export async function show(flags: ApiFlags, id: string): Promise<void> {
