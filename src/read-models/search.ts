@@ -28,6 +28,9 @@ export const searchResultSchema = z.object({
   more: z.boolean().describe(`More than ${MAX_RESULTS} orders fit`),
   unmatched: z.array(z.string()).describe("Ids of orders that money names and the shop has not created"),
   exact: z.array(z.string()).describe("Ids of the orders that the text names, as their own id or that of their money"),
+  customers: z
+    .array(z.string())
+    .describe("Ids of the customers that the text names, as their own id or a subscription's"),
   unreachable: z.array(z.string()).describe("Sources that were asked about an id which the books lack, and failed"),
   events: z.array(eventSchema),
   cases: z.array(caseSchema),
@@ -42,11 +45,12 @@ export async function searchFor(deps: Dependencies, pasted: string, wording: Wor
   const { q, lang } = checked(searchQuerySchema, { ...wording, q: pasted });
   const spellings = spellingsOf(q);
   const barest = spellings.at(-1);
-  if (barest === undefined) return { ...resultOf([], shop), events: [], cases: [] };
+  if (barest === undefined) return { ...resultOf([], shop), customers: [], events: [], cases: [] };
 
   const inBooks = await database.read(async (tx): Promise<SearchResult> => {
-    const [rows, events, cases] = await Promise.all([
+    const [rows, customers, events, cases] = await Promise.all([
       matchingOrders(tx, spellings),
+      namedCustomers(tx, spellings),
       selectEvents(tx).where("v.id", "in", spellings).orderBy("v.source").execute(),
       selectCases(tx).where("c.id", "in", spellings).execute(),
     ]);
@@ -55,6 +59,7 @@ export async function searchFor(deps: Dependencies, pasted: string, wording: Wor
     return {
       ...resultOf(books, shop),
       exact: named.find(({ length }) => length > 0)?.map(({ id }) => id) ?? [],
+      customers,
       more: rows.length > MAX_RESULTS,
       events: events.map(viewEvent),
       cases: cases.map((row) => viewCase(row, lang)),
@@ -68,11 +73,11 @@ export async function searchFor(deps: Dependencies, pasted: string, wording: Wor
   return { ...inBooks, ...resultOf(books, shop), exact: books.map(({ id }) => id), unreachable };
 }
 
-export function isEmpty({ orders, unmatched, events, cases }: SearchResult): boolean {
-  return [orders, unmatched, events, cases].every(({ length }) => length === 0);
+export function isEmpty({ orders, unmatched, customers, events, cases }: SearchResult): boolean {
+  return [orders, unmatched, customers, events, cases].every(({ length }) => length === 0);
 }
 
-function resultOf(books: Book[], shop: string): Omit<SearchResult, "events" | "cases"> {
+function resultOf(books: Book[], shop: string): Omit<SearchResult, "customers" | "events" | "cases"> {
   const orders = books.flatMap((book) => viewOrder(book, shop) ?? []);
   const unmatched = books.filter(({ terms }) => !terms).map(({ id }) => id);
   return { orders, unmatched, exact: [], more: false, unreachable: [] };
@@ -112,6 +117,20 @@ async function matchingOrders(tx: Tx, spellings: string[]): Promise<OrderRow[]> 
   ]);
   const rank = ({ id }: OrderRow): number => (spellings.includes(id) ? spellings.indexOf(id) : spellings.length);
   return [...new Map(found.flat().map((row) => [row.seq, row])).values()].sort((a, b) => rank(a) - rank(b));
+}
+
+/** A subscriber on a trial has no order yet. */
+async function namedCustomers({ db }: Tx, spellings: string[]): Promise<string[]> {
+  const subscribers = db
+    .selectFrom("tillbook_subscriptions")
+    .select("customer")
+    .where((eb) => eb.or([eb("id", "in", spellings), eb("customer", "in", spellings)]));
+  // One customer can have any number of orders, and one is enough.
+  const buyers = spellings.map((text) =>
+    db.selectFrom("tillbook_orders").select("customer").where("customer", "=", text).limit(1),
+  );
+  const rows = await Promise.all([subscribers, ...buyers].map((query) => query.execute()));
+  return [...new Set(rows.flat().flatMap(({ customer }) => customer ?? []))];
 }
 
 /** Staff may have moved a payment, so the order that the provider names counts only if the books lack the payment. */
