@@ -6,6 +6,7 @@ import { FakeFixture, SHOP } from "./fake-fixture.js";
 import { inProcessTill, ORIGIN } from "./in-process-till.js";
 import { orderFixtureOn } from "./order-fixture-on-fake.js";
 import type { Subject } from "./provider-under-test.js";
+import { BASKETS_AND_PARTS } from "./scenarios/baskets-and-parts.js";
 import { CLOSING_RECEIPTS } from "./scenarios/closing-receipts.js";
 import { HOLDS } from "./scenarios/holds.js";
 import { PAGES } from "./scenarios/payment-pages.js";
@@ -38,7 +39,17 @@ export function conformanceChecks(subject: Subject, options: ConformanceOptions 
     ({ name, needs, play }) =>
       new Scenario(name, (fixture, refunder) => play(orderFixtureOn(fixture, refunder)), needs),
   );
-  return [...rehearsed, ...WEBHOOKS, ...PAYMENTS, ...PAGES, ...HOLDS, ...REFUNDS, ...RECEIPTS, ...CLOSING_RECEIPTS]
+  return [
+    ...rehearsed,
+    ...WEBHOOKS,
+    ...PAYMENTS,
+    ...PAGES,
+    ...BASKETS_AND_PARTS,
+    ...HOLDS,
+    ...REFUNDS,
+    ...RECEIPTS,
+    ...CLOSING_RECEIPTS,
+  ]
     .filter(({ needs }) => !needs || sample[needs])
     .map((scenario) => ({ name: scenario.name, run: () => run(scenario, subject, openRig) }));
 }

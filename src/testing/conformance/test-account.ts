@@ -34,7 +34,7 @@ export interface TestAccount {
   readonly lacks?: readonly string[];
   /** A sound receipt for the money, where the account demands one with each page and refund. */
   receiptFor?(money: Money): Receipt;
-  /** Answers with the id under which the books will hold the payment. A repeat for one order makes no second one. */
+  /** Answers with the id under which the books will hold the payment. A repeat for one order and amount makes no other. */
   pay(purchase: TestPurchase): Promise<string>;
   /** Takes a part of a hold, and lets the rest go. Answers with the id under which the books will hold what was taken. */
   capture(paymentId: string, amount: number): Promise<string>;

@@ -49,7 +49,7 @@ function outcomeOf({ t }: PageContext, { totals, currency }: Subject, notice: No
     return { what, money, notice };
   }
   const money = data.amount !== null && data.currency && <Amount amount={data.amount} currency={data.currency} />;
-  if (type === "payment.moved" || (type === "payment.canceled" && data.source === MANUAL))
+  if (type === "order.part_paid" || type === "payment.moved" || (type === "payment.canceled" && data.source === MANUAL))
     return { what, money, notice };
   return type === "points.adjusted" ? { what, money: null, notice } : [];
 }

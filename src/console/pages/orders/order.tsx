@@ -1,9 +1,11 @@
+import { keptOf } from "../../../books/model/totals.js";
 import type { Order } from "../../../books/orders/view.js";
 import type { Case } from "../../../cases/service.js";
 import { type Money, sumOf } from "../../../money/money.js";
 import type { UnmatchedOrder } from "../../../read-models/timeline/timeline.js";
 import type { RefundablePayment } from "../../../refunds/previews-and-lookups.js";
 import { get, type PageContext, path, usePageContext, type View } from "../../page.js";
+import { isPartPaid } from "../../part-paid.js";
 import { Badge, Banner, Card, Details, errorPage, Layout, Time } from "../../ui/index.js";
 import { CorrectionFlash } from "../corrections/flash.js";
 import { NewOrderLinks, orderCorrections } from "../corrections/offers.js";
@@ -107,7 +109,12 @@ function Summary({ order, points, payments, history }: SummaryProps) {
   return (
     <Card>
       <p class="gist">{summariseOrder(ctx, order, hasLostPayment)}</p>
-      <OrderFigures totals={totals} currency={currency} amount={order.amount} />
+      <OrderFigures
+        totals={totals}
+        currency={currency}
+        amount={order.amount}
+        owed={isPartPaid(order) ? order.amount - keptOf(totals) : undefined}
+      />
       <Details
         items={[
           [
@@ -120,6 +127,7 @@ function Summary({ order, points, payments, history }: SummaryProps) {
             ),
           ],
           [t.label.created, <Time at={order.createdAt} />],
+          [t.partPayments.label, order.partPayments && t.partPayments.agreed],
           [t.order.fulfilment, order.fulfilled && t.order.alreadyFulfilled],
         ]}
       />

@@ -1,7 +1,8 @@
 import type { Child } from "hono/jsx";
 import type { Order } from "../../../books/orders/view.js";
 import { usePageContext } from "../../page.js";
-import { Amount, IdLink, OrderLink, State, Table, Time } from "../../ui/index.js";
+import { isPartPaid } from "../../part-paid.js";
+import { Amount, Badge, IdLink, OrderLink, State, Table, Time } from "../../ui/index.js";
 
 export function CustomerLink({ id }: { id: string }) {
   const { href, may } = usePageContext();
@@ -9,7 +10,9 @@ export function CustomerLink({ id }: { id: string }) {
 }
 
 /** A dispute or a full refund takes the place of "cancelled" in the status, so that is then shown beside it. */
-export function OrderState({ order: { status, canceled } }: { order: Order }) {
+export function OrderState({ order }: { order: Order }) {
+  const { status, canceled } = order;
+  if (isPartPaid(order)) return <Badge tone="info">{usePageContext().t.partPayments.status}</Badge>;
   return (
     <>
       <State of="orderStatus" is={status} />{" "}

@@ -9,6 +9,7 @@ import type { FakeAccount, Subject } from "../provider-under-test.js";
 import { UnsupportedScenario } from "../test-account.js";
 import { AMOUNT } from "../till-client.js";
 import { bodyOrThrow, callOrThrow } from "../till-under-test.js";
+import { payInParts } from "./baskets-and-parts.js";
 
 const CAPTURED = 3000;
 const PART = 1000;
@@ -171,6 +172,7 @@ export const REHEARSED: RehearsedScenario[] = [
       await fixture.expectShopState({ status: "underpaid", "order.paid": 0, cases: "underpaid" });
     },
   },
+  { step: "part payments", name: "a part opens no case, and the last one ships the order", play: payInParts },
   {
     step: "capture through tillbook",
     name: "a smaller capture through the till lowers the order's amount, and pays it",
