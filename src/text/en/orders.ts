@@ -14,7 +14,7 @@ export const ordersPhrases = {
       "Only the provider knows which order it belongs to. Search again in a minute, or search for the order's number.",
     nothingFound: "Nothing found",
     prompt: "What are you looking for?",
-    hint: "Paste the whole id of an order, customer, payment, refund, dispute, event or case, or the reference of a payment that staff recorded. Recent orders are also found by a part of their id, customer or description. Card numbers are not kept here.",
+    hint: "Paste the whole id of an order, customer, subscription, payment, refund, dispute, event or case, or the reference of a payment that staff recorded. Recent orders are also found by a part of their id, customer or description. Card numbers are not kept here.",
     paidHint:
       "If the customer has paid, copy the payment's id from the provider's dashboard. If that finds nothing either, the provider's message about it may have been refused or taken for another shop's.",
   },

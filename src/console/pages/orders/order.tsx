@@ -9,13 +9,14 @@ import { isPartPaid } from "../../part-paid.js";
 import { Badge, Banner, Card, Details, errorPage, Layout, Time } from "../../ui/index.js";
 import { CorrectionFlash } from "../corrections/flash.js";
 import { NewOrderLinks, orderCorrections } from "../corrections/offers.js";
+import { CustomerLink, OfSubscription } from "../customers/links.js";
 import { ClosingReceipts } from "./closing-receipts.js";
 import { Disputes } from "./disputes.js";
 import { type OrderNotices, Outcomes, readNotices } from "./effect-outcomes.js";
 import { Payments } from "./payments.js";
 import { RefundButton, RefundObstacles } from "./refund-offer.js";
 import { summariseOrder } from "./summary-sentence.js";
-import { CustomerLink, OrderState } from "./table.js";
+import { OrderState } from "./table.js";
 import { Timeline } from "./timeline.js";
 import { OrderFigures } from "./totals.js";
 
@@ -103,7 +104,7 @@ interface SummaryProps {
 function Summary({ order, points, payments, history }: SummaryProps) {
   const ctx = usePageContext();
   const { t, settings } = ctx;
-  const { totals, currency, customer } = order;
+  const { totals, currency, customer, subscriptionId } = order;
   const hasLostPayment = history?.notices.some(({ type }) => type === "payment.moved") ?? false;
   const showsPoints = points !== 0 || currency in settings.pointsRates;
   return (
@@ -126,6 +127,7 @@ function Summary({ order, points, payments, history }: SummaryProps) {
               </>
             ),
           ],
+          [t.customer.subscription, subscriptionId && <OfSubscription id={subscriptionId} customer={customer} />],
           [t.label.created, <Time at={order.createdAt} />],
           [t.partPayments.label, order.partPayments && t.partPayments.agreed],
           [t.order.fulfilment, order.fulfilled && t.order.alreadyFulfilled],

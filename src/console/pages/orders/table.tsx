@@ -2,12 +2,8 @@ import type { Child } from "hono/jsx";
 import type { Order } from "../../../books/orders/view.js";
 import { usePageContext } from "../../page.js";
 import { isPartPaid } from "../../part-paid.js";
-import { Amount, Badge, IdLink, OrderLink, State, Table, Time } from "../../ui/index.js";
-
-export function CustomerLink({ id }: { id: string }) {
-  const { href, may } = usePageContext();
-  return <IdLink href={href(may("read") ? "/search" : "/orders", { q: id })} text={id} />;
-}
+import { Amount, Badge, OrderLink, State, Table, Time } from "../../ui/index.js";
+import { CustomerLink } from "../customers/links.js";
 
 /** A dispute or a full refund takes the place of "cancelled" in the status, so that is then shown beside it. */
 export function OrderState({ order }: { order: Order }) {
@@ -21,7 +17,15 @@ export function OrderState({ order }: { order: Order }) {
   );
 }
 
-export function OrderTable({ orders, empty }: { orders: Order[]; empty?: Child }) {
+export function OrderTable({
+  orders,
+  empty,
+  ofOneCustomer,
+}: {
+  orders: Order[];
+  empty?: Child;
+  ofOneCustomer?: boolean;
+}) {
   const { t, moneyText } = usePageContext();
   const sum = (amount: number, currency: string) => amount > 0 && <Amount amount={amount} currency={currency} />;
   return (
@@ -30,7 +34,15 @@ export function OrderTable({ orders, empty }: { orders: Order[]; empty?: Child }
       empty={empty}
       tight
       columns={[
-        { label: t.label.order, cell: ({ id }) => <OrderLink id={id} /> },
+        {
+          label: t.label.order,
+          cell: ({ id, subscriptionId }) => (
+            <>
+              <OrderLink id={id} />
+              {subscriptionId && <p class="hint">{t.customer.bySubscription}</p>}
+            </>
+          ),
+        },
         { label: t.label.status, cell: (order) => <OrderState order={order} /> },
         { label: t.label.amount, kind: "number", cell: (order) => <Amount {...order} /> },
         { label: t.label.paid, kind: "number", cell: ({ totals, currency }) => sum(totals.paid, currency) },
@@ -46,7 +58,10 @@ export function OrderTable({ orders, empty }: { orders: Order[]; empty?: Child }
             </>
           ),
         },
-        { label: t.label.customer, cell: ({ customer }) => customer && <CustomerLink id={customer} /> },
+        !ofOneCustomer && {
+          label: t.label.customer,
+          cell: ({ customer }) => customer && <CustomerLink id={customer} />,
+        },
         { label: t.label.created, cell: ({ createdAt }) => <Time at={createdAt} /> },
       ]}
     />
