@@ -11,6 +11,7 @@ import type {
   RefundOutcome,
 } from "../../conformance/provider-under-test.js";
 import type { World } from "../clock-and-random.js";
+import type { FakeClosingReceipts } from "../closing-receipts.js";
 import { FakeServer } from "../fake-server.js";
 import type { Call } from "../faults.js";
 import type { WebhookQueue } from "../webhook-queue.js";
@@ -36,7 +37,7 @@ export class FakeCloudPayments extends FakeServer implements FakeAccount<CloudPa
   readonly webhooks: WebhookQueue<{ type: string }>;
   readonly settings: Settings;
   readonly #account: Account;
-  readonly closing = {
+  readonly closing: FakeClosingReceipts = {
     receiptFor: (money: Money): Receipt => sampleReceipt(money, "advancePayment"),
     isCall: ({ path }: Call): boolean => path === "/kkt/receipt",
     made: () => this.#account.register.receipts.map(({ issuable: _, ...receipt }) => receipt),
