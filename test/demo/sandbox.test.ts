@@ -59,6 +59,16 @@ describe("the sample month", () => {
     }
   });
 
+  test("has a subscriber who has paid after a trial, and a hold to capture", async () => {
+    const { list } = visit(sandbox);
+    const [subscription] = await list("subscriptions?customer=c-100");
+    expect(subscription).toMatchObject({ status: "active" });
+    expect(await list("orders?customer=c-100")).toContainEqual(
+      expect.objectContaining({ status: "paid", subscriptionId: subscription.id }),
+    );
+    expect(await list("orders?status=authorized")).toHaveLength(1);
+  });
+
   test("a callback that is down opens a case of its own, and turning it off ships at once and closes the case", async () => {
     const { buy, turn, list, page } = visit(sandbox);
     const callbackCases = async () => (await list("cases?state=open")).filter(({ channel }) => channel === "callback");
@@ -104,6 +114,50 @@ describe("the shop", () => {
     expect((await buy("short")).html).toContain("Pay the rest");
     expect((await buy("by barter")).html).toContain("Choose a way to pay");
     await expect.poll((await buy("twice")).order, SOON).toMatchObject({ totals: { paid: 4800 } });
+  });
+
+  test("says whether a subscriber is active through a renewal, a failed one and a cancellation", async () => {
+    const { post, page, list, api, turn } = await emptyShop();
+    const club = () => page("/shop/club");
+    const versionIn = (html: string) => /name="version" value="([^"]*)"/.exec(html)?.[1] ?? "";
+    const play = async (move: string) => post(`/shop/club/${move}`, { version: versionIn(await club()) });
+    const paidThrough = async () => Date.parse((await list("subscriptions?customer=c-visitor"))[0].paidThrough);
+    const shows = (text: RegExp) => expect.poll(club, SOON).toMatch(text);
+    const no = /class="due">No</;
+    await shows(no);
+
+    const checkout = await post("/shop/club/join");
+    expect((await post("/shop/club/join")).url).toBe(checkout.url);
+    expect((await post(checkout.url, { how: "short" })).status).toBe(400);
+    expect(await (await post(checkout.url, { how: "decline" })).text()).toContain("Your card was declined");
+    const joined = await (await post(checkout.url, { how: "pay" })).text();
+    expect(joined).toContain("Yes, paid through");
+    const first = await paidThrough();
+
+    // The second click is on a page that is out of date.
+    const click = () => post("/shop/club/next_month", { version: versionIn(joined) });
+    await click();
+    expect(await (await click()).text()).toContain("nothing more was done");
+    await expect.poll(paidThrough, SOON).toBeGreaterThan(first);
+    const second = await paidThrough();
+
+    await play("fail_renewal");
+    await shows(/class="due">No<.*Payment overdue/s);
+    expect(await paidThrough()).toBe(second);
+    await play("pay_invoice");
+    await expect.poll(paidThrough, SOON).toBeGreaterThan(second);
+    await play("cancel_later");
+    await shows(/Yes, paid through.*Ends on/s);
+    expect(await page("/shop/club?lang=ru")).toContain("Да, оплачена до");
+
+    await turn("delayed");
+    expect(await (await play("next_month")).text()).toMatch(/has not heard.*Yes, paid through/s);
+    await turn("delayed", "off");
+    await shows(/class="due">No<.*Ended.*Subscribe/s);
+    expect(await club()).not.toContain("has not heard");
+    expect(await list("orders")).toMatchObject(Array(3).fill({ status: "paid", amount: 1500 }));
+    expect(await list("cases?state=open")).toEqual([]);
+    expect(await api("audit")).toMatchObject({ ok: true });
   });
 
   test("turns a buyer away from the page of a cancelled order", async () => {

@@ -10,6 +10,7 @@ import { Database } from "../../store/database-transactions.js";
 import { sqlite } from "../../store/sqlite/index.js";
 import { FakeStripe } from "../../testing/fakes/stripe/fake-stripe.js";
 import type { Language } from "../../text/locale.js";
+import { CoffeeClub } from "./coffee-club.js";
 import { endBackoffs } from "./end-backoffs.js";
 import { FaultSwitches } from "./fault-switches.js";
 import { LOYALTY_URL, LoyaltySystem } from "./loyalty-system.js";
@@ -49,6 +50,7 @@ export async function assembleSandbox({ url, empty, lang, shop, apiKey, signedSe
   const urls = { webhookUrl: `${url}/webhooks/stripe`, checkoutUrl: `${url}/shop/pay` };
   const fake = new FakeStripe({ webhookSecret, now, random: seeded("provider"), logCalls: false, ...urls });
   fake.setEndpoint({ enabled_events: [...EVENT_TYPES] });
+  const club = new CoffeeClub(fake, shop);
   const warehouse = new Warehouse(now);
   const loyalty = new LoyaltySystem();
   const nextOrderId = orderNumbers();
@@ -87,7 +89,17 @@ export async function assembleSandbox({ url, empty, lang, shop, apiKey, signedSe
     users = await createSampleUsers(past, lang);
     const [signingSecret = ""] = readSecrets("SIGNED_WEBHOOK_SECRET", signedSecret);
     if (!empty)
-      await playMonth({ till: past, fake, loyalty, users, clock, lang, signedSecret: signingSecret, nextOrderId });
+      await playMonth({
+        till: past,
+        fake,
+        club,
+        loyalty,
+        users,
+        clock,
+        lang,
+        signedSecret: signingSecret,
+        nextOrderId,
+      });
   } finally {
     await past.close();
   }
@@ -104,7 +116,7 @@ export async function assembleSandbox({ url, empty, lang, shop, apiKey, signedSe
     fake,
     users,
     deliver: till.deliver,
-    fetch: withShop({ till, fake, warehouse, faultSwitches, lang, nextOrderId }),
+    fetch: withShop({ till, fake, club, warehouse, faultSwitches, lang, nextOrderId }),
     close() {
       faultSwitches.stop();
       return till.close();

@@ -12,6 +12,7 @@ export const INCIDENTS: readonly [daysAgo: number, play: (script: ScriptRunner) 
   [26.2, wholeRefundApproved],
   [24.1, secondPaymentReturned],
   [23.2, chargebackWon],
+  [22.1, subscriber],
   [21.1, shortfallForgiven],
   [19.2, dashboardRefund],
   [18.1, forgery],
@@ -30,6 +31,7 @@ export const INCIDENTS: readonly [daysAgo: number, play: (script: ScriptRunner) 
   [1.9, unmatched],
   [1.2, underpaid],
   [1.1, awaitingApproval],
+  [0.6, openHold],
   [0.3, unknownFee],
   [0.2, forgery],
   [0.1, unknownFee],
@@ -166,6 +168,19 @@ async function underpaid(script: ScriptRunner): Promise<void> {
 async function awaitingApproval(script: ScriptRunner): Promise<void> {
   const order = await script.paidOrder(grinder, "USD");
   script.after(25 * HOUR, () => script.refund(order, order.amount, "damaged", "support"));
+}
+
+/** A week's trial, and then the first paid month. */
+async function subscriber(script: ScriptRunner): Promise<void> {
+  const { fake, club } = script.deps;
+  const { subscription } = fake.checkout.complete(club.page("c-100", {}, 7));
+  script.after(7 * DAY, () => fake.subscriptions.renew(subscription ?? ""));
+}
+
+/** It is left for somebody to capture or release. */
+async function openHold(script: ScriptRunner): Promise<void> {
+  const { amount, currency, metadata } = await script.order(grinder, "USD");
+  script.deps.fake.checkout.pay({ amount, currency, metadata, intent: { metadata, hold: true } });
 }
 
 async function unknownFee(script: ScriptRunner): Promise<void> {

@@ -6,6 +6,7 @@ import { secureHeaders } from "hono/secure-headers";
 import { BASE_STYLES } from "../../../console/ui/styles.js";
 import { LANGUAGES } from "../../../text/locale.js";
 import { SHOP_CATALOGUES } from "../text/index.js";
+import { addClubPage } from "./club-page.js";
 import type { ShopDependencies, ShopEnv } from "./dependencies.js";
 import { addFaultsPanel } from "./faults-page.js";
 import { renderError } from "./layout.js";
@@ -58,7 +59,8 @@ export function withShop(deps: ShopDependencies): ShopDependencies["till"]["fetc
       "cache-control": "max-age=600",
     }),
   );
-  for (const add of [addStorefront, addPaymentPage, addOrderPages, addFaultsPanel, addJournal]) add(shop, deps);
+  for (const add of [addStorefront, addPaymentPage, addOrderPages, addClubPage, addFaultsPanel, addJournal])
+    add(shop, deps);
   shop.notFound((context) => renderError(context, 404, context.var.i18n.t.shop.notFound));
 
   return async (request, peer) =>

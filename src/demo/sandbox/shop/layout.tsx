@@ -28,7 +28,12 @@ export function Document({
 
 export function renderPage(context: ShopContext, { title, narrow, brand }: Page, body: Child): Response {
   const { lang, t } = context.var.i18n;
-  const links = { "/shop": t.shop.title, "/shop/faults": t.faults.title, "/console": t.shop.console };
+  const links = {
+    "/shop": t.shop.title,
+    "/shop/club": t.club.title,
+    "/shop/faults": t.faults.title,
+    "/console": t.shop.console,
+  };
   const here = context.req.method === "GET" ? "" : "/shop";
   const page = (
     <Document lang={lang} title={title} kind="shop">

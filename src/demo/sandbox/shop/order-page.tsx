@@ -32,7 +32,8 @@ export function addOrderPages(shop: Hono<ShopEnv>, deps: ShopDependencies): void
     const { lang, t } = context.var.i18n;
     const isUnreachable =
       context.req.query("unreachable") !== undefined || (synced?.ok === false && synced.code === "source_unreachable");
-    const isPayable = order.status === "unpaid" || order.status === "underpaid";
+    // A subscription's invoice is the provider's to collect.
+    const isPayable = !order.subscriptionId && (order.status === "unpaid" || order.status === "underpaid");
     const title = t.orderPage.title(id);
     return renderPage(
       context,

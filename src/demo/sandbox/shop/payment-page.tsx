@@ -20,11 +20,12 @@ export function addPaymentPage(shop: Hono<ShopEnv>, { fake, till }: ShopDependen
     // A second click, or the back button, pays nothing more.
     if (session.status !== "open") return context.redirect(successUrlOf(session), 303);
     if (context.req.method === "POST") {
-      const next = submit(fake, session, how);
+      const next = isOffered(session, how) ? submit(fake, session, how) : undefined;
       return next ? context.redirect(next, 303) : renderError(context, 400, t.paymentPage.chooseWay);
     }
 
     const order = await till.orders.get(session.metadata[ORDER_KEY] ?? "");
+    const goods = session.mode === "subscription" ? [t.club.title, t.club.plan] : [order?.id, order?.description];
     const currency = session.currency.toUpperCase();
     const due = moneyText(lang, { amount: fromStripeAmount(session.amount_total, currency) ?? 0, currency });
     return renderPage(
@@ -33,10 +34,10 @@ export function addPaymentPage(shop: Hono<ShopEnv>, { fake, till }: ShopDependen
       <form class="stack" method="post">
         <Card>
           <div>
-            <p class="muted">{[order?.id, order?.description].filter(Boolean).join(" · ")}</p>
+            <p class="muted">{goods.filter(Boolean).join(" · ")}</p>
             <h1 class="due">{due}</h1>
           </div>
-          {session.payment_intent && <Banner tone="bad" title={t.paymentPage.declined} />}
+          {context.req.query("declined") !== undefined && <Banner tone="bad" title={t.paymentPage.declined} />}
           <button type="submit" name="how" value="pay" class="primary">
             {t.paymentPage.pay}
           </button>
@@ -45,21 +46,28 @@ export function addPaymentPage(shop: Hono<ShopEnv>, { fake, till }: ShopDependen
           </button>
         </Card>
         <Card title={t.paymentPage.otherWays}>
-          {Object.entries(t.wayToPay).map(([way, { name, result }]) => (
-            <div class="choice">
-              <div>
-                <h3>{name}</h3>
-                <p class="muted">{result}</p>
+          {Object.entries(t.wayToPay)
+            .filter(([way]) => isOffered(session, way))
+            .map(([way, { name, result }]) => (
+              <div class="choice">
+                <div>
+                  <h3>{name}</h3>
+                  <p class="muted">{result}</p>
+                </div>
+                <button type="submit" name="how" value={way} aria-label={`${t.paymentPage.try}: ${name}`}>
+                  {t.paymentPage.try}
+                </button>
               </div>
-              <button type="submit" name="how" value={way} aria-label={`${t.paymentPage.try}: ${name}`}>
-                {t.paymentPage.try}
-              </button>
-            </div>
-          ))}
+            ))}
         </Card>
       </form>,
     );
   });
+}
+
+/** A subscription's price is fixed, and its Session has no order to pay twice. */
+function isOffered({ mode }: Session, how: unknown): boolean {
+  return mode !== "subscription" || (how !== "twice" && how !== "short");
 }
 
 /** Answers with where the customer goes next. */
@@ -77,7 +85,7 @@ function submit({ checkout }: ShopDependencies["fake"], session: Session, how: u
     case "short":
       return successUrlOf(checkout.complete(session, { total: Math.ceil(amount / 2) }));
     case "decline":
-      return `/shop/pay/${checkout.complete(session, { decline: true }).id}`;
+      return `/shop/pay/${checkout.complete(session, { decline: true }).id}?declined`;
     case "leave":
       checkout.complete(session);
       return "/shop/faults";

@@ -61,6 +61,7 @@ function Tour({ t }: Pick<I18n, "t">) {
         <li>{t.storefront.tryBuying}</li>
         <li>{t.storefront.tryRefund(linkTo("/console"))}</li>
         <li>{t.storefront.tryApproval}</li>
+        <li>{t.storefront.tryClub(linkTo("/shop/club"))}</li>
         <li>{t.storefront.tryFaults(linkTo("/shop/faults"))}</li>
       </ol>
     </Card>
