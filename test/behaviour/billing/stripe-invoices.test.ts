@@ -119,7 +119,7 @@ test("Checkout's own invoice is the same money, and the Session's total still co
 });
 
 test("an invoice whose events have expired is found among the objects, and by its id in a search", async () => {
-  const { shop, fake, invoice, sweep } = await invoicedShop({ sweepEvery: "90d" });
+  const { shop, fake, invoice, sweep } = await invoicedShop();
   fake.invoices.pay(invoice);
   fake.webhooks.drop();
   await shop.advance(40 * DAY);

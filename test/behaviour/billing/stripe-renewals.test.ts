@@ -44,7 +44,7 @@ describe("a renewal", () => {
     const { shop, fake, deliver, subscribe, expectInStep, orderOf } = await openBillingShop();
     const invoice = fake.subscriptions.renew(await subscribe());
     const intent = fake.invoices.intentOf(invoice);
-    fake.refunds.fail(fake.refunds.create(intent, { amount: 100 }));
+    fake.refunds.setStatus(fake.refunds.create(intent, { amount: 100 }), "failed");
     await deliver(({ type }) => type.startsWith("invoice."));
     fake.webhooks.drop();
     expect(await orderOf(invoice)).toMatchObject({
@@ -85,7 +85,7 @@ describe("a renewal", () => {
   });
 
   test("that stayed a draft while many later ones were paid is still found", async () => {
-    const { shop, fake, deliver, subscribe, orderOf } = await openBillingShop({ sweepEvery: "90d" });
+    const { shop, fake, deliver, subscribe, orderOf } = await openBillingShop();
     const subscription = await subscribe();
     const draft = fake.subscriptions.renew(subscription, { leave: "draft" });
     await shop.advance(8 * DAY);
@@ -173,7 +173,7 @@ describe("whose a subscription is", () => {
   });
 
   test.each([HOUR, 40 * DAY])("a sweep after %i ms finds those whose every event was lost", async (outage) => {
-    const { shop, fake, sweep, orderIds, subscriptions } = await openBillingShop({ sweepEvery: "90d" });
+    const { shop, fake, sweep, orderIds, subscriptions } = await openBillingShop();
     fake.subscriptions.renew(fake.subscriptions.create({ price: PRICE, metadata: SUBSCRIBER }));
     const { subscription } = fake.checkout.pay({ subscription: { price: PRICE }, metadata: SUBSCRIBER });
     fake.subscriptions.cancel(subscription ?? "", "now");
