@@ -49,6 +49,7 @@ export async function stock(site: Site, page: Page, userId: string): Promise<Rec
   return {
     ...Object.fromEntries(plain.map((path) => [path, path])),
     "/search": "/search?q=order",
+    "/customer": `/customer?${new URLSearchParams({ id: AWKWARD })}`,
     "/orders/:id": `/orders/${id}`,
     "/orders/:id/refund": `${form}?${keyed}`,
     "/orders/:id/refund/confirm": `${form}/confirm?${keyed}`,

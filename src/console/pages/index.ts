@@ -2,6 +2,7 @@ import type { ConsolePage } from "../page.js";
 import { actionLogPage } from "./action-log.js";
 import { casePages } from "./cases/index.js";
 import { correctionPages } from "./corrections/index.js";
+import { customerPage } from "./customers/customer.js";
 import { effectPages } from "./effects/list.js";
 import { homePages } from "./home/index.js";
 import { eventPages } from "./journal/event.js";
@@ -28,6 +29,7 @@ export const PAGES: readonly ConsolePage[] = [
   searchPage,
   orderListPage,
   orderPage,
+  customerPage,
   ...correctionPages,
   ...refundBatchPages,
   ...refundPages,

@@ -4,31 +4,30 @@ import { trimPasted } from "../../read-models/search-spellings.js";
 import { get, path, type Query, redirect, usePageContext } from "../page.js";
 import { Banner, Card, Empty, Layout, OrderLink, State, Table, Time } from "../ui/index.js";
 import { CaseTable } from "./cases/table.js";
+import { CustomerLink, customerAddress } from "./customers/links.js";
 import { OrderTable } from "./orders/table.js";
 
-/** The page of the one thing that has this very id. A customer, or a part of an id, gets a list. */
-function exactHit(
-  text: string,
-  { orders, unmatched, exact, events, cases }: SearchResult,
-): [string, Query?] | undefined {
+/** The page of the one thing that has this very id. A part of an id gets a list. */
+function exactHit({ orders, unmatched, exact, customers, events, cases }: SearchResult): [string, Query?] | undefined {
   const hits: [string, Query?][] = [
     ...(exact.length === 0 && orders.length + events.length === 0 ? unmatched : exact).map((id): [string] => [
       path`/orders/${id}`,
     ]),
+    ...customers.map(customerAddress),
     ...events.map(({ source, id }): [string, Query] => ["/event", { source, id }]),
     ...cases.map(({ id }): [string] => [path`/cases/${id}`]),
   ];
   // With numeric ids, a customer may share one with somebody else's order.
-  return hits.length === 1 && !orders.some(({ customer }) => customer === text) ? hits[0] : undefined;
+  return hits.length === 1 ? hits[0] : undefined;
 }
 
 export const searchPage = get("/search", "read", async (ctx) => {
   const { t, till, lang, href } = ctx;
   const found = await till.search(ctx.query.q ?? "", { lang });
   const text = trimPasted(ctx.query.q ?? "");
-  const hit = exactHit(text, found);
+  const hit = exactHit(found);
   if (hit) return redirect(ctx, ...hit);
-  const { orders, more, unmatched, unreachable, events, cases } = found;
+  const { orders, more, unmatched, unreachable, customers, events, cases } = found;
   return (
     <Layout title={t.search.title} lead={text && t.search.resultsFor(text)}>
       {unreachable.map((source) => (
@@ -41,6 +40,15 @@ export const searchPage = get("/search", "read", async (ctx) => {
           </p>
         </Banner>
       ))}
+      {customers.length > 0 && (
+        <Card title={t.customer.found}>
+          {customers.map((id) => (
+            <p>
+              <CustomerLink id={id} />
+            </p>
+          ))}
+        </Card>
+      )}
       {orders.length > 0 && (
         <Card title={t.section.orders} aside={more && <a href={href("/orders", { q: text })}>{t.search.seeAll}</a>}>
           <OrderTable orders={orders} />
