@@ -12,14 +12,14 @@ describe("money that does not fit its order", () => {
     expect(await shop.send(payment({ amount: 1000 }))).toMatchObject(answer("applied"));
     expect(await shop.order()).toMatchObject({ status: "underpaid", totals: { paid: 1000 } });
     await shop.send(payment({ paymentId: "more", amount: 1000 }));
-    expect(await shop.noticeTypes()).toEqual(["case.opened"]);
+    expect(await shop.noticeTypes()).toEqual(["order.part_paid", "case.opened", "order.part_paid"]);
     const words = expect.stringMatching(/\w+ \w+/);
     expect(await shop.openCases()).toMatchObject([
       { kind: "underpaid", state: "open", orderId: "A-1001", summary: words, advice: words },
     ]);
 
     await shop.send(payment({ paymentId: "rest", amount: 8000 }));
-    expect(await shop.noticeTypes()).toEqual(["case.opened", "order.paid"]);
+    expect((await shop.noticeTypes()).slice(3)).toEqual(["order.paid"]);
     expect(await shop.openCases()).toEqual([]);
   });
 
@@ -30,7 +30,7 @@ describe("money that does not fit its order", () => {
 
     await shop.api("PATCH", "/v1/orders/A-1001", { amount: 4000 });
 
-    expect(await shop.noticeTypes()).toEqual(["case.opened", "order.paid"]);
+    expect(await shop.noticeTypes()).toEqual(["order.part_paid", "case.opened", "order.paid"]);
     expect(await shop.openCases()).toEqual([]);
   });
 

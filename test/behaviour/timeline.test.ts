@@ -36,7 +36,11 @@ test("tells an order's story oldest first, the same in pages of any size", async
     { movement: "payment", direction: "in", amount: 1000, currency: "USD" },
     { movement: "refund", direction: "out", amount: 100 },
   ]);
-  expect(ofKind(entries, "notice")).toMatchObject([{ type: "case.opened" }, { type: "refund.succeeded" }]);
+  expect(ofKind(entries, "notice")).toMatchObject([
+    { type: "order.part_paid" },
+    { type: "case.opened" },
+    { type: "refund.succeeded" },
+  ]);
   expect(await timelineOf(shop, { lang: "ru", limit: "1" })).toEqual(entries);
   const lines = await shop.list<JournalLine>("/v1/journal", { eventId: "evt", source: "signed" });
   expect(lines.map(({ verdict }) => verdict)).toEqual(["bad_signature", "duplicate", "applied"]);

@@ -31,7 +31,7 @@ test("cash makes up a short payment once, however often its request comes", asyn
   expect((await shop.ledger()).filter(({ source }) => source === "manual")).toMatchObject([
     { debit: "provider:manual", credit: "sales", amount: 900 },
   ]);
-  expect(await shop.noticeTypes()).toEqual(["case.opened", "order.paid"]);
+  expect(await shop.noticeTypes()).toEqual(["order.part_paid", "case.opened", "order.paid"]);
 
   expect(await voidPayment(shop, "pay_A-1001")).toMatchObject(
     refusal(409, "payment_conflict", "a person has recorded"),

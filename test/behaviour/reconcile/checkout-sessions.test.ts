@@ -112,7 +112,7 @@ describe("an order with a fixed amount", () => {
     await deliver();
     expect(await shop.order()).toMatchObject({ amount: 4900, status: "underpaid" });
     expect(await shop.openCaseKinds()).toEqual(["underpaid"]);
-    expect(await noticesOf(shop, "order.")).toEqual([]);
+    expect(await noticesOf(shop, "order.")).toEqual(["order.part_paid"]);
   });
 
   it("is not fulfilled by a free Session, and a case says why", async () => {

@@ -13,6 +13,12 @@ async function expectSound(shop: Shop): Promise<void> {
   expect((await shop.api("GET", "/v1/audit")).body).toMatchObject({ findings: [] });
 }
 
+/** It is cancelled, so it raises neither `order.paid` nor `order.part_paid`, and a read may take its money away. */
+async function createWrongOrder(shop: Shop): Promise<void> {
+  await shop.createOrder({ amount: 9900 });
+  await shop.cancelOrder();
+}
+
 describe("a payment whose metadata is corrected", () => {
   it("ships the order that it now names, and not a later order of the mistyped id", async () => {
     const { shop, fake, pay, deliver, sync, settle } = await openStripeShop();
@@ -58,7 +64,7 @@ describe("a payment whose metadata is corrected", () => {
 
   it("keeps its discount, though the wrong order was repriced", async () => {
     const { shop, fake, deliver, sync } = await openStripeShop();
-    await shop.createOrder({ amount: 9000 });
+    await createWrongOrder(shop);
     await shop.createOrder({ id: "B-2", amountFrom: "checkout" });
     const metadata = stripeMarkers();
     const intent = String(
@@ -113,7 +119,7 @@ describe("a payment whose metadata is corrected", () => {
 
   it("takes its refunds, dispute and fee along, announces none again, and changes no total", async () => {
     const { shop, fake, pay, deliver, sync, expectInStep } = await openStripeShop();
-    await shop.createOrder({ amount: 9900 });
+    await createWrongOrder(shop);
     await shop.createOrder({ id: "B-2" });
     const stays = pay({ amount: 100 });
     const intent = pay({ fee: 172 });
@@ -134,7 +140,7 @@ describe("a payment whose metadata is corrected", () => {
     await expectInStep(intent, "B-2");
     await expectInStep([stays, other]);
     expect(await shop.openCaseKinds("B-2")).toEqual(["dispute"]);
-    expect(await shop.openCaseKinds("A-1001")).toEqual(["underpaid"]);
+    expect(await shop.openCaseKinds("A-1001")).toEqual(["paid_after_cancel"]);
     expect((await shop.noticeTypes()).slice(notices.length)).toEqual(["case.opened"]);
     const net = (rows: typeof balances) => rows.map(({ account, balance }) => [account, balance]);
     expect(net(await shop.balances())).toEqual(net(balances));
@@ -144,7 +150,7 @@ describe("a payment whose metadata is corrected", () => {
 
   it("refuses a refund that was asked for under the old order and has not been sent", async () => {
     const { shop, fake, pay, deliver, sync, settle } = await openStripeShop();
-    await shop.createOrder({ amount: 9900 });
+    await createWrongOrder(shop);
     await shop.createOrder({ id: "B-2" });
     const intent = pay();
     await deliver();
@@ -163,7 +169,7 @@ describe("a payment whose metadata is corrected", () => {
 
   it("does not send an unanswered refund again with other metadata under the same key", async () => {
     const { shop, fake, pay, deliver, sync, settle } = await openStripeShop();
-    await shop.createOrder({ amount: 9900 });
+    await createWrongOrder(shop);
     await shop.createOrder({ id: "B-2" });
     const intent = pay();
     await deliver();
