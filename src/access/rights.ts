@@ -11,7 +11,7 @@ const ROLES_OF_RIGHT = {
   capture: ["shop", "finance"],
   /** Have closing fiscal receipts issued. */
   closeReceipts: ["shop", "finance"],
-  /** Read orders, notices and a customer's points. */
+  /** Read orders, subscriptions, notices and a customer's points. */
   follow: ["shop", "viewer", "support", "finance"],
   /** Read everything else, except keys, users and backups. */
   read: ["viewer", "support", "finance"],

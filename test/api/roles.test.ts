@@ -8,6 +8,7 @@ import { problem, readProblem } from "./problem.js";
 
 const EVERY_ROLE: Role[] = ["shop", "viewer", "support", "finance", "admin"];
 const SHOP: Role[] = ["shop", "admin"];
+const SHOP_AND_FINANCE: Role[] = ["shop", "finance", "admin"];
 const VIEWER_UP: Role[] = ["viewer", "support", "finance", "admin"];
 const SUPPORT_UP: Role[] = ["support", "finance", "admin"];
 const FINANCE_UP: Role[] = ["finance", "admin"];
@@ -28,6 +29,12 @@ const WHO_MAY: Record<string, Role[] | "anyone"> = {
   "POST /v1/orders/{id}/cancel": SHOP,
   "POST /v1/orders/{id}/checkout": SHOP,
   "POST /v1/orders/{id}/sync": SHOP,
+  "POST /v1/subscriptions/sync": SHOP,
+  "POST /v1/payments/{source}/{id}/capture": SHOP_AND_FINANCE,
+  "POST /v1/payments/{source}/{id}/release": SHOP_AND_FINANCE,
+  "POST /v1/orders/{id}/receipts": SHOP_AND_FINANCE,
+  "POST /v1/orders/{id}/receipts/{receiptId}/retry": SHOP_AND_FINANCE,
+  "GET /v1/subscriptions": EVERY_ROLE,
   "GET /v1/orders": EVERY_ROLE,
   "GET /v1/orders/{id}": EVERY_ROLE,
   "GET /v1/notices": EVERY_ROLE,
