@@ -132,10 +132,10 @@ export class ClosingReceiptSender extends OperationSender<Reads, ClosingReceiptR
 
     const providerNow = this.rereads?.providerNow() ?? tx.now;
     const { keyLifetime } = this.receipts;
-    // Without a list, nothing shows whether books that are lost have sent it, at any time since it was stored.
-    const { mayResend } = listed
-      ? keyLifeOf(keyLifetime, request.first_sent_at ?? undefined, providerNow)
-      : keyLifeOf(keyLifetime, receipt.at, tx.now);
+    const mayResend =
+      keyLifeOf(keyLifetime, request.first_sent_at ?? undefined, providerNow).mayResend &&
+      // Without a list, nothing shows whether books that are lost have sent it, at any time since it was stored.
+      (listed !== undefined || keyLifeOf(keyLifetime, receipt.at, tx.now).mayResend);
     if (!mayResend) return this.end(locked, listed ? { status: "failed", code: "not_made" } : UNCONFIRMED);
     if (isFirst) {
       const left = leftToClose(book, formerOrders);

@@ -6,7 +6,7 @@ import { stripeSubject, yookassaSubject } from "../../src/testing/index.js";
 import { BASKET, item, receiptOf } from "../support/receipts.js";
 import { SETTINGS, workspace } from "./support.js";
 
-test("--receipt sends a file's receipt with a checkout and with a refund", async (context) => {
+test("--receipt sends a file's receipt with a checkout, with a refund, and as a closing receipt", async (context) => {
   const space = workspace(context);
   const account = yookassaSubject.open(worldOf({}), "test");
   const api = await account.listen();
@@ -32,6 +32,12 @@ test("--receipt sends a file's receipt with a checkout and with a refund", async
   expect(await run("refund A-1 --amount 400 --yes --receipt bag.json")).toMatchObject({ status: 0 });
   const writes = account.calls.filter(({ method }) => method === "POST");
   expect(writes.map(({ body }) => JSON.parse(body).receipt)).toEqual([BASKET, bag]);
+
+  account.faults.fail({ where: account.closing.isCall, status: 400 });
+  const refused = await run("receipts close A-1 --receipt bag.json --key box-1 --json");
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining("It was not issued") });
+  const retried = await run(`receipts retry A-1 ${JSON.parse(refused.stdout).id}`);
+  expect(retried).toMatchObject({ status: 0, stdout: expect.stringMatching(/status +pending\namount +4.00 RUB/) });
 });
 
 test("--receipt is refused for a source that has no receipts", async (context) => {
