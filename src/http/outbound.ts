@@ -10,7 +10,7 @@ export class Unreachable extends Error {
 }
 
 export interface OutboundRequest {
-  method: "GET" | "POST";
+  method: "GET" | "POST" | "DELETE";
   headers: Record<string, string>;
   body?: string;
   /** For the whole exchange, the answer's body included. Default 10 seconds. */

@@ -1,12 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Explain } from "../../base/errors.js";
-import { SECOND } from "../../base/time.js";
 import { formatMoney } from "../../money/money.js";
 import { isRefusal } from "../../providers/errors.js";
 import { type TestAccount, type TestPurchase, UnsupportedScenario } from "../conformance/test-account.js";
+import { insist } from "./insist.js";
 import { LiveAccount } from "./test-environment.js";
-
-const TRIES = 3;
 
 /** Remembers each hold from before it is asked for, so that one whose reply was lost is released too. */
 export class HoldCleanup {
@@ -48,14 +45,8 @@ export class HoldCleanup {
     return [...this.open.keys()].map((purchase) => leftover(purchase, why));
   }
 
-  private async releaseOne(purchase: TestPurchase, id: string | undefined, tries = TRIES): Promise<void> {
-    try {
-      await this.account.release(id ?? (await this.account.pay(purchase)));
-    } catch (error) {
-      if (tries === 1 || isRefusal(error)) throw error;
-      await sleep(SECOND);
-      await this.releaseOne(purchase, id, tries - 1);
-    }
+  private releaseOne(purchase: TestPurchase, id: string | undefined): Promise<void> {
+    return insist(async () => this.account.release(id ?? (await this.account.pay(purchase))));
   }
 }
 

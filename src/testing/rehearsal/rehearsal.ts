@@ -16,15 +16,17 @@ import { REHEARSED, type RehearsedScenario } from "../conformance/scenarios/shar
 import { type TestAccount, UnsupportedScenario } from "../conformance/test-account.js";
 import { callOrThrow, type Rig, sweepStatus } from "../conformance/till-under-test.js";
 import { HoldCleanup } from "./hold-cleanup.js";
+import { playRenewal, removeTestClock } from "./renewal.js";
 import type { SourceReport, StepReport } from "./report-types.js";
 import { deliverEvents, sweep } from "./sync-from-provider.js";
-import { LiveAccount, type TestEnvironment } from "./test-environment.js";
+import { LiveAccount, type RehearsedAccount, type TestEnvironment } from "./test-environment.js";
 
 /** Events and lists lag by seconds. */
 const USUAL_TIMEOUT = 20 * SECOND;
 const KEY_STEP = "key";
+const RENEWAL_STEP = "renewal";
 const AUDIT_STEP = "audit";
-const STEPS = [KEY_STEP, ...REHEARSED.map(({ step }) => step), AUDIT_STEP];
+const STEPS = [KEY_STEP, ...REHEARSED.map(({ step }) => step), RENEWAL_STEP, AUDIT_STEP];
 
 /** `doctor`'s other checks are of the webhook, which a rehearsal does without. */
 const KEY_CHECKS = ["provider_key", "provider_lists"];
@@ -71,7 +73,7 @@ export class Rehearsal {
     const onInterrupt = (): void => this.stop("interrupted", "It was interrupted.");
     interrupt.addEventListener("abort", onInterrupt);
     progress(`Rehearsing ${sourceName} as the shop ${this.report.shop}.`);
-    let account: TestAccount | undefined;
+    let account: RehearsedAccount | undefined;
     await this.step(KEY_STEP, async () => {
       const opened = await retry(this.clock, this.timeouts.usual, () => this.options.environment.open());
       account = opened;
@@ -91,7 +93,7 @@ export class Rehearsal {
     if (problems.length > 0) throw new (isTransient ? Unreachable : Error)(problems.join(" "));
   }
 
-  private async play(account: TestAccount): Promise<void> {
+  private async play(account: RehearsedAccount): Promise<void> {
     const { sourceName, environment, host } = this.options;
     const { signal } = this.stopping;
     const till = await openInProcessTill(
@@ -111,7 +113,12 @@ export class Rehearsal {
     try {
       // A new till sweeps at once, which would make up for an event that was handled wrongly.
       await rig.runJobs();
-      const slow = REHEARSED.filter((scenario) => scenario.slow);
+      const renewal: RehearsedScenario = {
+        step: RENEWAL_STEP,
+        name: "a subscription renews on a test clock",
+        play: (fixture) => playRenewal(fixture, account.testClock),
+      };
+      const slow = [...REHEARSED.filter((scenario) => scenario.slow), renewal];
       const waiting = Promise.all(slow.map(play));
       for (const scenario of REHEARSED) if (!scenario.slow) await play(scenario);
       this.announceWait();
@@ -123,6 +130,7 @@ export class Rehearsal {
     } finally {
       const isLive = this.report.stopped?.cause === "live_account";
       this.report.leftovers = isLive ? holds.abandon("the account may be live") : await holds.release(this.explain);
+      if (!isLive) this.report.leftovers.push(...(await removeTestClock(account.testClock, this.explain)));
       await till.close();
     }
   }

@@ -8,7 +8,11 @@ import { bodyOrThrow, callOrThrow, type Rig, sweepStatus } from "../conformance/
 /** By the provider's own events where they can be listed, and otherwise as a return page would tell it. */
 export async function deliverEvents(till: TillClient, account: TestAccount, paymentId: string): Promise<void> {
   if (!account.deliveries) return void bodyOrThrow("The sync", await till.sync(paymentId));
-  for (const delivery of await account.deliveries(paymentId)) {
+  await deliver(till, await account.deliveries(paymentId));
+}
+
+export async function deliver(till: TillClient, deliveries: Request[]): Promise<void> {
+  for (const delivery of deliveries) {
     const init = { method: "POST", headers: delivery.headers, body: await delivery.arrayBuffer() };
     const answer = await till.rig.fetch(`/webhooks/${till.sourceName}`, init);
     const { verdict, detail } = (await answer.json()) as Ruling;

@@ -39,7 +39,7 @@ export interface Settings {
   managedPayments: boolean;
   /** What the key lacks, as a restricted key may. A call that needs one of these gets 403. */
   deniedPermissions: readonly Permission[];
-  /** Milliseconds until a test card's fee is known, its refund fails, or its dispute opens. */
+  /** Milliseconds until a test card's fee is known, its refund fails or its dispute opens, or a test clock has advanced. */
   bankDelay: number;
 }
 

@@ -14,6 +14,7 @@ export class Collection<T extends Stored> {
   readonly #all: T[] = [];
   readonly #byId = new Map<string, { item: T; serial: number }>();
   readonly #byOwner = new Map<string, T[]>();
+  #added = 0;
 
   constructor(
     readonly kind: T["object"],
@@ -21,7 +22,7 @@ export class Collection<T extends Stored> {
   ) {}
 
   add(item: T, ...owners: string[]): T {
-    this.#byId.set(item.id, { item, serial: this.#byId.size });
+    this.#byId.set(item.id, { item, serial: this.#added++ });
     this.#insert(this.#all, item);
     for (const owner of owners) this.link(item, owner);
     return item;
@@ -32,6 +33,13 @@ export class Collection<T extends Stored> {
     const items = this.#byOwner.get(owner) ?? [];
     this.#byOwner.set(owner, items);
     this.#insert(items, item);
+  }
+
+  remove(item: T): void {
+    for (const items of [this.#all, ...this.#byOwner.values()]) {
+      if (items.includes(item)) items.splice(items.indexOf(item), 1);
+    }
+    this.#byId.delete(item.id);
   }
 
   find(ref: Ref): T | undefined {

@@ -9,6 +9,7 @@ import { CURRENT_VERSION } from "./api-versions.js";
 import { Balance } from "./balance.js";
 import { assembleBilling, type Billing } from "./billing/assemble.js";
 import { addBillingReads } from "./billing/reads.js";
+import { addBillingWrites } from "./billing/writes.js";
 import { Checkout } from "./checkout.js";
 import { Disputes } from "./disputes.js";
 import { editMetadata } from "./edit-metadata.js";
@@ -99,12 +100,14 @@ export class FakeStripe extends FakeServer {
     router.catchUp = () => {
       this.checkout.expireOverdue();
       cards.catchUp();
+      billing.clocks.catchUp();
     };
     addReads(router, account);
     addBillingReads(router, account);
     addPaymentWrites(router, account, this.payments, cards);
     addCheckoutWrites(router, account, this.checkout);
     addRefundWrites(router, account, this.refunds);
+    addBillingWrites(router, account, billing);
   }
 
   /** Every event so far, oldest first, whether or not it was delivered. */

@@ -7,10 +7,11 @@ import { MONEY_EVENT_TYPES } from "../../../providers/stripe/event-types.js";
 import { type StripeOptions, stripe } from "../../../providers/stripe/index.js";
 import { connect } from "../../../providers/stripe/options.js";
 import { expand } from "../../../providers/stripe/typed-expand.js";
-import { stripeSignature } from "../../../providers/stripe/webhook-signature.js";
 import type { PaymentTruth, RefundOutcome } from "../../conformance/provider-under-test.js";
 import type { AnnouncedChange, Card, TestAccount, TestPurchase } from "../../conformance/test-account.js";
-import { LiveAccount, type TestEnvironmentOf } from "../test-environment.js";
+import { LiveAccount, type RehearsedAccount, type TestEnvironmentOf } from "../test-environment.js";
+import { EventDeliveries } from "./event-deliveries.js";
+import { StripeTestClock } from "./test-clock.js";
 
 // Stripe's real test mode. Its objects are read independently of the adapter, to be compared with what it reads.
 
@@ -50,15 +51,10 @@ const intentSchema = madeSchema.extend({
 const refundSchema = z.object({ id: z.string(), amount: z.int(), status: z.string().nullable(), metadata });
 const disputeSchema = z.object({ amount: z.int(), status: z.string() });
 const sessionSchema = z.object({ amount_total: z.int(), currency, status: z.string() });
-const eventSchema = z.looseObject({
-  id: z.string(),
-  type: z.string(),
-  data: z.looseObject({ object: z.looseObject({ id: z.string().optional(), payment_intent: z.unknown().optional() }) }),
-});
 
 export const stripeTestEnvironment: TestEnvironmentOf<StripeOptions> = (given, host) => {
   const webhookSecret = `whsec_${host.uuid()}`;
-  const options = { ...given, webhookSecret, orderKey: undefined } as StripeOptions;
+  const options = { ...given, webhookSecret, orderKey: undefined, customerKey: undefined } as StripeOptions;
   return {
     provider: stripe(options),
     async open() {
@@ -71,18 +67,21 @@ export const stripeTestEnvironment: TestEnvironmentOf<StripeOptions> = (given, h
   };
 };
 
-class StripeTestAccount implements TestAccount {
+class StripeTestAccount implements RehearsedAccount {
   readonly currency = "USD";
+  readonly testClock: StripeTestClock;
   /** By Stripe's clock, in seconds. */
   private readonly createdAt = new Map<string, number>();
-  /** By the event's id. */
-  private readonly delivered = new Map<string, { paymentId: string; type: string }>();
+  private readonly events: EventDeliveries;
 
   constructor(
     private readonly api: StripeApi,
-    private readonly host: Host,
-    private readonly webhookSecret: string,
-  ) {}
+    host: Host,
+    webhookSecret: string,
+  ) {
+    this.events = new EventDeliveries(api, host, webhookSecret);
+    this.testClock = new StripeTestClock(api, host, this.events);
+  }
 
   async pay({ shop, orderId, amount, currency, card }: TestPurchase): Promise<string> {
     const { id, created } = await this.api
@@ -158,22 +157,10 @@ class StripeTestAccount implements TestAccount {
   }
 
   missingEvent(paymentId: string, change: AnnouncedChange): string | undefined {
-    const has = [...this.delivered.values()].some((one) => one.paymentId === paymentId && one.type === EVENTS[change]);
-    return has ? undefined : EVENTS[change];
+    return this.events.hasDelivered(paymentId, EVENTS[change]) ? undefined : EVENTS[change];
   }
 
-  /** Signed here, with a secret that only this rehearsal's till knows. */
-  async deliveries(paymentId: string): Promise<Request[]> {
-    const filter = { types: [...MONEY_EVENT_TYPES], created: { gte: this.createdAt.get(paymentId) } };
-    const events = (await this.api.all(eventSchema, (sdk, page) => sdk.events.list({ ...page, ...filter }))).filter(
-      ({ id, data: { object } }) => !this.delivered.has(id) && [object.id, object.payment_intent].includes(paymentId),
-    );
-    return events.map((event) => {
-      this.delivered.set(event.id, { paymentId, type: event.type });
-      const body = JSON.stringify(event);
-      const signature = stripeSignature(this.webhookSecret, body, this.host.now());
-      const headers = { "content-type": "application/json", "stripe-signature": signature };
-      return new Request("http://127.0.0.1/", { method: "POST", headers, body });
-    });
+  deliveries(paymentId: string): Promise<Request[]> {
+    return this.events.about([paymentId], MONEY_EVENT_TYPES, this.createdAt.get(paymentId));
   }
 }

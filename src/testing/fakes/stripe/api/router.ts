@@ -9,6 +9,8 @@ import { Idempotency } from "./idempotency.js";
 import { array, check, decodeForm, text } from "./params.js";
 import { RESOURCE_OF, type Resource, requirePermission } from "./permissions.js";
 
+type Deleted = Pick<Served, "id" | "object"> & { deleted: boolean };
+
 const expansion = z.object({ expand: array(text).optional() });
 
 /** What every endpoint shares: the key, parameters, idempotency and expansion, in the order that Stripe applies them. */
@@ -49,7 +51,7 @@ export class Router {
     path: string,
     kind: Content,
     shape: Shape,
-    run: (params: z.output<z.ZodObject<Shape>>, id: string) => Served | List<Served>,
+    run: (params: z.output<z.ZodObject<Shape>>, id: string) => Served | List<Served> | Deleted,
   ): void {
     const account = this.account;
     const schema = z.strictObject(shape);

@@ -12,6 +12,7 @@ import { SessionBilling } from "./sessions.js";
 import { SubscriptionInvoices } from "./subscription-invoices.js";
 import { SubscriptionStatus } from "./subscription-status.js";
 import { Subscriptions } from "./subscriptions.js";
+import { TestClocks } from "./test-clocks.js";
 
 export interface Billing {
   customers: Customers;
@@ -20,6 +21,7 @@ export interface Billing {
   creditNotes: CreditNotes;
   subscriptions: Subscriptions;
   sessions: SessionBilling;
+  clocks: TestClocks;
 }
 
 export function assembleBilling(account: Account, events: Events, payments: Payments, refunds: Refunds): Billing {
@@ -33,5 +35,6 @@ export function assembleBilling(account: Account, events: Events, payments: Paym
   const bills = new SubscriptionInvoices(events, steps, invoices);
   const subscriptions = new Subscriptions(account, events, customers, prices, invoices, status, bills);
   const sessions = new SessionBilling(account, customers, prices, payments, invoices, subscriptions);
-  return { customers, prices, invoices, creditNotes, subscriptions, sessions };
+  const clocks = new TestClocks(account, events, invoices, subscriptions);
+  return { customers, prices, invoices, creditNotes, subscriptions, sessions, clocks };
 }

@@ -31,7 +31,7 @@ export class Customers {
       metadata: { ...metadata },
       test_clock: clock?.id ?? null,
     };
-    this.events.emit("customer.created", customers.add(customer));
+    this.events.emit("customer.created", customers.add(customer, ...(clock ? [clock.id] : [])));
     return customer;
   }
 

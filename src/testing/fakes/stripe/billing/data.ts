@@ -25,6 +25,7 @@ export interface InvoiceFacts {
 
 /** What Billing adds to an account. */
 export class BillingData {
+  /** Filed under the test clock. */
   readonly customers = new Collection<Customer>("customer", "/v1/customers");
   readonly products = new Collection<Product>("product", "/v1/products");
   readonly prices = new Collection<Price>("price", "/v1/prices");

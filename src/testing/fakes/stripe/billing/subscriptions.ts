@@ -31,7 +31,7 @@ export interface PlanChange extends Collecting {
   proration?: "create_prorations" | "always_invoice" | "none";
 }
 
-const RUNNING = ["trialing", "active", "past_due", "unpaid"] as const;
+export const RUNNING = ["trialing", "active", "past_due", "unpaid"] as const;
 
 /**
  * The life of a subscription. Time does not move one: a period ends when `renew` or `endPeriod` says so, or its test
@@ -52,9 +52,9 @@ export class Subscriptions {
     return this.account.billing.subscriptions.get(subscription);
   }
 
-  /** Oldest first: all of them, or a customer's. */
-  all(customer?: Ref): readonly Subscription[] {
-    return this.account.billing.subscriptions.all(customer);
+  /** Oldest first: all of them, or those of one customer or test clock. */
+  all(owner?: Ref): readonly Subscription[] {
+    return this.account.billing.subscriptions.all(owner);
   }
 
   truth(subscription: Ref): SubscriptionTruth {
