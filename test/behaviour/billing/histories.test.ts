@@ -52,7 +52,7 @@ async function expectSubscriber(rig: StripeShop, subscriber: Subscriber, orders:
     active,
     paidThrough: timeText(paidThrough),
     prices,
-    ...(subscription.ended_at === null && { cancelAt: timeText(cancelAt) }),
+    cancelAt: timeText(cancelAt),
   });
   for (const invoice of invoices) {
     const orderId = (invoice.first && firstOrder) || invoice.id;

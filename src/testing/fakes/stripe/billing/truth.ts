@@ -32,7 +32,7 @@ export interface SubscriptionTruth {
   active: boolean;
   /** The end of the latest period that a payment, a trial, a full discount or credit has covered. */
   paidThrough: number | null;
-  /** When it is set to end, in either form. */
+  /** When it has ended, or is set to end in either form. */
   cancelAt: number | null;
   prices: string[];
   /** Oldest first. */
@@ -67,7 +67,7 @@ export function invoiceTruth(account: Account, invoice: Invoice): InvoiceTruth {
 }
 
 export function subscriptionTruth(account: Account, subscription: Subscription): SubscriptionTruth {
-  const { id, status, cancel_at, items } = subscription;
+  const { id, status, cancel_at, ended_at, items } = subscription;
   const invoices = account.billing.invoices.all(id);
   const bought = invoices.flatMap((one) =>
     one.status === "paid" ? (account.billing.factsOf(one).buysUntil ?? []) : [],
@@ -77,8 +77,8 @@ export function subscriptionTruth(account: Account, subscription: Subscription):
     status,
     active: status === "active" || status === "trialing",
     paidThrough: bought.length > 0 ? milliseconds(Math.max(...bought)) : null,
-    cancelAt: milliseconds(cancel_at),
-    prices: items.data.map(({ price }) => price.id),
+    cancelAt: milliseconds(ended_at ?? cancel_at),
+    prices: [...new Set(items.data.map(({ price }) => price.id))].sort(),
     invoices: invoices.map((invoice) => invoiceTruth(account, invoice)),
   };
 }
