@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import type { Page } from "../../src/index.js";
 import { signIn } from "../api/console/support.js";
 import { readDocument } from "../api/openapi-document.js";
+import { openBillingShop, PRICE, SUBSCRIBER } from "../behaviour/billing/stripe-shop.js";
 import { record } from "../behaviour/corrections/support.js";
 import { payment, refund } from "../support/events.js";
 import { openShop, type Shop } from "../support/shop.js";
@@ -11,7 +12,10 @@ import { isDigits, near, runs, whole } from "./support.js";
 
 /** Has several items in every list. The lists are taken from the API's description, so that a new one is not missed. */
 async function busyShop(): Promise<{ shop: Shop; lists: string[] }> {
-  const shop = await openShop({ pointsRate: "USD=1" });
+  const { shop, fake, deliver } = await openBillingShop({ pointsRate: "USD=1" });
+  for (let count = 0; count < 2; count++)
+    fake.subscriptions.create({ price: PRICE, metadata: SUBSCRIBER, trialDays: 7 });
+  await deliver();
   for (const id of ["o1", "o2", "o3"]) {
     await shop.createOrder({ id, customer: "c1" });
     await shop.send(payment({ orderId: id, amount: 5000 }));

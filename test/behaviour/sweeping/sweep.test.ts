@@ -41,9 +41,8 @@ test("a sweep that a restart interrupts goes on from the page that it had reache
 
   expect(await sweepStatus()).toMatchObject({ state: "idle", error: null });
   await expectInStep(oldest);
-  expect(
-    fake.calls.filter(({ path, query }) => path === "/v1/events" && !query.includes("starting_after")),
-  ).toHaveLength(1);
+  const pages = fake.calls.filter(({ path, query }) => path === "/v1/events" && query.includes("payment_intent"));
+  expect(pages.filter(({ query }) => !query.includes("starting_after"))).toHaveLength(1);
 });
 
 test.for(["/v1/events", "/v1/refunds"])(
