@@ -17,6 +17,11 @@ export async function orderOfHold(tx: Tx, source: string, id: string) {
   return (await among("payments")) ?? among("holds");
 }
 
+/** A smaller capture needs a receipt just where a refund of a part would, had the whole hold been taken. */
+export function asIfCaptured(payment: Payment): Payment {
+  return { ...payment, captured: payment.held };
+}
+
 /** The payment and its order's book, without locking them. */
 export async function readHold(tx: Tx, source: string, id: string): Promise<LocatedPayment | undefined> {
   const order = await orderOfHold(tx, source, id);

@@ -83,6 +83,7 @@ export class HoldSender extends OperationSender<ReadOutcome | undefined, Capture
     mayReadAgain: boolean,
   ): Promise<Checked<CaptureRequest, Answer>> {
     const locked = await this.lock(tx, lease.key);
+    if (!locked) return this.finish(tx, lease, { kind: "done" });
     const { book, payment, operation, request } = locked;
     if (!isUnderWay(operation)) return this.end(tx, lease, locked);
     if (!isBooked(read)) return this.wait(tx, lease, whyUnread(read));
@@ -137,6 +138,7 @@ export class HoldSender extends OperationSender<ReadOutcome | undefined, Capture
 
   protected async record(tx: Tx, lease: Lease, _: CaptureRequest, result: Answer | Unanswered): Promise<RunOutcome> {
     const locked = await this.lock(tx, lease.key);
+    if (!locked) return this.finish(tx, lease, { kind: "done" });
     const { payment, operation, request } = locked;
     // An event or a read that got there first knows better than the answer.
     if (!isUnderWay(operation)) return this.end(tx, lease, locked);
@@ -166,12 +168,15 @@ export class HoldSender extends OperationSender<ReadOutcome | undefined, Capture
     return { details: failureOf(this.sourceName, "Hold", paymentId, error), orderSeq: order?.orderSeq };
   }
 
-  private async lock(tx: Tx, id: string): Promise<LockedOperation> {
+  /** Undefined if its hold has ended and left the books, as the rest of one does whose captures have their own ids. */
+  private async lock(tx: Tx, id: string): Promise<LockedOperation | undefined> {
     const request = await readRequest(tx, id);
-    const locked = request && (await lockHold(tx, this.deps.books, request.source, request.payment_id));
+    invariant(request, "an operation's job has its request");
+    const locked = await lockHold(tx, this.deps.books, request.source, request.payment_id);
     const found = locked && findOperation(locked.book, id);
-    invariant(found, "an operation's job has its request and its payment");
-    return { ...locked, ...found, request };
+    if (found) return { ...locked, ...found, request };
+    await dropReceipt(tx, id);
+    return undefined;
   }
 
   private async change({ open, book, operation }: LockedOperation, to: Omit<HoldTransition, "id">): Promise<void> {
@@ -188,13 +193,13 @@ export class HoldSender extends OperationSender<ReadOutcome | undefined, Capture
     return this.end(tx, lease, locked);
   }
 
-  /** A capture's receipt joins those of the order's checkouts, since a refund must list the items that were sold. */
+  /** A capture's receipt takes the place of its page's, since a refund must list the items that were sold. */
   private async end(tx: Tx, lease: Lease, { book, payment, operation, request }: LockedOperation): Promise<RunOutcome> {
     const receipt = receiptOf(request);
     const { receipts } = this.source;
     if (receipt && receipts && operation.status === "succeeded") {
       const { source, currency, movedFrom: orderId = book.id } = payment;
-      saveReceipt(tx, receipts, receipt, { orderId, source, amount: operation.amount, currency });
+      saveReceipt(tx, receipts, receipt, { orderId, source, amount: operation.amount, currency }, payment.pageId);
     }
     if (receipt) await dropReceipt(tx, operation.id);
     return this.finish(tx, lease, { kind: "done" });

@@ -19,7 +19,7 @@ import { ReceiptRules } from "../receipts/refund-rules.js";
 import { givenReceiptSchema } from "../receipts/validation.js";
 import { ERASED } from "../store/erased.js";
 import type { Tx } from "../store/tx.js";
-import { type LocatedPayment, lockHold, readHold } from "./locate.js";
+import { asIfCaptured, type LocatedPayment, lockHold, readHold } from "./locate.js";
 import { addRequest, type HoldRequestRow, holdJobOf, readRequest } from "./requests.js";
 import type { HoldSource } from "./sender.js";
 
@@ -58,7 +58,9 @@ const digestOf = (receipt: Receipt | undefined): string | null => (receipt ? sha
 /** Whether it is the request that the operation was stored for. An erased receipt is not compared. */
 function repeats(asked: Asked, request: HoldRequestRow, { book, payment }: LocatedPayment): boolean {
   const found = findOperation(book, request.id);
-  if (found?.payment !== payment || found.operation.kind !== asked.kind) return false;
+  // The rest of a hold whose captures have their own ids leaves the books when it is released.
+  if (!found) return asked.kind === "release" && request.payment_id === asked.paymentId;
+  if (found.payment !== payment || found.operation.kind !== asked.kind) return false;
   const { kind, amount, held } = found.operation;
   const isSameReceipt = request.receipt_digest === ERASED || request.receipt_digest === digestOf(asked.receipt);
   return isSameReceipt && (kind === "release" || (asked.amount ?? held) === amount);
@@ -97,16 +99,33 @@ export class HoldService {
       stored = await store();
     }
     if (!stored.ok) return stored;
-    const { operationId: id } = stored;
-    if (id === undefined) return this.answer(stored.book);
+    const { book, operationId } = stored;
+    return operationId === undefined ? this.answer(book) : this.outcome(source, paymentId, operationId, book);
+  }
 
+  /** What a repeat of the request with this key would be told. Null if the key has not been used. */
+  async withKey(idempotencyKey: string): Promise<HoldResult | null> {
+    const id = this.idOfKey(idempotencyKey);
+    const found = await this.deps.database.read(async (tx) => {
+      const request = await readRequest(tx, id);
+      return request && readHold(tx, request.source, request.payment_id);
+    });
+    return found ? this.outcome(found.payment.source, found.payment.id, id, found.book) : null;
+  }
+
+  /** It is also the key at the provider, so books that have forgotten a request still send it under the same one. */
+  private idOfKey(key: string): string {
+    return this.deps.books.rules.deriveId("hop", key);
+  }
+
+  private async outcome(source: string, paymentId: string, id: string, stored: Book): Promise<HoldResult> {
     const isAwaited = (book: Book): boolean => {
       const found = findOperation(book, id);
       // A capture that is pending at the provider can stay so for days.
       return found !== undefined && isUnderWay(found.operation) && found.payment.held > 0;
     };
     const look = async (tx: Tx) => (await readHold(tx, source, paymentId))?.book ?? null;
-    const book = await afterFirstTry(this.deps, holdJobOf(source, id), stored.book, look, isAwaited);
+    const book = await afterFirstTry(this.deps, holdJobOf(source, id), stored, look, isAwaited);
     const { failure, code } = findOperation(book, id)?.operation ?? {};
     return failure ? refuseHold(failure, code && `The provider refused: ${code}`) : this.answer(book);
   }
@@ -126,7 +145,7 @@ export class HoldService {
     if (!locked) return refuseHold("no_payment");
     const { open, book, payment } = locked;
 
-    const id = key === undefined ? tx.newId("hop") : books.rules.deriveId("hop", key);
+    const id = key === undefined ? tx.newId("hop") : this.idOfKey(key);
     const earlier = await readRequest(tx, id);
     if (earlier)
       return repeats(asked, earlier, locked) ? { ok: true, book, operationId: id } : refuseHold("key_reused");
@@ -141,9 +160,8 @@ export class HoldService {
     if (!tried.ok) return tried as Stored;
     const amount = asked.amount ?? payment.held;
     if (kind === "capture") {
-      // A smaller capture needs a receipt when a refund of a part would, had the whole hold been taken.
       const rules = await ReceiptRules.read(tx, this.sources, book);
-      const fault = rules.checker(amount, receipt)({ ...payment, captured: payment.held });
+      const fault = rules.checker(amount, receipt)(asIfCaptured(payment));
       if (fault?.code === "invalid_request") throw new InvalidRequest(fault.detail);
       if (fault) return refuseHold("receipt_required");
     }

@@ -82,6 +82,16 @@ export class Site {
     return this.pay(order.id, paid);
   }
 
+  /** An order whose money is held. */
+  async hold(order: { id: string; amount: number; description?: string }) {
+    const { id, amount } = order;
+    await this.post("/v1/orders", { ...order, currency: "USD" });
+    const payment = this.fake.payments.pay({ amount, metadata: stripeMarkers(id), hold: true });
+    await this.fake.webhooks.deliver();
+    await eventually(async () => expect((await this.client.order(id)).status).toBe("authorized"));
+    return payment;
+  }
+
   async pay(orderId: string, amount: number) {
     const payment = this.fake.payments.pay({ amount, metadata: stripeMarkers(orderId) });
     await this.fake.webhooks.deliver();

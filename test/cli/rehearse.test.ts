@@ -36,6 +36,8 @@ describe.concurrent("against a fake over HTTP", () => {
         ["payment", "paid 49.00, fee 1.72 USD"],
         ["decline", "no money"],
         ["hold and partial capture", "paid 30.00"],
+        ["capture through tillbook", "paid 30.00"],
+        ["release through tillbook", "no money"],
         ["checkout page", "open page for 49.00 USD"],
         ["page withdrawal", "withdrawn page for 49.00 USD"],
         ["partial refund", "paid 49.00, refunded 10.00"],

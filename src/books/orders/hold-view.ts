@@ -2,7 +2,7 @@ import * as z from "zod";
 import { timeSchema } from "../../base/input.js";
 import { rfc3339OrNull } from "../../base/time.js";
 import type { Payment } from "../model/book.js";
-import { HOLD_FAILURES, HOLD_OPERATION_STATUSES, lastOperationOf } from "../model/hold.js";
+import { HOLD_FAILURES, HOLD_OPERATION_STATUSES, isUnderWay, lastOperationOf } from "../model/hold.js";
 
 export const holdSchema = z
   .object({
@@ -35,4 +35,13 @@ export function viewHold(payment: Payment): { hold?: z.infer<typeof holdSchema> 
   return {
     hold: { amount: payment.held, until: rfc3339OrNull(payment.heldUntil ?? null), operation: operation ?? null },
   };
+}
+
+/** Whether a capture or a release of this hold is under way. If the hold is not there, its capture has another id. */
+export function awaitsProvider(
+  payments: readonly { id: string; hold?: z.infer<typeof holdSchema> }[],
+  holdId: string,
+): boolean {
+  const named = payments.filter(({ id }) => id === holdId);
+  return (named.length > 0 ? named : payments).some(({ hold }) => hold?.operation && isUnderWay(hold.operation));
 }

@@ -114,8 +114,19 @@ function outcomeOf(book: Book, payment: Payment, operation: HoldOperation): "suc
   return taken > 0 ? "captured_elsewhere" : "hold_ended";
 }
 
+/** What the order's amount would be once a capture of so much was confirmed. */
+export function amountAfterCapture(book: Book, payment: Payment, amount: number): number | null {
+  const { held, captured } = payment;
+  const after = amendPayment(book, payment, { status: "succeeded", held: 0, captured: captured + amount });
+  return dueOf(withLoweredAmount(after, { kind: "capture", orderId: book.id, held, amount }, 0));
+}
+
 /** The shop has chosen to sell less, so an order that was covered is not short by what a capture let go. */
-function withLoweredAmount(book: Book, { kind, orderId, held, amount }: HoldOperation, now: number): Book {
+function withLoweredAmount(
+  book: Book,
+  { kind, orderId, held, amount }: Pick<HoldOperation, "kind" | "orderId" | "held" | "amount">,
+  now: number,
+): Book {
   const due = dueOf(book);
   if (kind !== "capture" || orderId !== book.id || due === null || book.terms?.partPayments) return book;
   const released = held - amount;

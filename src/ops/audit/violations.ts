@@ -19,6 +19,7 @@ const ADVICE = {
   correction: `No provider can vouch for it. ${RESTORE}`,
   refund_balance: `Refund nothing more of this payment for now. ${RESTORE}`,
   refund_request: RESTORE,
+  hold: RESTORE,
   closing_receipt: `Send no other closing receipt for this order for now. ${RESTORE}`,
   job: `Nothing will move it on. ${RESTORE}`,
   effect_case: "Retry or acknowledge the effect.",
