@@ -70,7 +70,7 @@ export type Charge = Kept<
     payment_intent: string;
     payment_method_details: {
       type: keyof Omit<Stripe.Charge.PaymentMethodDetails, "type">;
-      card?: Closed<Pick<Stripe.Charge.PaymentMethodDetails.Card, "multicapture">>;
+      card?: Closed<Pick<Stripe.Charge.PaymentMethodDetails.Card, "multicapture" | "capture_before">>;
     };
     review: string | null;
   }

@@ -196,6 +196,13 @@ export class Payments {
     return intent;
   }
 
+  /** When a card's hold lapses, in milliseconds. Only `cancel` makes it lapse. */
+  heldUntil(payment: Ref): number | undefined {
+    const intent = this.get(payment);
+    const card = intent.status === "requires_capture" ? this.#charge(intent).payment_method_details.card : undefined;
+    return card?.capture_before && card.capture_before * 1000;
+  }
+
   /** The fee of a payment made with `feeLate` becomes known. */
   bookFee(payment: Ref, fee?: number): PaymentIntent {
     const intent = this.#expect(payment, "succeeded");
@@ -279,6 +286,10 @@ export class Payments {
       this.#receive(intent, charge, intent.amount);
       return this.#announce(intent, "succeeded", charge, "succeeded");
     }
+    const details = charge.payment_method_details;
+    // An online card payment that the customer starts is usually held for seven days.
+    if (details.type === "card")
+      details.card = { ...details.card, capture_before: this.account.seconds() + 7 * 86_400 };
     intent.status = "requires_capture";
     intent.amount_capturable = intent.amount;
     return this.#announce(intent, "amount_capturable_updated", charge, "succeeded");

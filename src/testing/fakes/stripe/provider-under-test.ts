@@ -82,6 +82,10 @@ function openAccount(world: World, mode: Mode): StripeAccount {
     hold: ({ shop, orderId, amount, currency }) =>
       fake.payments.pay({ amount, currency, metadata: { [SHOP_KEY]: shop, [ORDER_KEY]: orderId }, hold: true }).id,
     captureHold: (paymentId, amount) => void fake.payments.capture(paymentId, { amount }),
+    releaseHold: (paymentId) => void fake.payments.cancel(paymentId),
+    lapseHold: (paymentId) => void fake.payments.cancel(paymentId, { expired: true }),
+    isHoldCall: ({ method, path }) =>
+      method === "POST" && /^\/v1\/payment_intents\/[^/]+\/(capture|cancel)$/.test(path),
     finishPayment(paymentId, outcome) {
       if (outcome === "succeeded") fake.payments.succeed(paymentId);
       else fake.payments.fail(paymentId);
@@ -175,6 +179,7 @@ function recordOf(fake: FakeStripe, intent: PaymentIntent): PaymentTruth {
     currency: currency.toUpperCase(),
     captured,
     held,
+    heldUntil: fake.payments.heldUntil(intent),
     fee: fee && { amount: fee.amount, currency: fee.currency.toUpperCase() },
     refunds: fake.refunds.of(intent).map(({ id, metadata, amount, status }) => ({
       id,
