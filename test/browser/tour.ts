@@ -12,6 +12,7 @@ export async function stock(site: Site, page: Page, userId: string): Promise<Rec
   const payment = await site.sell({ id, amount: 123_456_789, description: AWKWARD, customer: AWKWARD });
   await site.pay(id, 700);
   await site.sell({ id: "A-2", amount: 4900 }, 4000);
+  const hold = `/orders/H-1/holds/stripe/${(await site.hold({ id: "H-1", amount: 4900, description: AWKWARD })).id}`;
   const ask = (headers = {}) =>
     site.post(
       "/v1/refunds",
@@ -53,6 +54,9 @@ export async function stock(site: Site, page: Page, userId: string): Promise<Rec
     "/orders/:id": `/orders/${id}`,
     "/orders/:id/refund": `${form}?${keyed}`,
     "/orders/:id/refund/confirm": `${form}/confirm?${keyed}`,
+    "/orders/:order/holds/:source/:id/capture": `${hold}/capture`,
+    "/orders/:order/holds/:source/:id/capture/confirm": `${hold}/capture/confirm?amount=3000`,
+    "/orders/:order/holds/:source/:id/release": `${hold}/release`,
     "/corrections/:kind": `/corrections/create?${keyed}`,
     "/corrections/:kind/confirm": `/corrections/cancel/confirm?${keyed}&orderId=${id}`,
     "/refund-batches/:name": batchPath,

@@ -4,6 +4,7 @@ import { casePages } from "./cases/index.js";
 import { correctionPages } from "./corrections/index.js";
 import { customerPage } from "./customers/customer.js";
 import { effectPages } from "./effects/list.js";
+import { holdPages } from "./holds/steps.js";
 import { homePages } from "./home/index.js";
 import { eventPages } from "./journal/event.js";
 import { journalPage } from "./journal/list.js";
@@ -30,6 +31,7 @@ export const PAGES: readonly ConsolePage[] = [
   orderListPage,
   orderPage,
   customerPage,
+  ...holdPages,
   ...correctionPages,
   ...refundBatchPages,
   ...refundPages,

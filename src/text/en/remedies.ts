@@ -5,6 +5,7 @@ const cases = (count: number) => countText("en", count, "case", "cases");
 
 export const remedyPhrases = {
   remedy: {
+    captureAgain: "Capture the hold",
     accept: "Accept the order",
     record: "Record a payment",
     reprice: "Change the price to what was paid",
@@ -24,6 +25,7 @@ export const remedyPhrases = {
     resolve: "Resolve with a note",
   },
   remedyFor: {
+    captureAgain: (money: string) => `Capture the hold of ${money}`,
     record: (money: string) => `Record a payment of ${money}`,
     reprice: (money: string) => `Change the price to ${money}`,
     create: (money: string) => `Create the order for ${money}`,
@@ -31,6 +33,7 @@ export const remedyPhrases = {
     refund: (money: string) => `Refund ${money}`,
   },
   remedyHint: {
+    captureAgain: "The money is still held, so the provider can be asked again.",
     accept: "The order ships, at the shop's own risk.",
     waive: (money: string) => `The order ships, and the shop goes without ${money}.`,
     record: "For money that came in cash or by bank transfer.",

@@ -7,6 +7,7 @@ import { commonPhrases } from "./common.js";
 import { correctionsPhrases } from "./corrections.js";
 import { customersPhrases } from "./customers.js";
 import { effectsPhrases } from "./effects.js";
+import { holdsPhrases } from "./holds.js";
 import { homePhrases } from "./home.js";
 import { journalPhrases } from "./journal.js";
 import { ordersPhrases } from "./orders.js";
@@ -29,6 +30,7 @@ export const ru = {
   ...refundsPhrases,
   ...refundFormPhrases,
   ...pausePhrases,
+  ...holdsPhrases,
   ...casesPhrases,
   ...caseTextPhrases,
   ...effectsPhrases,

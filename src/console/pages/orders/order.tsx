@@ -10,6 +10,7 @@ import { Badge, Banner, Card, Details, errorPage, Layout, Time } from "../../ui/
 import { CorrectionFlash } from "../corrections/flash.js";
 import { NewOrderLinks, orderCorrections } from "../corrections/offers.js";
 import { CustomerLink, OfSubscription } from "../customers/links.js";
+import { HoldFlash, Holds } from "../holds/card.js";
 import { ClosingReceipts } from "./closing-receipts.js";
 import { Disputes } from "./disputes.js";
 import { type OrderNotices, Outcomes, readNotices } from "./effect-outcomes.js";
@@ -28,12 +29,13 @@ async function orderView(ctx: PageContext, id: string): Promise<View> {
     const waiting = may("read") && (await till.orders.unmatched(id, query));
     return waiting ? unmatchedView(ctx, waiting) : errorPage(ctx, "not_found");
   }
-  const [points, timeline, related, payments, corrections] = await Promise.all([
+  const [points, timeline, related, payments, corrections, holds] = await Promise.all([
     order.customer ? till.customers.points(order.customer) : null,
     may("read") ? till.orders.timeline(id, query) : null,
     may("read") ? readRelated(ctx, id) : null,
     may("read") ? till.refunds.payments(id) : [],
     orderCorrections(ctx, order),
+    order.payments.some(({ hold }) => hold?.amount) ? till.payments.holds(id) : [],
   ]);
   return (
     <Layout
@@ -44,8 +46,10 @@ async function orderView(ctx: PageContext, id: string): Promise<View> {
       actions={<RefundButton orderId={id} payments={payments} />}
     >
       <CorrectionFlash />
+      <HoldFlash />
       <Summary order={order} points={points?.balance ?? 0} payments={payments} history={related?.history} />
       {related && <OpenCases cases={related.cases} />}
+      <Holds order={order} holds={holds} />
       <Disputes disputes={order.disputes} />
       {related && <Outcomes order={order} history={related.history} />}
       <Payments order={order} />

@@ -3,7 +3,7 @@ import { receiptLineSchema } from "../../../providers/capabilities.js";
 import { type PageContext, path, type View } from "../../page.js";
 import { Amount, Banner, Button, Card, Details, Form, Layout, LinkButton, OrderLink } from "../../ui/index.js";
 import { type FormValues, formPath, type ParsedForm } from "./parse-form.js";
-import { ReturnedItems, vatText } from "./receipt-items.js";
+import { ReceiptItems, vatText } from "./receipt-items.js";
 import { UnknownWarning } from "./related-refunds.js";
 
 type Reviewed = Extract<ParsedForm, { ok: true }> & { needsApproval: boolean; paused: boolean };
@@ -41,7 +41,7 @@ export function confirmationView(
             [t.label.reason, reason && <span class="refund-reason">{reason}</span>],
           ]}
         />
-        {items.length > 0 && <ReturnedItems items={items} currency={currency} />}
+        {items.length > 0 && <ReceiptItems label={t.refundItems.item} items={items} currency={currency} />}
         {payment.manual && <Banner tone="warning" title={t.manualRefund.title} text={t.manualRefund.onlyRecorded} />}
         {needsApproval && <Banner tone="info" title={t.refundReview.needsApproval} text={t.refundReview.overLimit} />}
         {!needsApproval && !payment.manual && (

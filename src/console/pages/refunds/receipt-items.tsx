@@ -81,13 +81,21 @@ export function ReceiptLineFields() {
   );
 }
 
-export function ReturnedItems({ items, currency }: { items: readonly ReceiptItem[]; currency: string }) {
+export function ReceiptItems({
+  label,
+  items,
+  currency,
+}: {
+  label: string;
+  items: readonly ReceiptItem[];
+  currency: string;
+}) {
   const { t, lang } = usePageContext();
   return (
     <Table
       items={items}
       columns={[
-        { label: t.refundItems.item, kind: "text", cell: ({ description }) => description },
+        { label, kind: "text", cell: ({ description }) => description },
         { label: t.refundItems.quantity, kind: "number", cell: ({ quantity }) => quantityIn(lang, quantity) },
         { label: t.label.amount, kind: "number", cell: ({ amount }) => <Amount amount={amount} currency={currency} /> },
       ]}

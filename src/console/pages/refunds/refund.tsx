@@ -11,7 +11,7 @@ import { State, toneOf } from "../../ui/state-badge.js";
 import { OrderFigures } from "../orders/totals.js";
 import { RefundActions, whyNoApproval } from "./action-buttons.js";
 import { explainRefund } from "./explain-status.js";
-import { ReturnedItems } from "./receipt-items.js";
+import { ReceiptItems } from "./receipt-items.js";
 import { isBeingSent, isInDoubt, RefundState } from "./refund-state.js";
 import { SimilarRefunds } from "./related-refunds.js";
 
@@ -48,7 +48,7 @@ async function refundView(ctx: PageContext, id: string): Promise<View> {
       <RefundActions refund={refund} order={order} whyNot={whyNot} />
       <Card title={t.label.details}>
         <Details items={detailsOf(ctx, refund)} />
-        {items.length > 0 && <ReturnedItems items={items} currency={refund.currency} />}
+        {items.length > 0 && <ReceiptItems label={t.refundItems.item} items={items} currency={refund.currency} />}
       </Card>
       {order?.currency === refund.currency && (
         <Card title={t.refund.orderNow}>

@@ -2,6 +2,7 @@ import type { CaseKind } from "../../../../cases/details.js";
 import { retryReceipt } from "./closing-receipts.js";
 import { acknowledge, answerDispute, readJournal, replay, retry, sweep } from "./connections.js";
 import { accept, cancel, create, move, record, reprice, sync } from "./corrections.js";
+import { captureAgain } from "./holds.js";
 import { abandon, refundAgain, refundAll, refundExcess, refundPayment, refundUndisputed } from "./refunds.js";
 import type { Remedy } from "./remedy.js";
 import { resolve } from "./resolve.js";
@@ -23,7 +24,7 @@ export const REMEDIES: Record<CaseKind, readonly [Remedy, ...Remedy[]]> = {
   provider_mismatch: [sync, accept, move],
   fraud_review: [sync, accept, refundPayment],
   fraud_warning: [refundPayment],
-  capture_failed: [record, cancel],
+  capture_failed: [captureAgain, record, cancel],
   dispute: [answerDispute, refundUndisputed, sync],
   effect_failed: [retry, acknowledge],
   event_failed: [replay, sync, sweep, readJournal],
