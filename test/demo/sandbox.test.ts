@@ -131,12 +131,12 @@ describe("the shop", () => {
     expect((await post(checkout.url, { how: "short" })).status).toBe(400);
     expect(await (await post(checkout.url, { how: "decline" })).text()).toContain("Your card was declined");
     const joined = await (await post(checkout.url, { how: "pay" })).text();
-    expect(joined).toContain("Yes, paid through");
+    expect(joined).toMatch(/class="due">Yes<.*Paid through/s);
     const first = await paidThrough();
 
     // The second click is on a page that is out of date.
     const click = () => post("/shop/club/next_month", { version: versionIn(joined) });
-    await click();
+    expect(await (await click()).text()).not.toMatch(/Unpaid|has not heard/);
     expect(await (await click()).text()).toContain("nothing more was done");
     await expect.poll(paidThrough, SOON).toBeGreaterThan(first);
     const second = await paidThrough();
@@ -147,11 +147,11 @@ describe("the shop", () => {
     await play("pay_invoice");
     await expect.poll(paidThrough, SOON).toBeGreaterThan(second);
     await play("cancel_later");
-    await shows(/Yes, paid through.*Ends on/s);
-    expect(await page("/shop/club?lang=ru")).toContain("Да, оплачена до");
+    await shows(/class="due">Yes<.*Ends on/s);
+    expect(await page("/shop/club?lang=ru")).toMatch(/class="due">Да<.*Оплачена до/s);
 
     await turn("delayed");
-    expect(await (await play("next_month")).text()).toMatch(/has not heard.*Yes, paid through/s);
+    expect(await (await play("next_month")).text()).toMatch(/has not heard.*class="due">Yes</s);
     await turn("delayed", "off");
     await shows(/class="due">No<.*Ended.*Subscribe/s);
     expect(await club()).not.toContain("has not heard");

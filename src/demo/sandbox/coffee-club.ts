@@ -1,3 +1,4 @@
+import type { Subscription as Followed, Order } from "../../index.js";
 import { CUSTOMER_KEY, SHOP_KEY } from "../../providers/ownership.js";
 import type { Subscription } from "../../testing/fakes/stripe/billing/objects.js";
 import type { SessionSubscription } from "../../testing/fakes/stripe/billing/sessions.js";
@@ -51,13 +52,17 @@ export class CoffeeClub {
     moves[move]();
   }
 
-  /** Whether these figures of tillbook's are the provider's own. */
-  agreesWith(id: string, seen: { status: string; paidThrough: string | null; cancelAt: string | null }): boolean {
-    const { status, paidThrough, cancelAt } = this.fake.subscriptions.truth(id);
+  /** Whether tillbook's view of a customer's newest subscription, and of their invoices, is the provider's own. */
+  agreesWith(customer: string, seen: Followed | undefined, orders: Order[]): boolean {
+    if (!seen) return !this.runningOf(customer);
+    if ((this.runningOf(customer) ?? seen).id !== seen.id) return false;
+    const { status, paidThrough, cancelAt } = this.fake.subscriptions.truth(seen.id);
     const timeOf = (text: string | null): number | null => (text === null ? null : Date.parse(text));
     // Once it has ended, tillbook gives the time of that as `cancelAt`.
     const endsAlike = status === "canceled" || cancelAt === timeOf(seen.cancelAt);
-    return status === seen.status && paidThrough === timeOf(seen.paidThrough) && endsAlike;
+    const latest = this.fake.subscriptions.latestInvoice(seen.id);
+    const isBooked = !orders.some(({ id, totals }) => id === latest.id && totals.paid < latest.amount_paid);
+    return status === seen.status && paidThrough === timeOf(seen.paidThrough) && endsAlike && isBooked;
   }
 }
 

@@ -18,19 +18,19 @@ export function Subscriptions({ subscriptions, hasMore }: { subscriptions: Subsc
     <Card title={t.customer.subscriptions} id="subscriptions">
       <Table
         items={subscriptions}
-        tight
         columns={[
           {
             label: t.customer.subscription,
             cell: ({ id, source }) => (
               <>
-                <code>{id}</code>
+                <code class="id">{id}</code>
                 <p class="hint">{source}</p>
               </>
             ),
           },
           {
             label: t.label.status,
+            kind: "text",
             cell: (subscription) => (
               <>
                 <SubscriptionBadge t={t} of={subscription} />
@@ -45,7 +45,7 @@ export function Subscriptions({ subscriptions, hasMore }: { subscriptions: Subsc
             cell: ({ prices }) =>
               prices.map((price) => (
                 <p>
-                  <code>{price}</code>
+                  <code class="id">{price}</code>
                 </p>
               )),
           },

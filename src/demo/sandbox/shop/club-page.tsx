@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Hono } from "hono";
 import { SECOND } from "../../../base/time.js";
 import { withQuery } from "../../../console/page.js";
@@ -12,22 +13,39 @@ import { orderPath, PageIntro, renderPage } from "./layout.js";
 
 const CLUB = "/shop/club";
 const INVOICES_SHOWN = 6;
-/** For how long a move waits for tillbook to hear of it, so that the next page is not behind. */
+/** For how long the page that follows a move waits for the provider's webhooks. */
 const CATCH_UP_MS = 3 * SECOND;
+const POLL_MS = 50;
 
-export function addClubPage(shop: Hono<ShopEnv>, { till, fake, club, faultSwitches }: ShopDependencies): void {
+interface Standing {
+  subscription: Subscription | undefined;
+  invoices: Order[];
+  isBehind: boolean;
+}
+
+/** What tillbook says of the visitor. It is asked again until it agrees with the provider, or the deadline has passed. */
+async function readStanding(deps: ShopDependencies, deadline: number): Promise<Standing> {
+  const { till, club } = deps;
+  // The shop's one question. It is answered from tillbook's own database.
+  const [subscription] = (await till.subscriptions.list({ customer: VISITOR, limit: 1 })).data;
+  const invoices = (await till.orders.list({ customer: VISITOR })).data.filter((order) => order.subscriptionId);
+  const isBehind = !club.agreesWith(VISITOR, subscription, invoices);
+  if (!isBehind || Date.now() >= deadline) return { subscription, invoices, isBehind };
+  await sleep(POLL_MS);
+  return readStanding(deps, deadline);
+}
+
+export function addClubPage(shop: Hono<ShopEnv>, deps: ShopDependencies): void {
+  const { till, club, faultSwitches } = deps;
   shop.get(CLUB, async (context) => {
     const { lang, t } = context.var.i18n;
-    const { session, problem } = context.req.query();
+    const { session, moved, problem } = context.req.query();
     const returned = subscriptionSyncSchema.safeParse({ source: "stripe", id: session }).data;
     if (returned) await till.subscriptions.sync(returned);
-    // The shop's one question. It is answered from tillbook's own database.
-    const [subscription] = (await till.subscriptions.list({ customer: VISITOR, limit: 1 })).data;
-    const invoices = (await till.orders.list({ customer: VISITOR })).data.filter((order) => order.subscriptionId);
+    const hasJustActed = returned !== undefined || moved !== undefined;
+    const patience = hasJustActed && faultSwitches.on.size === 0 ? CATCH_UP_MS : 0;
+    const { subscription, invoices, isBehind } = await readStanding(deps, Date.now() + patience);
     const running = club.runningOf(VISITOR);
-    const isBehind =
-      (running !== undefined && running.id !== subscription?.id) ||
-      (subscription !== undefined && !club.agreesWith(subscription.id, subscription));
     return renderPage(
       context,
       { title: t.club.title },
@@ -74,9 +92,7 @@ export function addClubPage(shop: Hono<ShopEnv>, { till, fake, club, faultSwitch
       return context.redirect(`${CLUB}?problem=stale`, 303);
     }
     club.play(running, move);
-    await fake.webhooks.idle();
-    await till.runJobs({ limitMs: CATCH_UP_MS });
-    return context.redirect(CLUB, 303);
+    return context.redirect(`${CLUB}?moved`, 303);
   });
 }
 
@@ -84,7 +100,7 @@ function Answer({ lang, t, subscription }: I18n & { subscription: Subscription |
   const date = (at: string | null): string | null => at && timeText(lang, "UTC", at, "date");
   return (
     <Card title={t.club.question}>
-      <p class="due">{subscription?.active ? t.club.yes(date(subscription.paidThrough)) : t.club.no}</p>
+      <p class="due">{subscription?.active ? t.club.yes : t.club.no}</p>
       {subscription && (
         <Details
           items={[

@@ -30,7 +30,7 @@ export function renderPage(context: ShopContext, { title, narrow, brand }: Page,
   const { lang, t } = context.var.i18n;
   const links = {
     "/shop": t.shop.title,
-    "/shop/club": t.club.title,
+    "/shop/club": t.club.tab,
     "/shop/faults": t.faults.title,
     "/console": t.shop.console,
   };
