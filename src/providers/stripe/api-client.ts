@@ -119,7 +119,12 @@ export class StripeApi extends ApiClient<StripeError> {
       httpClient: {
         getClientName: () => "tillbook",
         makeRequest: async (_host, _port, path, method, headers, body) => {
-          const answer = await this.send(path, method === "POST" ? "POST" : "GET", headers, body);
+          const answer = await this.send(
+            path,
+            method === "POST" || method === "DELETE" ? method : "GET",
+            headers,
+            body,
+          );
           return {
             getStatusCode: () => 200,
             getHeaders: () => ({}),
@@ -133,7 +138,7 @@ export class StripeApi extends ApiClient<StripeError> {
   }
 
   // The status is checked here, because the SDK treats any JSON without an `error` as a success.
-  private async send(path: string, method: "GET" | "POST", given: object, body: string): Promise<object> {
+  private async send(path: string, method: "GET" | "POST" | "DELETE", given: object, body: string): Promise<object> {
     const headers = Object.fromEntries(Object.entries(given).filter(([name]) => name !== "Content-Length"));
     const kind = method === "GET" ? ({ purpose: "read" } as const) : ({ purpose: "write", body } as const);
     try {
@@ -141,7 +146,7 @@ export class StripeApi extends ApiClient<StripeError> {
       if ("error" in json) throw new Unreachable("Stripe's answer makes no sense");
       return json;
     } catch (thrown) {
-      if (method === "POST" || !this.rest.refused(thrown, 400)) throw thrown;
+      if (method !== "GET" || !this.rest.refused(thrown, 400)) throw thrown;
       throw new Unreadable(`Stripe refused a read: ${thrown.error.message}`);
     }
   }
