@@ -6,7 +6,7 @@ import { readDocument } from "../api/openapi-document.js";
 import { openBillingShop, PRICE, SUBSCRIBER } from "../behaviour/billing/stripe-shop.js";
 import { record } from "../behaviour/corrections/support.js";
 import { payment, refund } from "../support/events.js";
-import { openShop, type Shop } from "../support/shop.js";
+import type { Shop } from "../support/shop.js";
 import { DAY } from "../support/time.js";
 import { isDigits, near, runs, whole } from "./support.js";
 

@@ -102,9 +102,10 @@ function wasLongDraft({ created, status_transitions: times }: InvoiceHead): bool
   return Boolean(created && times?.finalized_at && (times.finalized_at - created) * SECOND > LONG_DRAFT);
 }
 
-/** A change of status has its own event, and finalising is one. */
+/** A change of status has its own event, and finalising is one. A bank debit that has begun shows only as `attempted`. */
 function isInvoiceNews(changes: Changes): boolean {
-  return !changes || "metadata" in changes || ("amount_due" in changes && !("status" in changes));
+  if (!changes || "metadata" in changes) return true;
+  return !("status" in changes) && ("amount_due" in changes || "attempted" in changes);
 }
 
 function subscriptionHint(type: string | null, data: EventData, markers: StripeMarkers): Hint {

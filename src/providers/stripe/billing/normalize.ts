@@ -64,13 +64,13 @@ function coversUntil(invoice: Invoice, { trial_start, trial_end }: Trial): numbe
 }
 
 /** A payment record has no id here: it stands for money that Stripe did not move. */
-function paymentsOf({ payments, attempt_count: attempts, currency }: Invoice): InvoicePayment[] {
+function paymentsOf({ payments, attempt_count: attempts, attempted, currency }: Invoice): InvoicePayment[] {
   return (payments?.data ?? []).flatMap(({ payment, status, is_default: isDefault, amount_paid: paid }) => {
     const id = payment.payment_intent ?? payment.charge;
     if (!id) return [];
     if (status === "paid") return { id, amount: minorUnits(paid, currency, "the invoice payment's amount_paid") };
     // Stripe makes the default payment with the invoice. One that was attached and then cancelled is free again.
-    return (isDefault ? attempts : status === "open") ? { id, amount: null } : [];
+    return (isDefault ? attempts || (attempted && status === "open") : status === "open") ? { id, amount: null } : [];
   });
 }
 

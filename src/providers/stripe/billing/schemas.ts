@@ -66,6 +66,7 @@ export const invoiceSchema = z.object({
   total_discount_amounts: amountsSchema,
   total_pretax_credit_amounts: amountsSchema,
   attempt_count: z.int().nullish(),
+  attempted: z.boolean().nullish(),
   description: wordsSchema,
   number: wordsSchema,
   status_transitions: transitionsSchema,
