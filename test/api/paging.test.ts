@@ -8,12 +8,12 @@ import { problem } from "./problem.js";
 const IDS = ["o1", "o2", "o3", "o4", "o5"];
 const NEWEST_FIRST = IDS.toReversed();
 
-/** Each underpaid order adds one item to every list. */
+/** Each payment in another currency adds one item to every list. */
 async function shopWithFiveOfEach(): Promise<Shop> {
   const shop = await openShop();
   for (const id of IDS) {
     await shop.createOrder({ id });
-    await shop.send(payment({ id, orderId: id, amount: 1 }));
+    await shop.send(payment({ id, orderId: id, amount: 1, currency: "EUR" }));
   }
   return shop;
 }

@@ -77,7 +77,9 @@ it.each(["goes out", "is cancelled"])(
 
 it("a refund whose payment moves to another order during a try that is turned away is refused", async () => {
   const { shop, fake, pay, deliver, sync, settle } = await openStripeShop();
-  await shop.createOrder({ amount: 9900 });
+  // Cancelled, so that it raises no notice that would keep the payment there.
+  await shop.createOrder();
+  await shop.cancelOrder();
   await shop.createOrder({ id: "B-2" });
   const intent = pay();
   await deliver();

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import type { Notice, Report } from "../../../src/index.js";
 import { cloudpaymentsSubject, paypalSubject, stripeSubject, yookassaSubject } from "../../../src/testing/index.js";
+import { signIn } from "../../api/console/support.js";
 import { expectCleanAudit } from "../../support/audit.js";
-import { ORDER, payment, refund } from "../../support/events.js";
+import { markers, ORDER, payment, refund } from "../../support/events.js";
 import { openProviderShop } from "../../support/provider-shop.js";
 import { item, receiptOf } from "../../support/receipts.js";
 import { copyBooks } from "../../support/restore.js";
@@ -141,6 +142,27 @@ test.each([cloudpaymentsSubject, paypalSubject])("$name takes no part whose page
   await payAt(earlier);
   expect((await order()).totals.paid).toBe(1000);
   expect(account.payments().filter(({ captured }) => captured > 0)).toHaveLength(1);
+});
+
+test("a Check passes for the part that has a page and for the whole, and for no other amount", async () => {
+  const { account, post, openPage, createOrder } = await openProviderShop(cloudpaymentsSubject);
+  await createOrder({ partPayments: true });
+  const invoice = { currency: "RUB", invoiceId: ORDER.id, data: JSON.stringify(markers()) };
+  const codeFor = async (amount: number): Promise<number> =>
+    JSON.parse((await post(account.check(account.begin({ ...invoice, amount })))).body).code;
+  expect(await codeFor(1000)).toBe(12);
+  await openPage({ amount: 1000 });
+  expect(await Promise.all([1000, 4900, 999, 4901].map(codeFor))).toEqual([0, 0, 12, 12]);
+});
+
+test("the console calls an order with agreed parts partly paid, and says what is left", async () => {
+  const shop = await openShop();
+  await shop.createOrder({ partPayments: true });
+  await shop.send(part("first", 2000));
+  const fay = await signIn(shop, "finance");
+  const { text } = await fay.get(`/orders/${ORDER.id}`);
+  expect(text).toMatch(/Partly paid.*Left to pay 29.00 USD.*In parts, as agreed.*Order partly paid 20.00 USD/);
+  expect(text).not.toContain("Underpaid");
 });
 
 test("equal parts keep a receipt each, and one part is refunded by naming it", async () => {
