@@ -5,7 +5,11 @@ import { table } from "./output.js";
 export function describeOrder(order: Order): string[] {
   const totals = Object.entries(order.totals).filter(([name, amount]) => amount > 0 || name === "paid");
   const movements = [
-    ...order.payments.map((payment) => ({ kind: "payment", ...payment, more: howPaid(payment) })),
+    ...order.payments.map((payment) => ({
+      kind: "payment",
+      ...payment,
+      more: payment.hold ? describeHold(payment.hold) : howPaid(payment),
+    })),
     ...order.refunds.map((refund) => ({ kind: "refund", ...refund, more: "" })),
     ...order.closingReceipts.map((receipt) => ({ kind: "receipt", ...receipt, more: receipt.code ?? "" })),
     ...order.disputes.map((dispute) => ({ kind: "dispute", ...dispute, more: "" })),
@@ -24,6 +28,11 @@ export function describeOrder(order: Order): string[] {
     ...table(movements.map((one) => [one.kind, one.source, one.id, one.status, formatMoney(one), one.at, one.more])),
     ...order.disputes.flatMap(describeDispute),
   ];
+}
+
+function describeHold({ until, operation }: NonNullable<Order["payments"][number]["hold"]>): string {
+  const step = operation && [operation.kind, operation.status, operation.code ?? operation.failure].join(" ").trim();
+  return [until && `lapses ${until}`, step].filter(Boolean).join(", ");
 }
 
 function howPaid({ method, reference }: Order["payments"][number]): string {

@@ -8,6 +8,7 @@ import { checkClosingReceipts, checkClosingRequests } from "./check-closing-rece
 import { checkOrphans, checkUnknownValues, checkValues } from "./check-column-values.js";
 import { checkCorrections } from "./check-corrections.js";
 import { checkEffects, checkEvents, checkJournal, checkRequests } from "./check-dangling-rows.js";
+import { checkHoldRequests } from "./check-holds.js";
 import { checkLedger } from "./check-ledger.js";
 import { checkPaidNotice, checkPoints, checkState } from "./check-order-state.js";
 import { checkPartNotices } from "./check-part-payments.js";
@@ -40,6 +41,7 @@ export async function audit(database: Database): Promise<Report> {
   const channelHasCase = new Map<string, boolean>();
   for (const pages of [
     scanTables(database, { start: "", columns: { tillbook_refund_requests: "refund_id" } }, checkRequests),
+    scanTables(database, { start: "", columns: { tillbook_hold_requests: "id" } }, checkHoldRequests),
     scanTables(database, { start: "", columns: { tillbook_closing_requests: "id" } }, checkClosingRequests),
     scanTables(database, { start, columns: { tillbook_effects: "seq" } }, (tx, page) =>
       checkEffects(tx, page, channelHasCase),

@@ -41,6 +41,7 @@ const RULES = {
     ...MONEY,
     status: oneOf(PAYMENT_STATUSES),
     held: amount,
+    held_until: orNull(whole),
     captured: amount,
     checkout_total: orNull(amount),
     checkout_subtotal: orNull(amount),
