@@ -8,12 +8,11 @@ export const closingReceiptPhrases = {
   },
   closing: {
     title: "Closing receipts",
-    setOff: "Prepayment set off",
     replaced: "A later receipt stands in for it.",
     adopted: "The provider already had it, so it was not sent again.",
     retryHint: "Once the cause is put right. A new receipt is sent with the same goods.",
     retryUnconfirmedHint:
-      "Only if the provider's dashboard shows no such receipt. Otherwise the same goods get two receipts.",
+      "A new receipt is sent. Do this only if the provider's dashboard shows none, or the same goods get two.",
     notKept: "The receipt's contents are no longer kept. Ask whoever looks after the shop's site to send it anew.",
     nothingLeft: "This money has since been refunded, moved or set off by another receipt.",
     notSetUp: (source: string) => `tillbook is no longer set up to send closing receipts through ${source}.`,

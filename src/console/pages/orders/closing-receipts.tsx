@@ -22,7 +22,7 @@ export function ClosingReceipts({ receipts }: { receipts: ClosingReceiptView[] }
             ),
           },
           { label: t.label.source, cell: ({ source }) => source },
-          { label: t.closing.setOff, kind: "number", cell: (receipt) => <Amount {...receipt} /> },
+          { label: t.label.amount, kind: "number", cell: (receipt) => <Amount {...receipt} /> },
           { label: t.label.when, cell: ({ at }) => <Time at={at} /> },
         ]}
       />
