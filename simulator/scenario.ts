@@ -10,6 +10,7 @@ import { eraseCustomer } from "./actors/erasure.js";
 import { FeedReader } from "./actors/feed-reader.js";
 import { checkLabels } from "./actors/metadata-edits.js";
 import { pauseForAWhile, resumeForGood } from "./actors/refund-pauses.js";
+import { finishSelling, sell } from "./actors/selling/flows.js";
 import { abandonRefunds, followFailedRefund, refundInDashboard, requestRefund, startSweep } from "./actors/staff.js";
 import { HOUR, MINUTE, SECOND, START } from "./world/clock.js";
 import type { SharedDatabase } from "./world/database.js";
@@ -45,12 +46,13 @@ export async function runScenario(context: Context, database: SharedDatabase): P
     checker.providerState.hideRefunds(true);
     history.record("provider", "refunds hidden");
   }
-  runFirstAction(context);
+  const selling = plan.flow ? sell(context, plan.flow) : runFirstAction(context);
   for (const within of plan.erases ? [ACTING / 2, ACTING + AFTERMATH] : [])
     clock.after(random.between(SECOND, within), () => void eraseCustomer(context));
   // Refunds have the most ways to go wrong, so every history asks for one.
   clock.after(random.between(SECOND, ACTING), () => void requestRefund(context));
-  scatterActions(context, plan.actions, ACTING);
+  // A flow takes the place of half the actions, so that its history costs no more than another.
+  scatterActions(context, plan.flow ? Math.ceil(plan.actions / 2) : plan.actions, ACTING);
   if (plan.corrects) scatterCorrections(context, ACTING);
   await clock.sleep(ACTING);
   cluster.blackOut();
@@ -69,7 +71,7 @@ export async function runScenario(context: Context, database: SharedDatabase): P
   world.stormy = false;
   checker.providerState.hideRefunds(false);
   history.note("world", "faults stop");
-  await disturbances;
+  await Promise.all([disturbances, selling]);
   if (plan.restores || plan.pauses) await resumeForGood(context);
 
   await checkLabels(context, store);
@@ -80,8 +82,9 @@ export async function runScenario(context: Context, database: SharedDatabase): P
     history.count("settled without a sweep");
   }
   if (plan.restores) await repeatEveryRequest(context);
+  if (plan.flow) await finishSelling(context);
   await payInEveryTab(context);
-  if (plan.restores || checker.pages.pages.length > 0) await settle(context, store);
+  if (plan.restores || plan.flow || checker.pages.pages.length > 0) await settle(context, store);
   await clock.sleep(world.profile.subject.listLag);
   await startSweep(context);
   await settle(context, store);

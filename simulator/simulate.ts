@@ -1,4 +1,5 @@
 import { followRefund } from "./actors/banks.js";
+import { register } from "./actors/selling/closing-receipts.js";
 import { Checker } from "./checker/checker.js";
 import { SharedPostgres } from "./postgres/database.js";
 import type { Profile } from "./providers/profile.js";
@@ -37,6 +38,7 @@ export async function simulate(profile: Profile, seed: number, postgresUrl?: str
     if (!(await clock.tick()) || clock.step > MAX_STEPS) history.fail("progress", "the history never comes to rest");
     if (database.catchUp) await database.catchUp();
     for (const refund of checker.lookAtProvider()) void followRefund(world, refund);
+    for (const { id } of checker.receipts.look()) void register(world, id);
     webhooks.collect();
   }
   await database.close();

@@ -1,6 +1,8 @@
 import { DAY, HOUR, SECOND } from "../world/clock.js";
 import type { Context } from "./context.js";
 import { resume } from "./refund-pauses.js";
+import { repeatReceiptRequest } from "./selling/closing-receipts.js";
+import { repeatHoldRequest } from "./selling/holds.js";
 import { restateOrder } from "./shop.js";
 import { decide, repeatRequest, startSweep } from "./staff.js";
 
@@ -17,6 +19,8 @@ export async function recover(context: Context, told: boolean): Promise<void> {
   await Promise.all([
     ...orders,
     ...keys.map((key) => soon(context, 40, () => repeatRequest(context, key))),
+    ...checker.holds.requests.map((request) => soon(context, 40, () => repeatHoldRequest(context, request))),
+    ...checker.receipts.requests.map((request) => soon(context, 40, () => repeatReceiptRequest(context, request))),
     told
       ? soon(context, 30, () => review(context))
       : random.chance(0.5) && soon(context, 30, () => startSweep(context)),
@@ -32,9 +36,12 @@ export async function repeatEveryRequest(context: Context): Promise<void> {
     await clock.sleep(keyLifetime + HOUR);
     history.record("shop", "keys repeated after they lapsed");
   }
-  await Promise.all(
-    [...context.checker.calls.requestsByKey.keys()].map((key) => soon(context, 20, () => repeatRequest(context, key))),
-  );
+  const { calls, holds, receipts } = context.checker;
+  await Promise.all([
+    ...[...calls.requestsByKey.keys()].map((key) => soon(context, 20, () => repeatRequest(context, key))),
+    ...holds.requests.map((request) => soon(context, 20, () => repeatHoldRequest(context, request))),
+    ...receipts.requests.map((request) => soon(context, 20, () => repeatReceiptRequest(context, request))),
+  ]);
 }
 
 async function review(context: Context): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Page } from "../checker/checkout-pages.js";
+import type { PageWishes } from "../checker/part-payments.js";
 import { SECOND } from "../world/clock.js";
-import type { Action, Context } from "./context.js";
+import { type Action, asRefusal, type Context } from "./context.js";
 import { createOrder, nextOrderId } from "./shop.js";
 
 // Buyers at the pages that the product makes. They keep every tab open.
@@ -12,21 +13,29 @@ const RETURN_URLS = ["https://shop.invalid/paid", "https://shop.invalid/paid", "
 export async function browse(context: Context): Promise<void> {
   const { clock, profile, random } = context.world;
   const orderId = nextOrderId(context);
-  await createOrder(context, orderId, profile.hasCoupons && random.chance(0.5));
+  await createOrder(context, orderId, { takesCoupons: profile.hasCoupons && random.chance(0.5) });
   const page = await askForPage(context, orderId);
   await clock.sleep(random.between(5 * SECOND, 60 * SECOND));
   if (page && random.chance(0.6)) await payAt(context, page);
 }
 
-export async function askForPage({ world, cluster, checker }: Context, orderId: string): Promise<Page | undefined> {
+export async function askForPage(
+  { world, cluster, checker }: Context,
+  orderId: string,
+  wishes: PageWishes = {},
+): Promise<Page | undefined> {
   const { history, random } = world;
   const urls = { successUrl: random.pick(RETURN_URLS), cancelUrl: "https://shop.invalid/" };
   const given = checker.pages.asked(orderId);
-  const answer = await cluster.ask((till) => till.orders.checkout(orderId, { source: world.source, ...urls }));
+  const checkAnswer = checker.parts.asked(orderId, wishes);
+  const answer = await cluster.ask((till) =>
+    till.orders.checkout(orderId, { source: world.source, ...urls, ...wishes }).catch(asRefusal),
+  );
+  checkAnswer(answer);
   if (!answer) return undefined;
   if (answer.ok) {
     history.record("customer", "page given", `${answer.url} for ${orderId}`);
-    return given(answer.url);
+    return Object.assign(given(answer.url), { holds: wishes.capture === "manual" });
   }
   history.note("customer", `no page for ${orderId}: ${answer.code}`);
   if (String(answer.code) === "payment_in_progress") history.count("page refused: payment_in_progress");

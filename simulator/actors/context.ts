@@ -1,3 +1,4 @@
+import { InvalidRequest } from "../../src/base/errors.js";
 import type { Checker } from "../checker/checker.js";
 import type { Cluster } from "../world/cluster.js";
 import type { Webhooks } from "../world/webhooks.js";
@@ -16,3 +17,9 @@ export type Action = (context: Context) => unknown;
 
 export const ORDER_AMOUNT = 6000;
 export const CUSTOMER = "c-1";
+
+/** Bad input is thrown. To a client of the API it is one more refusal. */
+export function asRefusal(error: unknown): { ok: false; code: "invalid_request"; detail: string } {
+  if (error instanceof InvalidRequest) return { ok: false, code: "invalid_request", detail: error.message };
+  throw error;
+}

@@ -178,7 +178,7 @@ async function createForPayment(context: Context): Promise<void> {
   const orderId = nextOrderId(context);
   history.record("customer", "payment", account.pay({ shop: SHOP, orderId, amount: ORDER_AMOUNT, currency }));
   await clock.sleep(random.between(0, 5 * SECOND));
-  requestOrder(context, orderId, false);
+  requestOrder(context, orderId);
   const correction = { kind: "create", orderId, amount: ORDER_AMOUNT, currency, customer: CUSTOMER } as const;
   await correct(context, "order created by hand", correction, (_, send) => send());
 }

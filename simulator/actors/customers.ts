@@ -4,6 +4,7 @@ import { SHOP } from "../world/world.js";
 import { dispute, randomDelay } from "./banks.js";
 import { askForPage, payAt } from "./checkout-pages.js";
 import { type Context, ORDER_AMOUNT } from "./context.js";
+import { releaseIfHeld } from "./selling/holds.js";
 import { createOrder, nextOrderId } from "./shop.js";
 import { refundInDashboard } from "./staff.js";
 
@@ -50,7 +51,7 @@ export async function payAndAskAgain(context: Context): Promise<void> {
   await clock.sleep(random.between(0, 5 * SECOND));
   await askForPage(context, orderId);
   await randomDelay(context.world);
-  if (held) return context.world.profile.actors?.release?.(context, held);
+  if (held) return releaseIfHeld(context.world, held);
   const end = random.pick(["succeeded", "declined"] as const);
   account.finishPayment(id, end);
   history.record("customer", "payment moved on", `${id} is ${end}`);

@@ -28,7 +28,11 @@ export async function relabelAny(context: Context): Promise<void> {
   const { account, random } = world;
   if (!account.relabel) return;
   // A page keeps its own label, and would contradict its payment for good.
-  const atPages = new Set(account.pages?.().map(({ paymentId }) => paymentId));
+  // So does an invoice.
+  const atPages = new Set([
+    ...(account.pages?.().map(({ paymentId }) => paymentId) ?? []),
+    ...checker.billing.payments,
+  ]);
   const payment = random.pick(checker.providerState.captured().filter(({ id }) => !atPages.has(id)));
   const orderId = random.pick(checker.providerState.orderIds.filter((id) => id !== payment?.orderId));
   if (payment && orderId) await relabel(context, payment.id, orderId);

@@ -1,4 +1,5 @@
 import { PossibleValues } from "../checker/possible-values.js";
+import type { RequestedOrder } from "../checker/requested-order.js";
 import type { World } from "../world/world.js";
 import { type Context, CUSTOMER, ORDER_AMOUNT } from "./context.js";
 
@@ -12,23 +13,28 @@ export function nextOrderId({ checker }: Context): string {
   return orderId;
 }
 
-function newOrder({ currency }: World, id: string, amount: number, takesCoupons: boolean) {
-  return { id, amount, currency, customer: CUSTOMER, amountFrom: takesCoupons ? ("checkout" as const) : null };
+type OrderKind = Partial<Pick<RequestedOrder, "takesCoupons" | "inParts">>;
+
+function newOrder({ currency }: World, id: string, amount: number, { takesCoupons, inParts }: OrderKind) {
+  const amountFrom = takesCoupons ? ("checkout" as const) : null;
+  return { id, amount, currency, customer: CUSTOMER, amountFrom, partPayments: inParts };
 }
 
 /** Tells the checker of an order that is about to be asked for. */
-export function requestOrder({ world: { clock }, checker }: Context, id: string, takesCoupons: boolean): void {
+export function requestOrder({ world: { clock }, checker }: Context, id: string, kind: OrderKind = {}): void {
+  const { takesCoupons = false, inParts = false } = kind;
   const [price, cancelled] = [new PossibleValues<number>(clock, ORDER_AMOUNT), new PossibleValues(clock, false)];
-  checker.providerState.requestedOrders.set(id, { price, cancelled, takesCoupons, discounts: [] });
+  checker.providerState.requestedOrders.set(id, { price, cancelled, takesCoupons, inParts, discounts: [] });
 }
 
-export async function createOrder(context: Context, id: string, takesCoupons = false): Promise<void> {
+export async function createOrder(context: Context, id: string, kind: OrderKind = {}): Promise<void> {
   const { world, cluster, checker } = context;
   const { history } = world;
-  requestOrder(context, id, takesCoupons);
-  const order = newOrder(world, id, ORDER_AMOUNT, takesCoupons);
+  requestOrder(context, id, kind);
+  const order = newOrder(world, id, ORDER_AMOUNT, kind);
   if (!(await cluster.ask((till) => till.orders.create(order)))?.ok) return;
-  history.record("shop", "order created", takesCoupons ? `${id}, which takes coupons` : id);
+  history.record("shop", "order created", kind.takesCoupons ? `${id}, which takes coupons` : id);
+  if (kind.inParts) history.record("shop", "order in parts", id);
   checker.books.mustHaveOrder(id);
 }
 
@@ -36,11 +42,11 @@ export async function createOrder(context: Context, id: string, takesCoupons = f
 export async function restateOrder({ world, cluster, checker }: Context, id: string): Promise<void> {
   const terms = checker.providerState.requestedOrders.get(id);
   if (!terms) return;
-  const { price, cancelled, takesCoupons } = terms;
+  const { price, cancelled } = terms;
   const amount = price.lastAcknowledged;
   await price.change(amount, () =>
     cluster.insist(async (till) => {
-      const answer = await till.orders.create(newOrder(world, id, amount, takesCoupons));
+      const answer = await till.orders.create(newOrder(world, id, amount, terms));
       if (answer.ok && answer.created) world.history.record("shop", "lost order created again", `${id} for ${amount}`);
       return answer.ok ? answer : till.orders.update(id, { amount });
     }),

@@ -39,7 +39,10 @@ export class BooksChecker {
       booked.add(id);
       this.follow(id, state, node);
     }
-    for (const id of this.reached.keys()) if (!booked.has(id)) history.fail(5, `${id} has vanished from the books`);
+    for (const id of this.reached.keys()) {
+      const isCaptured = rows.payments.some(({ hold_id }) => hold_id === id) && this.providerState.isReplaced(id);
+      if (!booked.has(id) && !isCaptured) history.fail(5, `${id} has vanished from the books`);
+    }
     for (const payment of rows.payments) {
       if (!this.providerState.objects.has(payment.id)) continue;
       const old = before.payments.find(({ id }) => id === payment.id);

@@ -1,18 +1,24 @@
 import type { Connection } from "../../src/store/store.js";
+import type { Call } from "../../src/testing/index.js";
 import type { World } from "../world/world.js";
+import { BillingChecker } from "./billing.js";
 import { BooksChecker } from "./books.js";
 import { checkFailedCaptures, checkFailedRefunds, checkFraudCases, hasCase, type OpenCase } from "./cases.js";
 import { PagesChecker } from "./checkout-pages.js";
+import { ClosingReceiptsChecker } from "./closing-receipts.js";
 import { CorrectionsChecker } from "./corrections.js";
 import { DeliveriesChecker } from "./deliveries.js";
 import { checkNewReminders, checkOwedReminders } from "./dispute-reminders.js";
 import { EffectsChecker } from "./effects.js";
 import { checkErased } from "./erasure.js";
 import { checkAgreement, checkProgress, checkShipped, owedToPolling } from "./final-state.js";
+import { HoldsChecker } from "./holds.js";
 import { checkLedger } from "./ledger.js";
 import { NoticesChecker } from "./notices.js";
 import { dueOf, moneyOf, paidNotices } from "./order-totals.js";
+import { PartPaymentsChecker } from "./part-payments.js";
 import { LostPoints } from "./points-lost-in-restore.js";
+import { PricesChecker } from "./prices.js";
 import { ProviderReports } from "./provider-reports.js";
 import { type ProviderRefund, ProviderState } from "./provider-state.js";
 import { RefundCallsChecker } from "./refund-calls.js";
@@ -37,6 +43,11 @@ export class Checker {
   readonly providerReports: ProviderReports;
   readonly pages: PagesChecker;
   readonly corrections: CorrectionsChecker;
+  readonly parts: PartPaymentsChecker;
+  readonly holds: HoldsChecker;
+  readonly receipts: ClosingReceiptsChecker;
+  readonly billing: BillingChecker;
+  private readonly prices: PricesChecker;
   private readonly shipping: ShippingChecker;
   private readonly lostPoints: LostPoints;
 
@@ -51,6 +62,11 @@ export class Checker {
     this.providerReports = new ProviderReports(world, this.providerState);
     this.deliveries = new DeliveriesChecker(world, this.effects.handled, this.providerReports);
     this.pages = new PagesChecker(world, this.providerState);
+    this.parts = new PartPaymentsChecker(world, this.providerState);
+    this.holds = new HoldsChecker(world);
+    this.prices = new PricesChecker(world, this.providerState, this.holds);
+    this.receipts = new ClosingReceiptsChecker(world);
+    this.billing = new BillingChecker(world, this.providerState);
     this.shipping = new ShippingChecker(world, this.providerState, this.providerReports);
   }
 
@@ -64,9 +80,14 @@ export class Checker {
     if (rows === before) return commit;
     noteRefundSteps(history, before, rows, node);
     this.corrections.check(before, rows);
+    this.holds.check(before, rows, node);
+    this.prices.check(before, rows, node);
+    this.receipts.check(before, rows, node);
+    this.billing.check(before, rows, node);
     // Before the deliveries, since an event that this very commit stores may have come after the one that shipped an order.
     this.shipping.check(before, rows, node);
     this.pages.check(rows);
+    this.parts.check(before, rows, node);
     await this.deliveries.check(connection, before, rows);
     this.books.check(before, rows, node);
     this.calls.check(commit);
@@ -93,6 +114,8 @@ export class Checker {
       this.pages,
       this.shipping,
       this.corrections,
+      this.parts,
+      this.billing,
     ];
     const rewinds = parts.map((part) => part.snapshot());
     return async (connection, told) => {
@@ -102,6 +125,14 @@ export class Checker {
       this.lostPoints.restored(this.rows);
       for (const rewind of rewinds) rewind(this.rows, told);
     };
+  }
+
+  /** Checks a call that would change something at the provider, and names it. Undefined for any other call. */
+  callLeaves(node: string, commit: Commit | undefined, call: Call): string | undefined {
+    const { account } = this.world;
+    if (account.isRefundCall(call)) return this.calls.refundLeaves(node, commit, call);
+    if (account.closing?.isCall(call)) return "a closing receipt";
+    return account.isHoldCall?.(call) ? this.holds.callLeaves(node, call) : undefined;
   }
 
   /** Called after every step. Returns the provider's new refunds. */
@@ -132,6 +163,7 @@ export class Checker {
 
   checkWithoutSweep(): void {
     checkAgreement(this.world, this.providerState, this.rows, false);
+    this.billing.checkAgreement(this.rows, "with no event lost");
     checkShipped(this.world, this.providerState, this.rows);
   }
 
@@ -173,6 +205,15 @@ export class Checker {
     checkFraudCases(this.world, this.providerState, rows, cases);
     checkFailedCaptures(this.world, this.pages, rows, cases);
     checkFailedRefunds(this.world, this.providerState, this.calls, rows, cases);
+    const underpaid = await select<OpenCase>(connection, "select * from tillbook_cases where kind = 'underpaid'");
+    this.parts.checkSettled(
+      rows,
+      underpaid.map(({ order_seq }) => order_seq),
+    );
+    this.holds.checkSettled(rows, cases);
+    this.receipts.checkSettled(rows, cases);
+    this.billing.checkAgreement(rows, "after a sweep");
+    this.billing.checkCases(rows, cases);
     const [left] = await select<{ name: string }>(
       connection,
       "select channel || ' of ' || notice_id as name from tillbook_effects where state = 'queued'",

@@ -12,6 +12,8 @@ export interface Page {
   givenIn: number;
   /** Why it should have been dead when its buyer last came to it. */
   deadOnArrival?: string;
+  /** It was asked for with `capture: "manual"`. */
+  holds?: boolean;
   /** A buyer is going through it, or has. */
   inUse?: boolean;
   visitedInCalm?: boolean;

@@ -43,6 +43,10 @@ export function checkAgreement(world: World, providerState: ProviderState, rows:
   const when = swept ? "after a sweep" : "with no event lost";
   for (const [id, object] of providerState.objects) {
     const { states } = object;
+    if (providerState.isReplaced(id)) {
+      if (booked.has(id)) history.fail(4, `${when}, ${id} has been captured at the provider, and is a hold here`);
+      continue;
+    }
     // A payment page that nobody has used is no attempt to pay.
     if (object.status === "created" && !booked.has(id)) continue;
     if (booked.get(id) === states.at(-1) || (!booked.has(id) && isAmong(mayBeMissing, object))) continue;
@@ -69,7 +73,8 @@ export function checkProgress(
     if (paidNotices(rows, order).length > 0) continue;
     const { paid, restHeld, refunded, pending, disputed } = moneyOf(rows, order);
     const awaitsCapture = restHeld > 0 && paid - refunded + restHeld >= dueOf(rows, order);
-    const idle = paid > refunded && pending === 0 && disputed === 0 && !awaitsCapture;
+    const awaitsPart = order.part_payments === 1 && order.paid_at_cancel === null;
+    const idle = paid > refunded && pending === 0 && disputed === 0 && !awaitsCapture && !awaitsPart;
     if (idle && !cases.some(({ order_seq }) => order_seq === order.seq)) {
       stuck(`${order.id} keeps money, with neither order.paid nor a case`);
     }

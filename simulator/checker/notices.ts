@@ -9,13 +9,15 @@ interface Data {
   disputeId?: string;
   status?: string;
   kind?: string;
+  subscriptionId?: string;
 }
 
 /** What a notice tells of. Two that differ in this are two things to their receiver. */
 function subjectOf(type: string, orderId: string | undefined, data: Data): string {
-  const { amount, paymentId, refundId, providerId, disputeId, status, kind } = data;
+  const { amount, paymentId, refundId, providerId, disputeId, status, kind, subscriptionId } = data;
   if (type === "case.opened") return `${type} ${kind} of ${orderId}`;
-  if (type.startsWith("payment.")) return `${type} of ${paymentId} in ${orderId}`;
+  if (type.startsWith("subscription.")) return `${type} of ${subscriptionId}`;
+  if (type.startsWith("payment.") || type === "order.part_paid") return `${type} of ${paymentId} in ${orderId}`;
   if (type.startsWith("refund.")) return `${type} of ${providerId ?? refundId} for ${amount} in ${orderId}`;
   if (type === "dispute.opened") return `${type} of ${disputeId}`;
   if (type === "dispute.closed") return `${type} of ${disputeId} as ${status}`;
@@ -23,7 +25,14 @@ function subjectOf(type: string, orderId: string | undefined, data: Data): strin
 }
 
 /** These happen once to their subject. */
-const ONCE = ["order.paid", "refund.succeeded", "payment.canceled"];
+const ONCE = [
+  "order.paid",
+  "order.part_paid",
+  "refund.succeeded",
+  "payment.canceled",
+  "subscription.started",
+  "subscription.ended",
+];
 
 /** Every notice that was ever committed, as the world may have seen it. No restore takes that back. */
 export class NoticesChecker {
@@ -45,7 +54,10 @@ export class NoticesChecker {
       const [formerSubject, formerId = id] = [this.subjects.get(id), this.ids.get(subject)];
       if (formerSubject === subject) history.record(node, "notice raised again", `${id}, ${subject}`);
       else if (formerSubject) history.fail(8, `${id} was the id of ${formerSubject}, and is now that of ${subject}`);
-      if (formerId !== id && ONCE.includes(type)) history.fail(8, `${subject} was raised as ${formerId} and as ${id}`);
+      // A payment that a person has moved away and back is a part again.
+      const cameBack = type === "order.part_paid" && this.ids.has(subjectOf("payment.moved", order?.id, told));
+      if (formerId !== id && ONCE.includes(type) && !cameBack)
+        history.fail(8, `${subject} was raised as ${formerId} and as ${id}`);
       this.subjects.set(id, subject);
       this.ids.set(subject, id);
     }

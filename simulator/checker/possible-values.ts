@@ -32,6 +32,18 @@ export class PossibleValues<Value> {
     return answer?.ok ?? false;
   }
 
+  /** It has become this with no request, as a price does by a smaller capture. */
+  becomes(value: Value): void {
+    const { step } = this.clock;
+    this.changes.push({ value, sentIn: step, acknowledgedIn: step + 1 });
+    this.lastAcknowledged = value;
+  }
+
+  /** From now on it may be this, as if somebody had asked and got no answer. */
+  mayBecome(value: Value): void {
+    this.changes.push({ value, sentIn: this.clock.step, acknowledgedIn: Number.POSITIVE_INFINITY });
+  }
+
   /** A restore has made it one of these. */
   restore(values: Value[]): void {
     const { step } = this.clock;

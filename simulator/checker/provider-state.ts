@@ -62,6 +62,8 @@ export class ProviderState {
   readonly orderIds: string[] = [];
   /** Of the orders that the shop has tried to create. */
   readonly requestedOrders = new Map<string, RequestedOrder>();
+  /** Of the orders that a subscription's invoices become. The shop does nothing to them. */
+  readonly renewals = new Map<string, RequestedOrder>();
   readonly objects = new Map<string, ProviderObject>();
   /** As each was first seen. */
   readonly refunds: ProviderRefund[] = [];
@@ -82,6 +84,15 @@ export class ProviderState {
   private changes = 0;
 
   constructor(private readonly world: World) {}
+
+  termsOf(orderId: string): RequestedOrder | undefined {
+    return this.requestedOrders.get(orderId) ?? this.renewals.get(orderId);
+  }
+
+  /** Whether it is a hold whose capture has an id of its own, and has taken its place. */
+  isReplaced(id: string): boolean {
+    return this.objects.get(id)?.kind === "payment" && this.world.account.truth(id).id !== id;
+  }
 
   /** For a payment that does not itself carry the markers, or has been given others. */
   belongs(paymentId: string, orderId: string): void {

@@ -6,6 +6,8 @@ export interface RequestedOrder {
   cancelled: PossibleValues<boolean>;
   /** It has `amountFrom`, so that a coupon on its page lowers what is due. */
   takesCoupons: boolean;
+  /** It has `partPayments`. */
+  inParts: boolean;
   /** Each page on which a buyer used a coupon: its sum before and after. */
   discounts: { subtotal: number; total: number }[];
 }

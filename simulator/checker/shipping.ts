@@ -55,7 +55,7 @@ export class ShippingChecker {
     const orderId = order.id;
     const accepted = acceptanceOf(order);
     const { clock, currency } = this.world;
-    const terms = this.providerState.requestedOrders.get(orderId);
+    const terms = this.providerState.termsOf(orderId);
     if (!terms) return "the shop never asked for it";
     if (!terms.cancelled.during(clock.step).includes(false)) return "the shop had cancelled it";
     const due = leastDue(terms, clock.step);

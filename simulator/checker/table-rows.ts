@@ -16,6 +16,7 @@ export interface Rows {
   notices: Pick<Row<"tillbook_notices">, "id" | "order_seq" | "type" | "data">[];
   reads: Pick<Row<"tillbook_reads">, "seq" | "payment_id" | "outcome">[];
   meta: Row<"tillbook_meta">[];
+  subscriptions: Row<"tillbook_subscriptions">[];
 }
 
 /** The database as one commit left it. */
@@ -40,6 +41,7 @@ const COLUMNS: Record<keyof Rows, string> = {
   notices: "id, order_seq, type, data",
   reads: "seq, payment_id, outcome",
   meta: "name, value",
+  subscriptions: "*",
 };
 const TABLES = Object.keys(COLUMNS) as (keyof Rows)[];
 
@@ -55,6 +57,7 @@ export const NO_ROWS: Rows = {
   notices: [],
   reads: [],
   meta: [],
+  subscriptions: [],
 };
 
 export async function select<T>(connection: Connection, sql: string, ...values: number[]): Promise<T[]> {

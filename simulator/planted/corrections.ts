@@ -38,6 +38,6 @@ export const CORRECTION_FAULTS: Fault[] = [
   {
     name: "a reminder that is never planned",
     provider: "stripe",
-    edits: [["src/books/unit-of-work.ts", "if (remindAt !== undefined)", "if (false)"]],
+    edits: [["src/books/unit-of-work.ts", "if (remindAt !== undefined && ", "if (false && "]],
   },
 ];

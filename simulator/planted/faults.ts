@@ -5,6 +5,7 @@ import type { Fault } from "./fault.js";
 import { MACHINE_FAULTS } from "./machines.js";
 import { PEOPLE_FAULTS } from "./people.js";
 import { RESTORE_FAULTS } from "./restores.js";
+import { SELLING_FAULTS } from "./selling.js";
 
 const SHIPPING = "src/books/model/order-status.ts";
 const INBOX = "src/inbox/process-delivery.ts";
@@ -61,7 +62,7 @@ const ON_STRIPE: Record<string, Edit[]> = {
   ],
   "no read before a refund": [[SENDER, "await this.rereads.readNow(refund.paymentId)", '{ kind: "booked" }']],
   "two refunds cleared in one commit": [
-    [SENDER, "database.transact((tx) => this.prepareSend(", "this.transact((tx) => this.prepareSend("],
+    ["src/operations/sender.ts", "database.transact((tx) => this.permit(", "this.transact((tx) => this.permit("],
   ],
   "order.paid twice": [
     ["src/books/notices/drafts.ts", "after.paidNoticed && !before.paidNoticed", "after.paidNoticed"],
@@ -114,4 +115,5 @@ export const FAULTS: Fault[] = [
   ...MACHINE_FAULTS,
   ...RESTORE_FAULTS,
   ...CORRECTION_FAULTS,
+  ...SELLING_FAULTS,
 ];

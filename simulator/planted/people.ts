@@ -49,7 +49,7 @@ export const PEOPLE_FAULTS: Fault[] = [
     row: "correct a payment's order at the provider, then create the order that it first named",
     provider: "stripe",
     edits: [
-      ["src/reconcile/book-payment.ts", "left !== undefined && hasShipped(left)", "left !== undefined"],
+      ["src/reconcile/book-payment.ts", "left !== undefined && wasToldOfMoney(left)", "left !== undefined"],
       [SHIPPING, "payment.mismatch !== undefined", "false"],
     ],
   },

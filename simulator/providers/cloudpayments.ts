@@ -27,12 +27,18 @@ export const cloudpayments: Profile = {
   unlisted: { payment: ["pending"], refund: ["pending"] },
   unread: { dispute: ["open"] },
   asksFirst: true,
-  actors: { release: ({ world }, id) => (world.account as FakeCloudPayments).finishPayment(id, "released") },
   refundAskedBy({ headers, body }) {
     const { TransactionId, Amount, JsonData } = fieldsOf(body);
     const data = typeof JsonData === "string" ? fieldsOf(JsonData) : (JsonData as Record<string, unknown>);
     const paymentId = String(TransactionId);
     return { id: String(data.tillbook_refund), key: headers["x-request-id"], paymentId, amount: minorUnits(Amount) };
+  },
+  holdEndedBy({ path, headers, body }) {
+    const { TransactionId, Amount } = fieldsOf(body);
+    const hold = { key: headers["x-request-id"], paymentId: String(TransactionId) };
+    return path === "/payments/void"
+      ? { ...hold, kind: "release", amount: 0 }
+      : { ...hold, kind: "capture", amount: minorUnits(Amount) };
   },
   paymentReadBy,
   refundsReadBy: paymentReadBy,

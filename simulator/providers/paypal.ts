@@ -3,7 +3,7 @@ import { paypalSubject } from "../../src/testing/fakes/paypal/provider-under-tes
 import { DAY } from "../world/clock.js";
 import { minorUnits } from "./decimal.js";
 import { leaveAtReviewPage } from "./paypal-actors.js";
-import { CLOUDPAYMENTS_ALONE, type Profile, STRIPE_ALONE } from "./profile.js";
+import { CLOUDPAYMENTS_ALONE, type Profile, RECEIPTS, STRIPE_ALONE } from "./profile.js";
 
 const CAPTURE = /^\/v2\/payments\/captures\/(\w+)/;
 const paymentReadBy: Profile["paymentReadBy"] = ({ method, path }) =>
@@ -11,14 +11,7 @@ const paymentReadBy: Profile["paymentReadBy"] = ({ method, path }) =>
 
 export const paypal: Profile = {
   subject: paypalSubject,
-  lacks: [
-    ...STRIPE_ALONE,
-    ...CLOUDPAYMENTS_ALONE,
-    "possible repeat held",
-    "question asked",
-    "payment held",
-    "payment.canceled",
-  ],
+  lacks: [...STRIPE_ALONE, ...CLOUDPAYMENTS_ALONE, ...RECEIPTS, "possible repeat held", "question asked"],
   prepare({ account, history, plan, random }) {
     const { settings } = (account as FakePayPal).account;
     settings.disputeHolds = { pendingCapture: random.chance(0.5), pendingRefund: random.chance(0.5) };
@@ -32,7 +25,7 @@ export const paypal: Profile = {
   },
   refusedCaptures({ account }) {
     if ((account as FakePayPal).account.settings.captureOutcome === "COMPLETED") return [];
-    const ids = account.calls.flatMap(({ path }) => /(\w+)\/capture$/.exec(path)?.[1] ?? []);
+    const ids = account.calls.flatMap(({ path }) => /orders\/(\w+)\/(?:capture|authorize)$/.exec(path)?.[1] ?? []);
     return account.pages?.().flatMap(({ url }) => (ids.some((id) => url.endsWith(id)) ? [url] : [])) ?? [];
   },
   actors: { useOwnPage: leaveAtReviewPage },
@@ -48,6 +41,12 @@ export const paypal: Profile = {
       paymentId: CAPTURE.exec(path)?.[1] ?? "",
       amount: minorUnits(amount?.value),
     };
+  },
+  holdEndedBy({ path, headers, body }) {
+    const [paymentId = "", action] = path.split("/").slice(-2);
+    if (action === "void") return { kind: "release", key: null, paymentId, amount: 0 };
+    const { amount } = JSON.parse(body) as { amount?: { value: string } };
+    return { kind: "capture", key: headers["paypal-request-id"], paymentId, amount: minorUnits(amount?.value) };
   },
   paymentReadBy,
   refundsReadBy: paymentReadBy,

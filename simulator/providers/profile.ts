@@ -3,7 +3,7 @@ import type { Call } from "../../src/testing/index.js";
 import type { Action, Context } from "../actors/context.js";
 import type { Page } from "../checker/checkout-pages.js";
 import type { ProviderObject } from "../checker/provider-state.js";
-import type { CoveragePoint } from "../world/coverage-points.js";
+import { COVERAGE_POINTS, type CoveragePoint } from "../world/coverage-points.js";
 import type { World } from "../world/world.js";
 
 /** A call for a refund, as the provider understands it. */
@@ -11,6 +11,15 @@ export interface RefundCall {
   /** tillbook's tag on it. */
   id: string;
   key: string | undefined;
+  paymentId: string;
+  amount: number;
+}
+
+/** A call that ends a hold, as the provider understands it. A release takes 0. */
+export interface HoldCall {
+  kind: "capture" | "release";
+  /** Null where the call takes no idempotency key. */
+  key: string | null | undefined;
   paymentId: string;
   amount: number;
 }
@@ -34,8 +43,8 @@ export interface ProviderActors {
   sendFalseEvent?(context: Context): Promise<void>;
   /** Goes through a page that the product has made. False if it takes no money, this time. */
   payAt?(context: Context, page: Page): boolean;
-  /** Lets a hold go. */
-  release?(context: Context, paymentId: string): void;
+  sendInvoice?(context: Context): Promise<void>;
+  subscribe?(context: Context): Promise<void>;
   warnOfFraud?: Action;
   /** A buyer is sent to a page that the shop has made itself. */
   useOwnPage?: Action;
@@ -71,6 +80,8 @@ export interface Profile {
   unread?: Statuses;
   /** What shows that an event tells of a fraud review. */
   namesReview?: RegExp;
+  /** Whether it can be asked for a payment's fiscal receipts. */
+  listsReceipts?: boolean;
   /** Whether its pages can take coupons. */
   hasCoupons?: boolean;
   /** Whether it takes no money at a page without the shop's leave. */
@@ -80,6 +91,7 @@ export interface Profile {
   /** The pages whose money it has refused to let the product capture. */
   refusedCaptures?(world: World): string[];
   refundAskedBy(call: Call): RefundCall;
+  holdEndedBy(call: Call): HoldCall;
   /** The payment whose read this call begins, if it does. */
   paymentReadBy(call: Call): string | null;
   /** The payment whose refunds this call reads, if it does. */
@@ -102,6 +114,7 @@ export const STRIPE_ALONE = [
   "refund returned",
   "refunded part won",
   "event with an old signature",
+  ...COVERAGE_POINTS.billing,
 ] as const;
 
 export const PAYPAL_ALONE = ["left at the shop's own page", "capture refused"] as const;
@@ -109,3 +122,5 @@ export const PAYPAL_ALONE = ["left at the shop's own page", "capture refused"] a
 export const CLOUDPAYMENTS_ALONE = ["refunds lose their tags", "repeat cancelled by a person"] as const;
 
 export const DISPUTES = ["dispute opened", "dispute closed", "dispute.due", "refund refused: disputed"] as const;
+
+export const RECEIPTS = COVERAGE_POINTS.receipts;

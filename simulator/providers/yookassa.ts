@@ -1,4 +1,4 @@
-import { type FakeYookassa, yookassaSubject } from "../../src/testing/fakes/yookassa/provider-under-test.js";
+import { yookassaSubject } from "../../src/testing/fakes/yookassa/provider-under-test.js";
 import { minorUnits } from "./decimal.js";
 import { CLOUDPAYMENTS_ALONE, DISPUTES, PAYPAL_ALONE, type Profile, STRIPE_ALONE } from "./profile.js";
 
@@ -21,10 +21,7 @@ export const yookassa: Profile = {
   ],
   // Only polling finds how a pending refund ends, so the first one is often pending.
   prepare: ({ account, random }) => account.setRefundOutcome(random.pick(["succeeded", "pending"] as const)),
-  actors: {
-    release: ({ world }, id) =>
-      (world.account as FakeYookassa).shop.cancel(id, { party: "merchant", reason: "canceled_by_merchant" }),
-  },
+  listsReceipts: true,
   sendsFrom: "185.71.76.1",
   unannounced: { payment: ["pending"], refund: ["pending", "failed"] },
   refundAskedBy({ headers, body }) {
@@ -35,6 +32,13 @@ export const yookassa: Profile = {
       paymentId,
       amount: minorUnits(amount.value),
     };
+  },
+  holdEndedBy({ path, headers, body }) {
+    const [, , , paymentId = "", action] = path.split("/");
+    const key = headers["idempotence-key"];
+    if (action === "cancel") return { kind: "release", key, paymentId, amount: 0 };
+    const { amount } = JSON.parse(body) as Partial<RefundBody>;
+    return { kind: "capture", key, paymentId, amount: minorUnits(amount?.value) };
   },
   paymentReadBy: ({ method, path }) => (method === "GET" && /^\/v3\/payments\/([\w-]+)$/.exec(path)?.[1]) || null,
   refundsReadBy: ({ method, path, query }) =>

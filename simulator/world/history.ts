@@ -1,9 +1,9 @@
 import { type Clock, HOUR, START } from "./clock.js";
 import type { Counts, CoveragePoint } from "./coverage-points.js";
 
-/** What a history can break: one of the thirteen invariants, progress, an erasure, or the product's own audit. */
-export type Rule =
-  1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 | 11 | 12 | 13 | "progress" | "erasure" | "audit" | "exception";
+/** What a history can break: one of the sixteen invariants, progress, an erasure, or the product's own audit. */
+export type Rule = Invariant | "progress" | "erasure" | "audit" | "exception";
+type Invariant = 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 | 11 | 12 | 13 | 14 | 15 | 16;
 
 export interface Violation {
   rule: Rule;

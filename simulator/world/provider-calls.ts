@@ -39,7 +39,7 @@ function describeCall(url: string, { method = "GET", headers, body }: RequestIni
 export class ProviderCalls {
   private downUntil = 0;
 
-  /** @param blackOut tried as a refund leaves, which is the worst moment for it */
+  /** @param blackOut tried as a refund, a capture, a release or a receipt leaves, which is the worst moment for it */
   constructor(
     private readonly world: World,
     private readonly checker: Checker,
@@ -49,10 +49,10 @@ export class ProviderCalls {
   async call(process: Process, url: string, init: RequestInit): Promise<Response> {
     const { account, clock, history, profile, random } = this.world;
     const call = describeCall(url, init, clock.now);
-    const writes = account.isRefundCall(call);
-    const refundId = writes ? this.checker.calls.refundLeaves(process.name, process.justCommitted, call) : undefined;
+    const operation = this.checker.callLeaves(process.name, process.justCommitted, call);
+    const writes = operation !== undefined;
     const read = profile.refundsReadBy(call);
-    const about = [call.method, call.path, refundId ?? read ?? ""].join(" ").trim();
+    const about = [call.method, call.path, operation ?? read ?? ""].join(" ").trim();
     const cutOff = writes && this.blackOut() && random.chance(0.7);
     const [name = "call answered", arm] = (cutOff ? REQUEST_LOST : this.drawFault(writes)) ?? [];
     const delay = (late: boolean): number => (late ? random.between(5, 60) * SECOND : random.between(5, 150));

@@ -9,6 +9,11 @@ const RETRIES_LAST = 3 * DAY;
 const THEMES = ["refunds", "pages", "refunds", "doubts", "refunds", "pages", "refunds", "rights"] as const;
 export type Theme = (typeof THEMES)[number];
 
+/** The way of selling that a history plays, by its seed's remainder of 19. The other seeds have one-off payments only. */
+const FLOWS = { 8: "parts", 9: "holds", 11: "invoices", 14: "holds", 15: "subscriptions" } as const;
+export type Flow = (typeof FLOWS)[keyof typeof FLOWS];
+const flowOf = (seed: number): Flow | undefined => (FLOWS as Record<number, Flow>)[seed % 19];
+
 /** Each seed has its own mix, with some faults off: with all of them always on, they would hide each other. */
 export function drawPlan(random: Random, seed: number, { keyLifetime, listLag }: Subject) {
   const rate = (most: number): number => random.pick([0, most / 2, most]);
@@ -50,6 +55,7 @@ export function drawPlan(random: Random, seed: number, { keyLifetime, listLag }:
     erases: seed % 7 === 5,
     /** Whether staff make corrections, on top of all else. Six of any thirteen seeds in a row. */
     corrects: seed % 13 >= 7,
+    flow: flowOf(seed),
   };
 }
 

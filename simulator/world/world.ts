@@ -9,11 +9,16 @@ export const SHOP = "acme";
 /** Nothing listens there: calls to it are served in process. */
 export const PROVIDER_ORIGIN = "https://provider.invalid";
 
+/** Far from every seed that is played, and from those of the machines' faults. */
+const SALES_SEEDS = 2 ** 51;
+
 /** What every part of one history shares. */
 export class World {
   readonly clock = new Clock();
   readonly history = new History(this.clock);
   readonly random: Random;
+  /** Decides what happens in the plan's flow. */
+  readonly sales: Random;
   readonly plan: Plan;
   readonly account: FakeAccount;
   /** The source's name, which an operator may change. */
@@ -33,6 +38,7 @@ export class World {
     this.source = subject.name;
     this.currency = subject.currencies[0];
     this.random = new Random(seed);
+    this.sales = new Random(SALES_SEEDS + seed);
     this.plan = drawPlan(this.random, seed, subject);
     this.account = subject.open(
       { now: () => this.clock.now, random: () => this.random.next(), sleep: (ms) => this.clock.sleep(ms) },

@@ -49,11 +49,13 @@ export function payUnderReview({ world }: Context, { orderId, ...money }: Purcha
 }
 
 /** At a Session that the product has made. After a decline it stays open. */
-export function payAt(context: Context, { url, orderId }: Page): boolean {
+export function payAt(context: Context, { url, orderId, holds }: Page): boolean {
   const { history, random } = context.world;
   const { checkout, payments } = stripeOf(context.world);
   const session = checkout.get(url.slice(url.lastIndexOf("/") + 1));
   if (session.status !== "open") return false;
+  // What becomes of this hold is for the shop to say.
+  if (holds) return Boolean(checkout.complete(session));
   const terms = context.checker.providerState.requestedOrders.get(orderId);
   const discount = terms?.takesCoupons && random.chance(0.5) ? Math.floor(session.amount_subtotal / 6) : 0;
   const attempt = drawAttempt(context);
