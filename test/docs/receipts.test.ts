@@ -13,7 +13,10 @@ import { type Block, blocksIn, PAGES, ROOT, read } from "./pages.js";
 
 const URLS = { successUrl: "https://shop.example/thanks", cancelUrl: "https://shop.example/cart" };
 const TAX = /\b(vat_code|vat)"?: *(\w+)/gi;
-const isReceipt = ({ code }: Block): boolean => /\b(receipt|items)"?:/i.test(code) && /\bquantity\b/i.test(code);
+/** A checkout's own `items` have a `unitAmount`, and are no receipt. */
+const isReceipt = ({ code }: Block): boolean =>
+  (/\bunitAmount\b/.test(code) ? /\breceipt"?:/ : /\b(receipt|items)"?:/i).test(code) && /\bquantity\b/i.test(code);
+const isClosing = ({ code }: Block): boolean => /closeReceipt|advancePayment/.test(code);
 
 /** A till whose buyers pay every page at once, at the strictest account that the fake can play. */
 async function open({ code }: Block): Promise<{ till: Tillbook; source: string; account: FakeAccount }> {
@@ -39,33 +42,53 @@ async function open({ code }: Block): Promise<{ till: Tillbook; source: string; 
 const files = blocksIn("json").filter(isReceipt);
 const programs = blocksIn("ts").filter(isReceipt);
 
-test.each(files)("the receipt at $page:$line is taken with a payment and with a refund", async (block) => {
-  const { till, source, account } = await open(block);
-  const receipt = JSON.parse(block.code);
-  const lines: { amount: number | { value: string }; quantity: number }[] = receipt.items ?? receipt.Items;
-  const sums = lines.map(({ amount, quantity }) => (typeof amount === "number" ? amount : +amount.value * quantity));
-  const amount = Math.round(100 * sums.reduce((total, sum) => total + sum));
-  await till.orders.create({ id: "A-1", amount, currency: "RUB" });
-  await till.orders.checkout("A-1", { source, ...URLS, receipt });
-  expect(await till.refunds.create({ orderId: "A-1", amount, receipt }, "key")).toMatchObject({
-    refund: { status: "succeeded" },
-  });
-  // YooKassa refuses the call for a bad receipt. CloudPayments takes it, and then issues nothing.
-  if (!(account instanceof FakeCloudPayments)) return;
-  for (const { id, refunds } of account.payments()) {
-    for (const transactionId of [id, ...refunds.map((refund) => refund.id)]) account.issueReceipt(transactionId);
-  }
-  expect(account.webhooks.pending.filter(({ type }) => type === "receipt")).toHaveLength(2);
-});
+test.each(files.filter((block) => !isClosing(block)))(
+  "the receipt at $page:$line is taken with a payment and with a refund",
+  async (block) => {
+    const { till, source, account } = await open(block);
+    const receipt = JSON.parse(block.code);
+    const lines: { amount: number | { value: string }; quantity: number }[] = receipt.items ?? receipt.Items;
+    const sums = lines.map(({ amount, quantity }) => (typeof amount === "number" ? amount : +amount.value * quantity));
+    const amount = Math.round(100 * sums.reduce((total, sum) => total + sum));
+    await till.orders.create({ id: "A-1", amount, currency: "RUB" });
+    await till.orders.checkout("A-1", { source, ...URLS, receipt });
+    expect(await till.refunds.create({ orderId: "A-1", amount, receipt }, "key")).toMatchObject({
+      refund: { status: "succeeded" },
+    });
+    // YooKassa refuses the call for a bad receipt. CloudPayments takes it, and then issues nothing.
+    if (!(account instanceof FakeCloudPayments)) return;
+    for (const { id, refunds } of account.payments()) {
+      for (const transactionId of [id, ...refunds.map((refund) => refund.id)]) account.issueReceipt(transactionId);
+    }
+    expect(account.webhooks.pending.filter(({ type }) => type === "receipt")).toHaveLength(2);
+  },
+);
 
-test.each(programs)("the program at $page:$line is paid and refunds", async (block) => {
-  const { till, account } = await open(block);
+async function run(block: Block, till: Tillbook): Promise<void> {
   const { code } = transformSync(`async ({ till, successUrl, cancelUrl }) => {${block.code}}`, {
     loader: "ts",
     treeShaking: false,
   });
   await new Function(`return ${code}`)()({ till, ...URLS });
-  expect(account.payments()).toMatchObject([{ refunds: [{ status: "succeeded" }] }]);
+}
+
+test.each(programs.filter((block) => !isClosing(block)))(
+  "the program at $page:$line is paid and refunds",
+  async (block) => {
+    const { till, account } = await open(block);
+    await run(block, till);
+    expect(account.payments()).toMatchObject([{ refunds: [{ status: "succeeded" }] }]);
+  },
+);
+
+test.each([...files, ...programs].filter(isClosing))("the closing receipt at $page:$line is taken", async (block) => {
+  const { till, source, account } = await open(block);
+  const money = { amount: 500_000, currency: "RUB" };
+  await till.orders.create({ id: "A-1001", ...money });
+  await till.orders.checkout("A-1001", { source, ...URLS, receipt: account.receiptFor?.(money) });
+  if (programs.includes(block)) await run(block, till);
+  else await till.orders.closeReceipt("A-1001", { receipt: JSON.parse(block.code), idempotencyKey: "key" });
+  expect(account.closing?.made()).toMatchObject([{ orderId: "A-1001", status: "pending" }]);
 });
 
 test("every example has VAT of 22%, and none is left untried", () => {
