@@ -66,7 +66,9 @@ describe("the sample month", () => {
     expect(await list("orders?customer=c-100")).toContainEqual(
       expect.objectContaining({ status: "paid", subscriptionId: subscription.id }),
     );
-    expect(await list("orders?status=authorized")).toHaveLength(1);
+    const [held] = await list("orders?status=authorized");
+    const captured = await sandbox.till.payments.capture("stripe", held.payments[0].id, { idempotencyKey: "ship" });
+    expect(captured).toMatchObject({ ok: true, order: { status: "paid" } });
   });
 
   test("a callback that is down opens a case of its own, and turning it off ships at once and closes the case", async () => {
