@@ -18,7 +18,7 @@ export interface CaptureRequest extends HoldRequest {
  * error other than `TurnedAway` leaves the outcome unknown.
  */
 export interface Holds {
-  /** For how long the provider answers a repeated key with the first result. */
+  /** For how long the provider answers a repeated key with the first result. Later, tillbook waits before a resend. */
   readonly keyLifetime: number;
   /** Takes this much, and lets the rest go. */
   capture(request: CaptureRequest): Promise<{ kind: "made" } | Declined>;

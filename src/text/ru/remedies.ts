@@ -6,7 +6,7 @@ const ofCases = (count: number) => countText("ru", count, "инцидента", 
 
 export const remedyPhrases = {
   remedy: {
-    captureAgain: "Списать заблокированные деньги",
+    captureAgain: "Списать удержанные деньги",
     accept: "Принять заказ",
     record: "Внести оплату",
     reprice: "Изменить цену на уплаченную сумму",
@@ -26,7 +26,7 @@ export const remedyPhrases = {
     resolve: "Закрыть с заметкой",
   },
   remedyFor: {
-    captureAgain: (money) => `Списать заблокированные ${money}`,
+    captureAgain: (money) => `Списать удержанные ${money}`,
     record: (money) => `Внести оплату ${money}`,
     reprice: (money) => `Изменить цену на ${money}`,
     create: (money) => `Создать заказ на ${money}`,
@@ -34,7 +34,7 @@ export const remedyPhrases = {
     refund: (money) => `Вернуть ${money}`,
   },
   remedyHint: {
-    captureAgain: "Деньги всё ещё заблокированы, поэтому списание можно запросить снова.",
+    captureAgain: "Деньги всё ещё удержаны, поэтому списание можно запросить снова.",
     accept: "Заказ будет выполнен, риск берёт на себя магазин.",
     waive: (money) => `Заказ будет выполнен, а магазин недополучит ${money}.`,
     record: "Для денег, полученных наличными или переводом.",
