@@ -67,6 +67,24 @@ describe("a renewal", () => {
     expect((await orderOf(invoice)).totals).toMatchObject({ refunded: 300, disputed: 1200 });
   });
 
+  test("is declined, then collected by a bank debit, and a search finds it by its subscription", async () => {
+    const { shop, fake, deliver, subscribe, orderOf } = await openBillingShop();
+    const subscription = await subscribe();
+    const declined = fake.subscriptions.renew(subscription, { decline: true });
+    const debited = fake.subscriptions.renew(subscription, { leave: "open" });
+    await deliver();
+    expect(await shop.noticeTypes(declined.id)).toEqual(["payment.failed"]);
+
+    fake.invoices.pay(debited, { method: "delayed" });
+    await deliver();
+    expect(await orderOf(debited)).toMatchObject({ status: "processing" });
+    fake.payments.succeed(fake.invoices.intentOf(debited));
+    await deliver();
+    expect(await orderOf(debited)).toMatchObject({ status: "paid" });
+    const { body } = await shop.api<{ orders: { id: string }[] }>("GET", `/v1/search?q=${subscription.id}`);
+    expect(body.orders.map(({ id }) => id)).toContain(debited.id);
+  });
+
   test("is repriced by a credit note, and cancelled by voiding, in tillbook's units", async () => {
     const { fake, deliver, orderOf } = await openBillingShop();
     const subscription = fake.subscriptions.create({

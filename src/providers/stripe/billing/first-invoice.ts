@@ -15,7 +15,7 @@ const openSessionSchema = sessionSchema.extend({ customer: linkSchema });
 const openSessionsSchema = listSchema.extend({ data: z.array(openSessionSchema) });
 
 /** What is known of how a subscription began. */
-export interface Origin {
+interface Origin {
   subscription: Subscription;
   /** The subscription's own. */
   marks: BillingMarks;
