@@ -67,7 +67,7 @@ describe("a renewal", () => {
     expect((await orderOf(invoice)).totals).toMatchObject({ refunded: 300, disputed: 1200 });
   });
 
-  test("is declined, then collected by a bank debit, and a search finds it by its subscription", async () => {
+  test("that is declined says so, and one that a bank debit collects is processing meanwhile", async () => {
     const { shop, fake, deliver, subscribe, orderOf } = await openBillingShop();
     const subscription = await subscribe();
     const declined = fake.subscriptions.renew(subscription, { decline: true });
@@ -81,8 +81,6 @@ describe("a renewal", () => {
     fake.payments.succeed(fake.invoices.intentOf(debited));
     await deliver();
     expect(await orderOf(debited)).toMatchObject({ status: "paid" });
-    const { body } = await shop.api<{ orders: { id: string }[] }>("GET", `/v1/search?q=${subscription.id}`);
-    expect(body.orders.map(({ id }) => id)).toContain(debited.id);
   });
 
   test("is repriced by a credit note, and cancelled by voiding, in tillbook's units", async () => {
@@ -159,6 +157,7 @@ describe("the first invoice", () => {
     expect(await shop.order()).toMatchObject({ status: "paid", totals: { paid: PRICE.amount } });
     expect(await orderIds()).toEqual([ORDER.id]);
     expect(await subscriptions()).toEqual([]);
+    expect((await shop.api("GET", `/v1/search?q=${subscription}`)).body).toMatchObject({ orders: [{ id: ORDER.id }] });
   });
 });
 
