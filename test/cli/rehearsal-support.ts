@@ -1,5 +1,6 @@
 import { SOURCES } from "../../src/runtime/settings-from-env.js";
 import type { FakeAccount } from "../../src/testing/conformance/provider-under-test.js";
+import { REHEARSED } from "../../src/testing/conformance/scenarios/shared-with-rehearsal.js";
 import { worldOf } from "../../src/testing/fakes/clock-and-random.js";
 import { stripeSubject } from "../../src/testing/index.js";
 import type { SourceReport } from "../../src/testing/rehearsal/report-types.js";
@@ -32,3 +33,6 @@ export function exceptionsIn({ steps }: SourceReport): Record<string, string> {
     steps.filter(({ result }) => result !== "agreed").map(({ step, result }) => [step, result]),
   );
 }
+
+/** Every step, in the order of the report. */
+export const STEPS = ["key", ...REHEARSED.map(({ step }) => step), "renewal", "audit"];

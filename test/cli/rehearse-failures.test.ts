@@ -3,11 +3,14 @@ import { worldOf } from "../../src/testing/fakes/clock-and-random.js";
 import type { Call } from "../../src/testing/fakes/faults.js";
 import type { StripeAccount } from "../../src/testing/fakes/stripe/provider-under-test.js";
 import { FakeCloudPayments, FakePayPal, yookassaSubject } from "../../src/testing/index.js";
-import { exceptionsIn, reportIn, settingsOf, stripeAccount } from "./rehearsal-support.js";
+import { exceptionsIn, reportIn, STEPS, settingsOf, stripeAccount } from "./rehearsal-support.js";
 import { workspace } from "./support.js";
 
 const IMPATIENT = ["rehearse", "--json", "--wait", "2s"];
 const ALWAYS = { times: Number.POSITIVE_INFINITY };
+
+/** How the id of the order that is left for the sweep ends, in JSON. */
+const SWEPT_ORDER = `-${STEPS.indexOf("sweep") + 1}"`;
 
 const makesHold = ({ body }: Call) => body.includes("capture_method=manual");
 const holdsOf = (account: StripeAccount) => account.fake.payments.all().filter((it) => it.capture_method === "manual");
@@ -51,10 +54,13 @@ const MISBEHAVIOURS: [what: string, step: string, field: string, plant: (account
     "sweep",
     "totals.paid",
     ({ faults }) =>
-      faults.edit((list) => ({ ...list, data: list.data.filter((item) => !JSON.stringify(item).includes('-11"')) }), {
-        where: ({ query }) => query.includes("created"),
-        ...ALWAYS,
-      }),
+      faults.edit(
+        (list) => ({ ...list, data: list.data.filter((item) => !JSON.stringify(item).includes(SWEPT_ORDER)) }),
+        {
+          where: ({ query }) => query.includes("created"),
+          ...ALWAYS,
+        },
+      ),
   ],
   [
     "never announces a chargeback",
@@ -114,7 +120,9 @@ describe.concurrent("a provider that misbehaves", () => {
     const { fake, env, space } = await stripeAccount(context);
     fake.settings.bankDelay = 600_000;
     const outcome = await space.run(IMPATIENT, env);
-    context.expect(exceptionsIn(reportIn(outcome))).toEqual({ "failed refund": "skipped", chargeback: "skipped" });
+    context
+      .expect(exceptionsIn(reportIn(outcome)))
+      .toEqual({ "failed refund": "skipped", chargeback: "skipped", renewal: "skipped" });
     context.expect(outcome.stdout).toContain("had not opened the chargeback after 2 s. A longer --wait may show it.");
     context.expect(outcome.status).toBe(0);
   });
@@ -163,7 +171,7 @@ describe.concurrent("a key that will not do", () => {
     const env = await settingsOf(context, name, await account[name]());
     const { status, stdout, stderr } = await workspace(context).run(["rehearse"], { ...env, [variable]: key });
     context.expect(stdout).toMatch(cause);
-    context.expect(stdout).toContain(`${name}: 1 failed, 11 not run.`);
+    context.expect(stdout).toContain(`${name}: 1 failed, ${STEPS.length - 1} not run.`);
     context.expect(stdout + stderr).not.toContain("wrongKey");
     context.expect(status).toBe(1);
   });
@@ -210,7 +218,7 @@ describe.concurrent("a rehearsal that is cut short", () => {
     const { steps, stopped, leftovers } = reportIn(outcome);
     context
       .expect(steps.map(({ result }) => result))
-      .toEqual([...Array(3).fill("agreed"), ...Array(9).fill("not_run")]);
+      .toEqual([...Array(3).fill("agreed"), ...Array(STEPS.length - 3).fill("not_run")]);
     context.expect([stopped?.cause, leftovers, outcome.status]).toEqual(["interrupted", [], 1]);
     context.expect(outcome.stderr).toMatch(/The rehearsal of stripe was interrupted\.\n$/);
   });
@@ -227,7 +235,8 @@ describe.concurrent("a rehearsal that is cut short", () => {
     });
     const { status, stdout } = await space.run(["rehearse"], env);
     context.expect(status, stdout).toBe(0);
-    context.expect(holdsOf(account)).toMatchObject([{ status: "succeeded" }]);
+    // One for each step that makes a hold.
+    context.expect(holdsOf(account).map(({ status }) => status)).toEqual(["succeeded", "succeeded", "canceled"]);
   });
 
   test("a hold whose reply is lost at Ctrl-C is found by its key, and released", async (context) => {
