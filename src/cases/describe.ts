@@ -29,8 +29,14 @@ function pickText(details: CaseDetails, lang: Language): Omit<CaseText, "detail"
       return text.paidAfterCancel(money);
     case "unmatched_payment":
       return text.unmatchedPayment(details.paymentId, money, details.source);
-    case "invoice_unpaid":
-      return text.invoiceUnpaid[details.code](details.invoiceId, money, details.source);
+    case "invoice_unpaid": {
+      const phrases = {
+        outside: text.invoicePaidOutside,
+        no_money: text.invoiceWithoutMoney,
+        other_payment: text.invoicePaidByOther,
+      };
+      return phrases[details.code](details.invoiceId, money, details.source);
+    }
     case "wrong_mode":
       return text.wrongMode(details.source, lookUp(t.modeName, details.seen) ?? details.seen);
     case "bad_signature":

@@ -59,23 +59,21 @@ export const caseTextPhrases = {
         "Money in another currency does not count towards the order. Refund it and ask the customer to pay in " +
         `${currency}. If it was meant for another order, move it there.`,
     }),
-    invoiceUnpaid: {
-      outside: (id: string, money: string, source: string) => ({
-        summary: `Invoice ${id} for ${money} was marked as paid outside ${source}.`,
-        advice: "The order has not shipped. Find the money in the bank or the till, and then record the payment.",
-      }),
-      no_money: (id: string, money: string, source: string) => ({
-        summary: `Invoice ${id} is paid at ${source} without any money, and the order still lacks ${money}.`,
-        advice:
-          "A trial, a discount or the customer's credit has covered it. Accept the order if it should ship, or cancel it.",
-      }),
-      other_payment: (id: string, money: string, source: string) => ({
-        summary: `Invoice ${id} for ${money} is paid at ${source}, but its payment is not in this order.`,
-        advice:
-          "One payment may have covered several invoices, and is then booked whole to the first of their orders. " +
-          "If so, accept this order. Do not record a payment, or the money would be counted twice.",
-      }),
-    },
+    invoicePaidOutside: (id: string, money: string, source: string) => ({
+      summary: `Invoice ${id} for ${money} was marked as paid outside ${source}.`,
+      advice: "The order has not shipped. Find the money in the bank or the till, and then record the payment.",
+    }),
+    invoiceWithoutMoney: (id: string, money: string, source: string) => ({
+      summary: `Invoice ${id} is paid at ${source} without any money, and the order still lacks ${money}.`,
+      advice:
+        "A trial, a discount or the customer's credit has covered it. Accept the order if it should ship, or cancel it.",
+    }),
+    invoicePaidByOther: (id: string, money: string, source: string) => ({
+      summary: `Invoice ${id} for ${money} is paid at ${source}, but its payment is not in this order.`,
+      advice:
+        "One payment may have covered several invoices, and is then booked whole to the first of their orders. " +
+        "If so, accept this order. Do not record a payment, or the money would be counted twice.",
+    }),
     paidAfterCancel: (money: string) => ({
       summary: `Holding ${money} for a cancelled order.`,
       advice:
