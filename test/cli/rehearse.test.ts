@@ -36,6 +36,7 @@ describe.concurrent("against a fake over HTTP", () => {
         ["payment", "paid 49.00, fee 1.72 USD"],
         ["decline", "no money"],
         ["hold and partial capture", "paid 30.00"],
+        ["part payments", "paid 49.00 USD, payments 2"],
         ["capture through tillbook", "paid 30.00"],
         ["release through tillbook", "no money"],
         ["checkout page", "open page for 49.00 USD"],
@@ -45,23 +46,31 @@ describe.concurrent("against a fake over HTTP", () => {
         ["failed refund", "paid 49.00, refund failed 10.00"],
         ["chargeback", "paid 49.00, disputed 49.00"],
         ["sweep", "paid 49.00"],
+        ["renewal", "active, 49.00 USD + 49.00 USD"],
         ["audit", "-"],
       ].map(([step, seen]) => [step, "agreed", seen, seen]),
       [""],
-      ["stripe: 12 agreed."],
+      ["stripe: 16 agreed."],
       [""],
     ]);
-    context.expect(stderr).toMatch(/\[1\/12\] key: agreed\n(.*\n)*\[12\/12\] audit: agreed\n$/);
+    context.expect(stderr).toMatch(/\[1\/16\] key: agreed\n(.*\n)*\[16\/16\] audit: agreed\n$/);
     context.expect(status).toBe(0);
     const payments = account.payments();
-    context.expect(payments.map(({ captured }) => captured).sort()).toEqual([0, 3000, ...Array(6).fill(4900)]);
+    context
+      .expect(payments.map(({ captured }) => captured).sort())
+      .toEqual([0, 0, 1500, 3000, 3000, 3400, ...Array(8).fill(4900)]);
     context.expect(payments.flatMap(({ refunds }) => refunds)).toHaveLength(3);
     context.expect(readdirSync(space.folder)).toEqual([".env"]);
   });
 
-  const NO_TRIGGERS = { "failed refund": "skipped", chargeback: "skipped" };
+  const NO_BILLING = { renewal: "skipped" };
+  const NO_TRIGGERS = { "failed refund": "skipped", chargeback: "skipped", ...NO_BILLING };
   test.for([
-    ["paypal", () => new FakePayPal({}, "test"), { "page withdrawal": "skipped", "failed refund": "skipped" }],
+    [
+      "paypal",
+      () => new FakePayPal({}, "test"),
+      { "page withdrawal": "skipped", "failed refund": "skipped", ...NO_BILLING },
+    ],
     ["yookassa", () => yookassaSubject.open(worldOf({}), "test"), { "page withdrawal": "skipped", ...NO_TRIGGERS }],
     ["yookassa", fiscalYookassa, { "page withdrawal": "skipped", ...NO_TRIGGERS }],
     ["cloudpayments", cloudpayments, NO_TRIGGERS],
@@ -83,7 +92,7 @@ describe.concurrent("against a fake over HTTP", () => {
     const env = await settingsOf(context, "cloudpayments", new FakeCloudPayments(worldOf({}), "test"));
     context
       .expect((await workspace(context).run(["rehearse"], env)).stdout)
-      .toMatch(/10 skipped\.\nNO PAYMENT WAS PLAYED/);
+      .toMatch(/14 skipped\.\nNO PAYMENT WAS PLAYED/);
   });
 
   test("every account is rehearsed, or the one that --source names", async (context) => {
