@@ -20,7 +20,7 @@ export function holdJobOf(source: string, id: string): JobRef {
   return { queue: holdQueue(source), key: id };
 }
 
-const updating = ({ db }: Tx) => db.updateTable("tillbook_hold_requests");
+const changing = ({ db }: Tx) => db.updateTable("tillbook_hold_requests");
 
 export function readRequest({ db, dialect }: Tx, id: string): Promise<HoldRequestRow | undefined> {
   const incarnation = INCARNATION[dialect.name].as("incarnation");
@@ -41,23 +41,23 @@ export async function addRequest(
     .values({ ...request, sends: 0 })
     .execute();
   // The incarnation is read from a stored row.
-  await updating(tx).set({ accepted_in: INCARNATION[tx.dialect.name] }).where("id", "=", request.id).execute();
+  await changing(tx).set({ accepted_in: INCARNATION[tx.dialect.name] }).where("id", "=", request.id).execute();
 }
 
 export async function countSend(tx: Tx, id: string, providerNow: number): Promise<void> {
   const times = { first_sent_at: sql<number>`coalesce(first_sent_at, ${providerNow})`, last_sent_at: providerNow };
-  await updating(tx)
+  await changing(tx)
     .set({ sends: sql`sends + 1`, ...times })
     .where("id", "=", id)
     .execute();
 }
 
 export async function forgetSends(tx: Tx, id: string): Promise<void> {
-  await updating(tx).set({ sends: 0, first_sent_at: null, last_sent_at: null }).where("id", "=", id).execute();
+  await changing(tx).set({ sends: 0, first_sent_at: null, last_sent_at: null }).where("id", "=", id).execute();
 }
 
 export async function dropReceipt(tx: Tx, id: string): Promise<void> {
-  await updating(tx).set({ receipt: null }).where("id", "=", id).execute();
+  await changing(tx).set({ receipt: null }).where("id", "=", id).execute();
 }
 
 /** Books that were restored may have forgotten that its order was cancelled, or that the provider refused it. */
@@ -68,7 +68,7 @@ export function isRestored({ accepted_in, incarnation }: HoldRequestRow): boolea
 /** For the first start on a backup. An operation that has not ended has a job. */
 export async function markHoldRequestsRestored(tx: Tx): Promise<void> {
   const waiting = tx.db.selectFrom("tillbook_jobs").select("key").where("queue", "like", holdQueue("%"));
-  await updating(tx).set({ accepted_in: FROM_BACKUP }).where("id", "in", waiting).execute();
+  await changing(tx).set({ accepted_in: FROM_BACKUP }).where("id", "in", waiting).execute();
 }
 
 /** A digest would confirm a guess at the receipt. Answers with how many rows it changes. */
@@ -77,7 +77,7 @@ export async function eraseHoldRequests(tx: Tx, books: readonly Book[]): Promise
     .flatMap(({ payments }) => payments.flatMap(({ hold }) => hold?.operations ?? []))
     .map(({ id }) => id);
   if (ids.length === 0) return 0;
-  const erased = await updating(tx)
+  const erased = await changing(tx)
     .set({ receipt: null, receipt_digest: ERASED })
     .where("id", "in", ids)
     .where("receipt_digest", "<>", ERASED)

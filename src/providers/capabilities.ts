@@ -2,8 +2,6 @@ import * as z from "zod";
 import type { Mode } from "../base/input.js";
 import type { Money } from "../money/money.js";
 import type { Billing, BillingContext, InvoiceLink, InvoiceState, SubscriptionState } from "./billing.js";
-import type { ClosingReceipts } from "./closing-receipts.js";
-import type { Holds } from "./holds.js";
 import type { DisputeState, PaymentState, RefundState } from "./payment-states.js";
 import type { Shipping } from "./shipping-address.js";
 
@@ -307,26 +305,4 @@ export interface Checkup {
   remarks: { provider_key: Remark; [check: string]: Remark };
   /** How many milliseconds our clock is ahead of the provider's; null if it did not say. */
   clockAhead: number | null;
-}
-
-export interface Abilities {
-  /** Takes a payment's id, or a reference from one of this source's hints or list entries. */
-  read?(reference: string, context?: ReadContext): Promise<Reading>;
-  /** How soon a pending object is polled, for a provider that does not announce every outcome. Default an hour. */
-  readonly pollAfter?: number;
-  /** Takes the money of an `approved` reading, or holds it if the reading says `hold`. A repeat must not do so twice. */
-  capture?(reference: string, approved?: { hold?: boolean }): Promise<{ kind: "made"; paymentId: string } | Declined>;
-  readonly receipts?: Receipts;
-  readonly lists?: readonly SweepList[];
-  checkout?(request: CheckoutRequest): Promise<MadePage | Declined>;
-  /** Throws `InvalidRequest` for a request that `checkout` cannot pass on, and calls nobody. Needed for `providerOptions`. */
-  checkCheckout?(request: CheckoutRequest): void;
-  /** Whether `checkout` passes a shipping address on. */
-  readonly takesShipping?: boolean;
-  readonly pages?: Pages;
-  readonly refunds?: Refunder;
-  readonly holds?: Holds;
-  readonly closingReceipts?: ClosingReceipts;
-  /** Checks the account's set-up, and changes nothing. `webhookPath` is how the webhook's URL should end. */
-  checkup?(webhookPath: string, use?: { billing: boolean }): Promise<Checkup>;
 }

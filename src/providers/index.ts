@@ -8,6 +8,7 @@ export { Pace } from "../http/outbound-throttle.js";
 export { checkSignedTime, type SignatureCheck, signedByAny } from "../http/signatures.js";
 export { readServiceUrl } from "../http/url.js";
 export { fromDecimal, toDecimal } from "../money/money.js";
+export type * from "./abilities.js";
 export type * from "./billing.js";
 export type * from "./capabilities.js";
 export type * from "./closing-receipts.js";

@@ -3,8 +3,8 @@ import type { Mode } from "../base/input.js";
 import type { AddressRange, IpAddress } from "../http/ip-ranges.js";
 import type { SignatureCheck } from "../http/signatures.js";
 import type { Money } from "../money/money.js";
+import type { Abilities } from "./abilities.js";
 import type { Announcement } from "./billing.js";
-import type { Abilities } from "./capabilities.js";
 import type { Snapshot } from "./payment-states.js";
 
 export interface SourceContext {
