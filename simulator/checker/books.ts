@@ -37,7 +37,7 @@ export class BooksChecker {
     for (const [id, state] of statesIn(rows)) {
       if (booked.has(id)) history.fail(3, `${id} is booked twice`);
       booked.add(id);
-      this.follow(id, state, node);
+      if (!this.awaitsHiddenCapture(id, state)) this.follow(id, state, node);
     }
     for (const id of this.reached.keys()) {
       const isCaptured = rows.payments.some(({ hold_id }) => hold_id === id) && this.providerState.isReplaced(id);
@@ -51,6 +51,11 @@ export class BooksChecker {
       this.checkFee(payment, old);
       if (payment.captured > 0 && !old?.captured) this.checkFreshness(rows, payment.id);
     }
+  }
+
+  /** While reads cannot list a hold's capture, they show only that its money is on the way. */
+  private awaitsHiddenCapture(id: string, state: string): boolean {
+    return this.world.plan.refundsHidden && state.startsWith("pending, 0 held") && this.providerState.isReplaced(id);
   }
 
   private follow(id: string, state: string, node: string): void {

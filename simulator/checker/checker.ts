@@ -171,8 +171,9 @@ export class Checker {
   async checkLabel(connection: Connection, paymentId: string): Promise<string | undefined> {
     const { account, history } = this.world;
     const { orders, payments } = this.rows;
-    const order = orders.find(({ seq }) => seq === payments.find(({ id }) => id === paymentId)?.order_seq);
-    const named = this.providerState.orderOf(account.truth(paymentId));
+    const truth = account.truth(paymentId);
+    const order = orders.find(({ seq }) => seq === payments.find(({ id }) => id === truth.id)?.order_seq);
+    const named = this.providerState.orderOf(truth);
     if (order?.id === named) return undefined;
     const flagged = hasCase(await openCases(connection), "provider_mismatch", paymentId);
     if (order && paidNotices(this.rows, order).length > 0 && flagged) return order.id;

@@ -113,7 +113,8 @@ export class CorrectionsChecker {
     const from = old && orderIdOf(before, old);
     const placed = isManual(payment) ? (from ?? orderId) : this.providerState.placed.get(id);
     if (placed === undefined ? !payment.moved_by_hand : placed === orderId) return;
-    const matches = (wish: Wish): boolean => wish.kind === "move" && wish.paymentId === id && wish.orderId === orderId;
+    const matches = (wish: Wish): boolean =>
+      wish.kind === "move" && [id, payment.hold_id].includes(wish.paymentId) && wish.orderId === orderId;
     if (!this.take(`${id} went from ${from} to ${orderId}`, matches, rows)) return;
     if (!isManual(payment)) this.providerState.place(id, orderId);
     this.touched.add(orderId).add(from ?? orderId);

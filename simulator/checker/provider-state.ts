@@ -100,7 +100,7 @@ export class ProviderState {
   }
 
   place(paymentId: string, orderId: string): void {
-    this.placed.set(paymentId, orderId);
+    this.placed.set(paymentId, orderId).set(this.world.account.truth(paymentId).id, orderId);
     this.refresh();
   }
 
@@ -148,6 +148,7 @@ export class ProviderState {
   /** Notes what has changed, and says whether anything has. */
   refresh(): boolean {
     const before = this.changes;
+    this.followCaptures();
     for (const payment of this.world.account.payments()) {
       const { id: paymentId, status = "not told", held, captured, currency, refunds, disputes = [] } = payment;
       const orderId = this.orderOf(payment);
@@ -177,6 +178,15 @@ export class ProviderState {
     return [...this.objects].find(
       ([id, object]) => object.paymentId === paymentId && isOld(object) && !booked.has(id),
     )?.[0];
+  }
+
+  /** A capture with an id of its own goes where a person has put its hold. */
+  private followCaptures(): void {
+    for (const [holdId, orderId] of this.placed) {
+      if (!this.isReplaced(holdId)) continue;
+      const { id } = this.world.account.truth(holdId);
+      if (!this.placed.has(id)) this.placed.set(id, orderId);
+    }
   }
 
   private begin(refund: ProviderRefund): void {
