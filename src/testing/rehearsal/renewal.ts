@@ -34,7 +34,7 @@ export async function playRenewal(fixture: OrderFixture, clock: TestClock | unde
   await awaitClock(fixture, clock);
   let heard = 0;
   await agree(2, async ({ invoices: [, renewal] }) => {
-    const deliveries = renewal ? await clock.deliveries([renewal.id, renewal.paymentId ?? []].flat()) : [];
+    const deliveries = renewal ? await clock.deliveries(renewal.id) : [];
     heard += deliveries.length;
     await deliver(fixture, deliveries);
   }).catch((error: unknown) => {

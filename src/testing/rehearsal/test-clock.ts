@@ -20,8 +20,8 @@ export interface TestClock {
   /** Starts to move the clock to a time when the period that ends at `periodEnd` has been renewed and collected. */
   advancePast(periodEnd: number): Promise<void>;
   isAdvancing(): Promise<boolean>;
-  /** The provider's events about these objects that were not yet handed out, as deliveries that the source accepts. */
-  deliveries(objectIds: string[]): Promise<Request[]>;
+  /** The provider's events about an invoice that were not yet handed out, as deliveries that the source accepts. */
+  deliveries(invoiceId: string): Promise<Request[]>;
   /** Removes all that was made, as far as the provider lets it. With nothing made, it calls nothing. */
   remove(): Promise<void>;
 }

@@ -180,3 +180,26 @@ test("expansions stop at four levels and need their permissions, and lists hide 
   await expect(list(parent)).rejects.toMatchObject({ statusCode: 403 });
   expect((await list("data.payments")).data).toHaveLength(1);
 });
+
+test("a test clock renews its customers' subscriptions as it advances, and hides them from plain lists", async () => {
+  const { fake, sdk, clock } = setUp();
+  const { testClocks } = sdk.testHelpers;
+  const { id } = await testClocks.create({ frozen_time: day(1) / 1000 });
+  const card = { payment_method: "pm_card_visa", invoice_settings: { default_payment_method: "pm_card_visa" } };
+  const customer = (await sdk.customers.create({ test_clock: id, ...card })).id;
+  const subscription = (await sdk.subscriptions.create({ customer, items: [{ price: fake.prices.create(price).id }] }))
+    .id;
+  const statusesAt = async (time: number) => {
+    expect((await testClocks.advance(id, { frozen_time: time / 1000 })).status).toBe("advancing");
+    clock.now += 1000;
+    return (await sdk.invoices.list({ subscription })).data.map(({ status }) => status);
+  };
+
+  await expect(statusesAt(day(4))).rejects.toThrow("two intervals");
+  expect(await statusesAt(day(2))).toEqual(["draft", "paid"]);
+  expect(await statusesAt(day(3) + HOUR)).toEqual(["paid", "paid", "paid"]);
+  expect([(await sdk.invoices.list()).data, (await sdk.subscriptions.list()).data]).toEqual([[], []]);
+  await testClocks.del(id);
+  expect(fake.subscriptions.get(subscription).status).toBe("canceled");
+  await expect(sdk.customers.retrieve(customer)).rejects.toMatchObject({ statusCode: 404 });
+});

@@ -19,7 +19,7 @@ function differences(own: unknown, sample: unknown, path: string): string[] {
   if (Array.isArray(own) && Array.isArray(sample)) {
     return own.flatMap((item) => differences(item, sample[0] ?? null, `${path}[]`));
   }
-  if (typeof own !== "object" || path === "metadata") return [];
+  if (typeof own !== "object" || path.endsWith("metadata")) return [];
   return Object.entries(own).flatMap(([field, value]) =>
     differences(value, (sample as Fields)[field], path ? `${path}.${field}` : field),
   );
@@ -44,6 +44,12 @@ function busyAccount() {
     refunds.create(paid, { amount: 100, reason: "duplicate", status });
   }
   disputes.chargeback(payments.pay(buyer));
+  const { subscriptions, creditNotes } = made.fake;
+  const subscription = subscriptions.create({ price: { amount: 1500 }, trialDays: 7, percentOff: 10 });
+  subscriptions.addItem(subscription, 100);
+  creditNotes.create(subscriptions.renew(subscription), { amount: 100 });
+  subscriptions.changePlan(subscription, { amount: 3000 }, { proration: "always_invoice", decline: true });
+  subscriptions.pauseCollection(subscriptions.cancel(subscription, "period_end"), "void");
   return made;
 }
 
@@ -55,7 +61,7 @@ describe.skipIf(samples.includes(null))("against Stripe's published samples", ()
       "payment_intents",
       ["charge", "code", "decline_code", "message"].map((field) => `last_payment_error.${field}`),
     ],
-    ["charge", "charges", []],
+    ["charge", "charges", ["payment_method_details.card.capture_before"]],
     ["checkout.session", "checkout/sessions", []],
     ["refund", "refunds", ["failure_balance_transaction", "failure_reason", "next_action", "pending_reason"]],
     ["dispute", "disputes", []],
@@ -64,6 +70,12 @@ describe.skipIf(samples.includes(null))("against Stripe's published samples", ()
     ["radar.early_fraud_warning", "radar/early_fraud_warnings", ["payment_intent"]],
     ["webhook_endpoint", "webhook_endpoints", []],
     ["event", "events", []],
+    ["customer", "customers", []],
+    ["price", "prices", []],
+    ["subscription", "subscriptions", []],
+    ["invoice", "invoices", ["lines.data[].pricing.price_details"]],
+    ["invoice_payment", "invoice_payments", ["payment.payment_intent"]],
+    ["credit_note", "credit_notes", []],
   ])("each field of a %s has the sample's name and type", async (kind, path, optional) => {
     const sample = samples.map((file) => file?.resources[kind]).find(Boolean);
     assert(sample);

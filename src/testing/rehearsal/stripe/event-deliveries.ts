@@ -20,15 +20,14 @@ export class EventDeliveries {
     private readonly webhookSecret: string,
   ) {}
 
-  /** Those about any of `ids` that were not yet handed out. `since` is by Stripe's clock, in seconds. */
-  async about(ids: string[], types: readonly string[], since: number | undefined): Promise<Request[]> {
+  /** Those about one object or payment that were not yet handed out. `since` is by Stripe's clock, in seconds. */
+  async about(id: string, types: readonly string[], since: number | undefined): Promise<Request[]> {
     const filter = { types: [...types], created: { gte: since } };
     const events = await this.api.all(eventSchema, (sdk, page) => sdk.events.list({ ...page, ...filter }));
     return events.flatMap((event) => {
       const { object } = event.data;
-      const about = ids.find((id) => id === object.id || id === object.payment_intent);
-      if (about === undefined || this.delivered.has(event.id)) return [];
-      this.delivered.set(event.id, { about, type: event.type });
+      if (![object.id, object.payment_intent].includes(id) || this.delivered.has(event.id)) return [];
+      this.delivered.set(event.id, { about: id, type: event.type });
       const body = JSON.stringify(event);
       const signature = stripeSignature(this.webhookSecret, body, this.host.now());
       const headers = { "content-type": "application/json", "stripe-signature": signature };

@@ -14,7 +14,7 @@ const NAME = "tillbook rehearse";
 const CARD = "pm_card_visa";
 /** A renewal is a draft for an hour, or for up to 72 if one of the account's endpoints fails on `invoice.created`. */
 const COLLECTED_WITHIN = 4 * DAY;
-const EVENT_TYPES = ["invoice.finalized", "invoice.paid", "payment_intent.succeeded"];
+const EVENT_TYPES = ["invoice.finalized", "invoice.paid"];
 
 const madeSchema = z.object({ id: z.string(), created: z.int() });
 const clockSchema = madeSchema.extend({ status: z.string() });
@@ -92,8 +92,8 @@ export class StripeTestClock implements TestClock {
     return status !== "ready";
   }
 
-  async deliveries(objectIds: string[]): Promise<Request[]> {
-    return this.events.about(objectIds, EVENT_TYPES, (await this.make("clock")).created);
+  async deliveries(invoiceId: string): Promise<Request[]> {
+    return this.events.about(invoiceId, EVENT_TYPES, (await this.make("clock")).created);
   }
 
   /** The clock takes its customer and subscription with it. A product that has had a price can only be archived. */

@@ -161,6 +161,6 @@ class StripeTestAccount implements RehearsedAccount {
   }
 
   deliveries(paymentId: string): Promise<Request[]> {
-    return this.events.about([paymentId], MONEY_EVENT_TYPES, this.createdAt.get(paymentId));
+    return this.events.about(paymentId, MONEY_EVENT_TYPES, this.createdAt.get(paymentId));
   }
 }

@@ -24,8 +24,9 @@ export class InvoicePayments {
       for (const payment of account.billing.payments.all(object)) {
         if (payment.status !== "open") continue;
         if (type === "payment_intent.succeeded") this.collect(payment);
-        if (type === "payment_intent.processing" && payment.is_default)
+        if (type === "payment_intent.processing" && payment.is_default) {
           steps.update(account.billing.invoices.get(payment.invoice), { attempted: true });
+        }
         if (type === "payment_intent.canceled") this.#cancel(payment);
         if (type === "payment_intent.payment_failed") this.#failed(payment, "invoice.payment_failed");
         if (type === "payment_intent.requires_action") this.#failed(payment, "invoice.payment_action_required");
