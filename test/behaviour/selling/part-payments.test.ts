@@ -63,6 +63,8 @@ test("parts that came before any order are told in turn, and agreeing to parts c
   ]);
   expect(await shop.openCaseKinds()).toEqual(["currency_mismatch", "underpaid"]);
 
+  // As in books from before the notice existed, whose parts must not be announced late.
+  await shop.sql("update tillbook_payments set part_noticed = 0");
   await shop.createOrder({ partPayments: true });
   expect(await shop.createOrder()).toMatchObject({ partPayments: true });
   expect(await shop.openCaseKinds()).toEqual(["currency_mismatch"]);
