@@ -203,3 +203,22 @@ test("a test clock renews its customers' subscriptions as it advances, and hides
   expect(fake.subscriptions.get(subscription).status).toBe("canceled");
   await expect(sdk.customers.retrieve(customer)).rejects.toMatchObject({ statusCode: 404 });
 });
+
+test("the API makes Sessions for a subscription or with an invoice, and keeps each mode's parameters apart", async () => {
+  const { fake, sdk } = setUp();
+  const { sessions } = sdk.checkout;
+  const metadata = { buyer: "ann" };
+  const plan = { mode: "subscription" as const, line_items: [{ price: fake.prices.create(price).id, quantity: 2 }] };
+  await expect(sessions.create({ ...plan, payment_intent_data: { metadata } })).rejects.toThrow("payment_intent_data");
+  const signup = fake.checkout.complete(await sessions.create({ ...plan, subscription_data: { metadata } }));
+  expect(fake.subscriptions.get(signup.subscription ?? "")).toMatchObject({ status: "active", metadata });
+  expect(fake.invoices.truth(signup.invoice ?? "").collected).toBe(3000);
+
+  const price_data = { currency: "usd", unit_amount: 900, product_data: { name: "Mug" } };
+  const invoice_creation = { enabled: true, invoice_data: { metadata } };
+  const made = await sessions.create({ mode: "payment", line_items: [{ price_data, quantity: 1 }], invoice_creation });
+  const oneOff = fake.checkout.complete(made, { method: "delayed" });
+  expect(oneOff.invoice).toBeNull();
+  fake.payments.succeed(oneOff);
+  expect(fake.invoices.get(oneOff.invoice ?? "")).toMatchObject({ status: "paid", amount_paid: 900, metadata });
+});

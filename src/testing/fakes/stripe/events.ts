@@ -12,15 +12,6 @@ import type {
   ThinEvent,
 } from "./objects.js";
 
-/** A deep copy of JSON data. Unlike `structuredClone` it shares the strings, which saves much memory over many events. */
-function copyOf<Value>(value: Value): Value {
-  if (Array.isArray(value)) return value.map(copyOf) as Value;
-  if (typeof value !== "object" || value === null) return value;
-  const copy = { ...value };
-  for (const name in copy) copy[name] = copyOf(copy[name]);
-  return copy;
-}
-
 /** Records what happens as events, and queues those that the account's one endpoint listens to. */
 export class Events {
   readonly queue: WebhookQueue<StripeEvent>;
@@ -67,7 +58,7 @@ export class Events {
       ...account.stamp("event", "evt"),
       account: this.platform?.accountId,
       api_version: apiVersion,
-      data: copyOf(previous ? { object: shown, previous_attributes } : { object: shown }),
+      data: structuredClone(previous ? { object: shown, previous_attributes } : { object: shown }),
       livemode: account.livemode,
       pending_webhooks: wanted ? 1 : 0,
       request: account.caller?.cause ?? { id: null, idempotency_key: null },

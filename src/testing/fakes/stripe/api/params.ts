@@ -38,6 +38,11 @@ export const metadata = z
   .transform((value) => merged({}, value))
   .optional();
 
+export const recurring = z.strictObject({
+  interval: z.enum(["day", "week", "month", "year"]),
+  interval_count: integer(1).optional(),
+});
+
 const time = integer(0).optional();
 
 export const paging = {

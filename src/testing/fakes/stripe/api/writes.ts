@@ -1,16 +1,18 @@
 import type Stripe from "stripe";
 import { z } from "zod";
 import type { Account } from "../account.js";
+import type { SessionSubscription } from "../billing/sessions.js";
 import type { Checkout } from "../checkout.js";
 import { missing, Refusal } from "../errors.js";
 import type { Payments } from "../payments.js";
 import type { Refunds } from "../refunds.js";
 import type { TestCards } from "../test-cards.js";
-import { type Accepted, array, boolean, currency, ignored, integer, metadata, text } from "./params.js";
+import { type Accepted, array, boolean, currency, ignored, integer, metadata, recurring, text } from "./params.js";
 import type { Router } from "./router.js";
 
 type SessionParams = Stripe.Checkout.SessionCreateParams;
 type IntentData = NonNullable<SessionParams["payment_intent_data"]>;
+type SubscriptionData = NonNullable<SessionParams["subscription_data"]>;
 type LineItem = NonNullable<SessionParams["line_items"]>[number];
 type PriceData = NonNullable<LineItem["price_data"]>;
 type ProductData = NonNullable<PriceData["product_data"]>;
@@ -110,6 +112,7 @@ const lineItem = z.strictObject({
           tax_code: optional,
         } satisfies Accepted<ProductData>)
         .optional(),
+      recurring: recurring.optional(),
       unit_amount: integer(0),
     } satisfies Accepted<PriceData>)
     .refine((price) => !price.product !== !price.product_data, "Give one of product and product_data")
@@ -130,7 +133,6 @@ export function addCheckoutWrites(router: Router, account: Account, checkout: Ch
       "custom_text",
       "customer_creation",
       "discounts",
-      "invoice_creation",
       "locale",
       "phone_number_collection",
       "shipping_address_collection",
@@ -142,12 +144,22 @@ export function addCheckoutWrites(router: Router, account: Account, checkout: Ch
     customer: optional,
     customer_email: optional,
     expires_at: integer(0).optional(),
+    invoice_creation: z
+      .strictObject({ enabled: boolean, invoice_data: z.looseObject({ metadata }).optional() })
+      .optional(),
     line_items: array(lineItem),
     managed_payments: z.strictObject({ enabled: boolean.optional() }).optional(),
     metadata,
-    mode: z.literal("payment"),
+    mode: z.enum(["payment", "subscription"]),
     payment_intent_data: z.strictObject(intentData).optional(),
     payment_method_options: methodOptions,
+    subscription_data: z
+      .strictObject({
+        ...ignored<SubscriptionData>("billing_mode", "description"),
+        metadata,
+        trial_period_days: integer(1, 730).optional(),
+      } satisfies Accepted<SubscriptionData>)
+      .optional(),
     success_url: z.url().optional(),
   } satisfies Accepted<SessionParams>;
   router.on("POST", sessions.url, sessions.kind, create, ({ line_items, payment_intent_data: data, ...params }) => {
@@ -157,9 +169,20 @@ export function addCheckoutWrites(router: Router, account: Account, checkout: Ch
     }
     const enabled = params.managed_payments?.enabled ?? account.settings.managedPayments;
     if (enabled) requireTaxCodes(line_items);
-    const multicapture = asksMulticapture(params.payment_method_options);
-    const intent = { ...data, multicapture };
-    return checkout.create({ ...params, ...totalOf(line_items), intent, managed_payments: { enabled } });
+    const { invoice_creation: invoicing, subscription_data: terms, mode } = params;
+    const ofOtherMode =
+      mode === "payment" ? { subscription_data: terms } : { payment_intent_data: data, invoice_creation: invoicing };
+    for (const [param, given] of Object.entries(ofOtherMode)) {
+      if (given) throw new Refusal(`You can not pass \`${param}\` in \`${mode}\` mode.`, { param });
+    }
+    const shared = { ...params, managed_payments: { enabled } };
+    if (mode === "subscription") {
+      const subscription = { ...plansOf(line_items), metadata: terms?.metadata, trialDays: terms?.trial_period_days };
+      return checkout.create({ ...shared, subscription });
+    }
+    const intent = { ...data, multicapture: asksMulticapture(params.payment_method_options) };
+    const invoice = invoicing?.enabled ? { metadata: invoicing.invoice_data?.metadata } : undefined;
+    return checkout.create({ ...shared, ...totalOf(line_items), intent, invoice });
   });
   router.on("POST", `${sessions.url}/:id/expire`, sessions.kind, {}, (_, id) => checkout.expire(id));
 }
@@ -174,11 +197,23 @@ function requireTaxCodes(items: z.output<typeof lineItem>[]): void {
   );
 }
 
+function plansOf(items: z.output<typeof lineItem>[]): Pick<SessionSubscription, "price" | "quantity" | "addOns"> {
+  const refusal = new Refusal("In `subscription` mode, the fake takes only recurring prices.", { param: "line_items" });
+  const [first, ...addOns] = items.map(({ price, price_data: data, quantity }) => {
+    if (price) return { price, quantity };
+    if (!data?.recurring) throw refusal;
+    return { price: { ...data.recurring, amount: data.unit_amount, currency: data.currency }, quantity };
+  });
+  if (!first) throw refusal;
+  return { ...first, addOns };
+}
+
 function totalOf(items: z.output<typeof lineItem>[]): { amount: number; currency: string | undefined } {
   const currencies = new Set<string>();
   let amount = 0;
   for (const [index, { price, price_data, quantity }] of items.entries()) {
     if (!price_data) throw missing("price", price ?? "", `line_items[${index}][price]`);
+    if (price_data.recurring) throw new Refusal("A recurring price needs `subscription` mode.", { param: "mode" });
     currencies.add(price_data.currency.toLowerCase());
     amount += price_data.unit_amount * quantity;
   }

@@ -1,7 +1,7 @@
 import type Stripe from "stripe";
 import { z } from "zod";
 import type { Account } from "../account.js";
-import { type Accepted, array, boolean, currency, ignored, integer, metadata, text } from "../api/params.js";
+import { type Accepted, array, boolean, currency, ignored, integer, metadata, recurring, text } from "../api/params.js";
 import type { Router } from "../api/router.js";
 import { missing, Refusal } from "../errors.js";
 import type { Attempt } from "../payments.js";
@@ -65,10 +65,7 @@ const item = z.strictObject({
     .strictObject({
       currency,
       product: text,
-      recurring: z.strictObject({
-        interval: z.enum(["day", "week", "month", "year"]),
-        interval_count: integer(1).optional(),
-      }),
+      recurring,
       unit_amount: integer(0),
     })
     .optional(),
@@ -90,8 +87,8 @@ function addSubscriptionWrites(router: Router, account: Account, { subscriptions
     const [first, ...addOns] = items.map(({ price, price_data: data, quantity }) => {
       if (price && !data) return { price, quantity };
       if (!data || price) throw new Refusal("Give one of price and price_data.", { param: "items" });
-      const { recurring, unit_amount: amount, ...terms } = data;
-      return { price: { ...terms, ...recurring, amount }, quantity };
+      const { recurring: interval, unit_amount: amount, ...terms } = data;
+      return { price: { ...terms, ...interval, amount }, quantity };
     });
     if (!first) throw new Refusal("Missing required param: items.", { code: "parameter_missing", param: "items" });
     const how = payment_behavior === "default_incomplete" ? ({ leave: "open" } as const) : clocks.cards.get(customer);
