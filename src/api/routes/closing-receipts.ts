@@ -1,11 +1,9 @@
 import * as z from "zod";
-import { refuse } from "../../base/errors.js";
 import { checked } from "../../base/input.js";
 import { closingReceiptSchema } from "../../books/orders/closing-receipt-view.js";
 import { newClosingReceiptSchema } from "../../closing-receipts/service.js";
 import { model, type Route, reply, route } from "../define-route.js";
-
-const KEY_HEADER = "Idempotency-Key";
+import { keyHeader, requiredKey } from "../idempotency-key.js";
 
 const REFUSALS = [
   "invalid_request",
@@ -25,15 +23,13 @@ export const closingReceiptRoutes: Route[] = [
     name: "orders.closeReceipt",
     summary: "Have the closing fiscal receipt issued, which sets the order's prepayment off against the goods",
     access: "closeReceipts",
-    headers: { [KEY_HEADER]: "Names this one receipt, in up to 255 characters. Send the same on every retry" },
+    headers: keyHeader("receipt"),
     body: model("NewClosingReceipt", newClosingReceiptSchema),
     result: closingReceipt,
     statuses: { 201: "Stored. Its `status` says how far it has come", 200: "This key and body have been sent before" },
     refusals: REFUSALS,
     async call({ till, params, body, caller, request }) {
-      const idempotencyKey = request.headers.get(KEY_HEADER);
-      if (!idempotencyKey)
-        return refuse("invalid_request", `Send the header ${KEY_HEADER}, so that a retry cannot issue it twice.`);
+      const idempotencyKey = requiredKey(request, "issue it twice");
       // The library checks the fields, but the key must come from the header alone.
       checked(z.object({ idempotencyKey: z.never("belongs in the header").optional() }), body);
       const result = await till.orders.closeReceipt(params.id, { ...body, idempotencyKey }, caller.id);

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { refuse } from "../../base/errors.js";
 import { checked } from "../../base/input.js";
 import {
   confirmationSchema,
@@ -11,9 +10,8 @@ import {
   previewSchema,
 } from "../../corrections/schemas.js";
 import { model, type Route, reply, replyWith, route } from "../define-route.js";
+import { keyHeader, requiredKey } from "../idempotency-key.js";
 import { order } from "./orders.js";
-
-const KEY_HEADER = "Idempotency-Key";
 
 const REFUSALS = [
   "forbidden",
@@ -43,15 +41,13 @@ export const correctionRoutes: Route[] = [
     name: "payments.record",
     summary: "Record a payment that was made outside any provider",
     access: "correct",
-    headers: { [KEY_HEADER]: "Names this one payment, in up to 255 characters. Send the same on every retry" },
+    headers: keyHeader("payment"),
     body: model("ManualPayment", manualPaymentSchema),
     result: order,
     statuses: { 201: "Recorded", 200: "This key and body have been sent before" },
     refusals: ["invalid_request", ...REFUSALS],
     async call({ till, params, body, caller, request }) {
-      const key = request.headers.get(KEY_HEADER);
-      if (!key)
-        return refuse("invalid_request", `Send the header ${KEY_HEADER}, so that a retry cannot record it twice.`);
+      const key = requiredKey(request, "record it twice");
       const result = await till.payments.record(params.id, body, key, caller.id);
       return result.ok ? reply(result.order, result.changed ? 201 : 200) : result;
     },

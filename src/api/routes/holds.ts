@@ -1,11 +1,9 @@
 import * as z from "zod";
-import { refuse } from "../../base/errors.js";
 import { checked } from "../../base/input.js";
 import { captureSchema } from "../../holds/service.js";
 import { model, type Route, replyWith, route } from "../define-route.js";
+import { keyHeader, optionalKey, requiredKey } from "../idempotency-key.js";
 import { order } from "./orders.js";
-
-const KEY_HEADER = "Idempotency-Key";
 
 const REFUSALS = [
   "invalid_request",
@@ -28,16 +26,14 @@ export const holdRoutes: Route[] = [
     name: "payments.capture",
     summary: "Take all or a part of a hold, release the rest, and wait up to 10 seconds for the provider",
     access: "capture",
-    headers: { [KEY_HEADER]: "Names this one capture, in up to 255 characters. Send the same on every retry" },
+    headers: keyHeader("capture"),
     body: model("Capture", captureSchema),
     optionalBody: true,
     result: order,
     statuses,
     refusals: REFUSALS,
     async call({ till, params, body, caller, request }) {
-      const idempotencyKey = request.headers.get(KEY_HEADER);
-      if (!idempotencyKey)
-        return refuse("invalid_request", `Send the header ${KEY_HEADER}, so that a retry gets the same answer.`);
+      const idempotencyKey = requiredKey(request, "capture twice");
       const input = { ...checked(captureSchema, body), idempotencyKey };
       return replyWith("order", await till.payments.capture(params.source, params.id, input, caller.id));
     },
@@ -54,7 +50,7 @@ export const holdRoutes: Route[] = [
     async call({ till, params, body, caller, request }) {
       // Whoever sends an amount expects a part to stay held.
       checked(releaseSchema, body);
-      const input = { idempotencyKey: request.headers.get(KEY_HEADER) || undefined };
+      const input = { idempotencyKey: optionalKey(request) };
       return replyWith("order", await till.payments.release(params.source, params.id, input, caller.id));
     },
   }),

@@ -1,10 +1,8 @@
-import { refuse } from "../../base/errors.js";
 import { refundQuerySchema, refundSchema } from "../../refunds/refund-view.js";
 import { newRefundSchema, noSuchRefund } from "../../refunds/service.js";
 import type { Access } from "../auth.js";
 import { model, pageModel, type Route, reply, replyOr, replyWith, route } from "../define-route.js";
-
-const KEY_HEADER = "Idempotency-Key";
+import { keyHeader, requiredKey } from "../idempotency-key.js";
 
 const refund = model("Refund", refundSchema);
 export const refundPage = pageModel(refund);
@@ -25,7 +23,7 @@ export const refundRoutes: Route[] = [
     name: "refunds.create",
     summary: "Request a refund, and wait up to 10 seconds for the provider's answer",
     access: "refund",
-    headers: { [KEY_HEADER]: "Names this one refund, in up to 255 characters. Send the same on every retry" },
+    headers: keyHeader("refund"),
     body: model("NewRefund", newRefundSchema),
     result: refund,
     statuses: { 201: "Requested; `status` says how far it has come", 200: "This key and body have been sent before" },
@@ -43,8 +41,7 @@ export const refundRoutes: Route[] = [
       "unsupported",
     ],
     async call({ till, request, body, caller }) {
-      const key = request.headers.get(KEY_HEADER);
-      if (!key) return refuse("invalid_request", `Send the header ${KEY_HEADER}, so that a retry cannot refund twice.`);
+      const key = requiredKey(request, "refund twice");
       const result = await till.refunds.create(body, key, caller.id);
       return result.ok ? reply(result.refund, result.created ? 201 : 200) : result;
     },
