@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { CheckoutRequest, Declined, MadePage, PageMarks, PageState, Pages } from "../capabilities.js";
-import { AMOUNT_NOT_FIXED, pageTitle, pageUrlSchema } from "../checkout.js";
+import { AMOUNT_NOT_FIXED, pageUrlSchema } from "../checkout.js";
 import { decimalNumber } from "../decimal-amounts.js";
 import { understood } from "../errors.js";
 import { pageIdIn, pageMetadata } from "../ownership.js";
+import { titleWithItems } from "../page-description.js";
 import { BECAUSE, type ProtectedFields, withProviderOptions } from "../provider-options.js";
 import { type CloudPaymentsApi, declinedOrThrow, getTransaction, latestTransaction, write } from "./api-client.js";
 import { paymentOf, refundedPaymentId } from "./normalize.js";
@@ -25,22 +26,12 @@ const PROTECTED: ProtectedFields = {
     "it holds the receipt, or starts a subscription whose payments are never booked. Use receipt",
 };
 
-/** An invoice has no list of goods, so they are named in its description. */
-function descriptionOf(request: CheckoutRequest): string {
-  const title = pageTitle(request, MAX_DESCRIPTION_LENGTH);
-  if (!request.items) return title;
-  const goods = request.items.map(({ name, quantity }) => (quantity === 1 ? name : `${name} × ${quantity}`));
-  const whole = `${title}: ${goods.join(", ")}`;
-  if (whole.length <= MAX_DESCRIPTION_LENGTH) return whole;
-  return `${whole.slice(0, MAX_DESCRIPTION_LENGTH - 1).replace(/\p{Cs}$/u, "")}…`;
-}
-
 /** Throws `InvalidRequest` for `providerOptions` that touch a protected field. */
 export function invoiceParams(shop: string, request: CheckoutRequest): object {
   const params = {
     Amount: decimalNumber(request),
     Currency: request.currency,
-    Description: descriptionOf(request),
+    Description: titleWithItems(request, MAX_DESCRIPTION_LENGTH),
     Email: request.customerEmail,
     InvoiceId: request.orderId,
     RequireConfirmation: request.capture === "manual",

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import type { CheckoutRequest, Declined, MadePage, PageState } from "../capabilities.js";
-import { AMOUNT_NOT_FIXED, pageTitle, pageUrlSchema } from "../checkout.js";
+import { AMOUNT_NOT_FIXED, pageUrlSchema } from "../checkout.js";
 import { understood } from "../errors.js";
 import { type Markers, pageMetadata } from "../ownership.js";
+import { titleWithItems } from "../page-description.js";
 import { BECAUSE, type ProtectedFields, withProviderOptions } from "../provider-options.js";
 import { write, type YookassaApi } from "./api-client.js";
 import { awaitsBuyer, toYookassaAmount } from "./normalize.js";
@@ -24,15 +25,6 @@ const PROTECTED: ProtectedFields = {
   "payment_method_data.card": BECAUSE.page,
 };
 
-/** YooKassa's page has no basket, so the items follow the title in its one line of text. */
-function descriptionOf(request: CheckoutRequest): string {
-  const title = pageTitle(request, MAX_DESCRIPTION_LENGTH);
-  const basket = request.items?.map(({ name, quantity }) => (quantity === 1 ? name : `${name} × ${quantity}`));
-  const whole = basket?.length ? `${title}: ${basket.join(", ")}` : title;
-  if (whole.length <= MAX_DESCRIPTION_LENGTH) return whole;
-  return `${whole.slice(0, MAX_DESCRIPTION_LENGTH - 1).replace(/\p{Surrogate}$/u, "")}…`;
-}
-
 /** The buyer gets one letter: the fiscal receipt if there is one, or else YooKassa's own slip of the payment. */
 function letterOf({ receipt, customerEmail: email }: CheckoutRequest): object {
   if (email === undefined) return { receipt };
@@ -47,7 +39,7 @@ export function pageBody({ shop, orderKey }: Markers, request: CheckoutRequest):
     capture: request.capture !== "manual",
     // YooKassa has one return URL, whether or not the customer has paid.
     confirmation: { type: "redirect", return_url: request.successUrl },
-    description: descriptionOf(request),
+    description: titleWithItems(request, MAX_DESCRIPTION_LENGTH),
     metadata: pageMetadata(shop, request),
     ...letterOf(request),
   };
