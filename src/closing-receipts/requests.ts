@@ -1,5 +1,3 @@
-import type { Book } from "../books/model/book.js";
-import { readBooks } from "../books/storage/load.js";
 import type { JobRef } from "../jobs/queue.js";
 import { inserting } from "../store/bulk-writes.js";
 import { countChanged, ERASED } from "../store/erased.js";
@@ -31,12 +29,6 @@ export function findRequest({ db }: Tx, id: string): Promise<ClosingRequest | un
 
 export async function updateRequest({ db }: Tx, id: string, changes: Partial<ClosingRequest>): Promise<void> {
   await db.updateTable("tillbook_closing_requests").set(changes).where("id", "=", id).execute();
-}
-
-/** The other orders that the book's payments were first booked to. */
-export async function readFormerOrders(tx: Tx, { id, payments }: Book): Promise<Book[]> {
-  const ids = payments.flatMap(({ movedFrom }) => (movedFrom === undefined || movedFrom === id ? [] : movedFrom));
-  return ids.length === 0 ? [] : [...(await readBooks(tx, ids)).values()];
 }
 
 /** A fingerprint would confirm a guess at the customer's address, so it goes too. Answers with how many it changes. */

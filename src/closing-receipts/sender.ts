@@ -22,9 +22,11 @@ import type {
   ListedClosingReceipt,
 } from "../providers/closing-receipts.js";
 import type { ReceiptStatus } from "../providers/payment-states.js";
+import { readClosingContext } from "../receipts/closed-goods.js";
 import type { Rereads } from "../reconcile/reread-job.js";
+import { readPause } from "../refunds/pause-state.js";
 import type { Tx } from "../store/tx.js";
-import { type ClosingRequest, closingQueue, findRequest, readFormerOrders, updateRequest } from "./requests.js";
+import { type ClosingRequest, closingQueue, findRequest, updateRequest } from "./requests.js";
 
 /** A receipt that has been pending this long needs a person. */
 const REGISTERS_WITHIN = 3 * DAY;
@@ -60,6 +62,21 @@ function callOf({ id, paymentId, amount, currency }: ClosingReceipt, request: Cl
 
 function providerIdsIn(books: readonly Book[]): Set<string | null> {
   return new Set(books.flatMap(({ closingReceipts = [] }) => closingReceipts.map(({ providerId }) => providerId)));
+}
+
+/**
+ * From when books that are lost may have sent it: since it was stored or, for a request that may be a repeat while
+ * restored books are under review, since their backup.
+ */
+async function unknownSince({ tx, book, receipt }: Locked): Promise<number> {
+  const pause = await readPause(tx);
+  // A person who sends one in another's place has been told to look first.
+  const isReplacement = book.closingReceipts?.some(
+    ({ code, replacedBy }) => code === "abandoned" && replacedBy === receipt.id,
+  );
+  if (!pause?.backedUpAt || isReplacement) return receipt.at;
+  const paidAt = Math.min(...prepaymentsOf(book).map(({ at }) => at));
+  return paidAt < pause.at ? Math.min(receipt.at, Math.max(pause.backedUpAt, paidAt)) : receipt.at;
 }
 
 /** Takes one source's closing receipts from stored to sent, and then asks about each until it is registered. */
@@ -123,8 +140,8 @@ export class ClosingReceiptSender extends OperationSender<Reads, ClosingReceiptR
       const wait = Math.min(Math.max(SECOND, (tx.now - receipt.at) / 4), HOUR);
       return this.finish(tx, lease, { kind: "again", at: tx.now + wait });
     }
-    const formerOrders = await readFormerOrders(tx, book);
-    const known = providerIdsIn([book, ...formerOrders]);
+    const context = await readClosingContext(tx, this.deps.sources, book);
+    const known = providerIdsIn([book, ...context.formerOrders.map((former) => former.book)]);
     // Made by an earlier try, by books that a restore has lost, or outside tillbook.
     const unknown = (listed ?? []).filter(({ id, status }) => !known.has(id) && status !== "failed");
     const own = unknown.find(({ alike }) => alike);
@@ -134,11 +151,10 @@ export class ClosingReceiptSender extends OperationSender<Reads, ClosingReceiptR
     const { keyLifetime } = this.receipts;
     const mayResend =
       keyLifeOf(keyLifetime, request.first_sent_at ?? undefined, providerNow).mayResend &&
-      // Without a list, nothing shows whether books that are lost have sent it, at any time since it was stored.
-      (listed !== undefined || keyLifeOf(keyLifetime, receipt.at, tx.now).mayResend);
+      (listed !== undefined || keyLifeOf(keyLifetime, await unknownSince(locked), tx.now).mayResend);
     if (!mayResend) return this.end(locked, listed ? { status: "failed", code: "not_made" } : UNCONFIRMED);
     if (isFirst) {
-      const left = leftToClose(book, formerOrders);
+      const left = leftToClose(book, context);
       if (left < 0) return this.end(locked, { status: "failed", code: "exceeds_prepaid" });
       if (left < sumOf(unknown, ({ amount }) => amount))
         return this.end(locked, { status: "failed", code: "already_closed" });
@@ -189,11 +205,10 @@ export class ClosingReceiptSender extends OperationSender<Reads, ClosingReceiptR
     return this.end(locked, age >= REGISTERS_WITHIN ? { ...seen, stuck: true } : seen, next);
   }
 
-  /** Stores a state from which it is never sent. Its contents are kept only while a person may want them sent anew. */
+  /** Stores a state from which it is never sent. Its contents stay, for a retry and for refunds' receipts. */
   private async end(locked: Locked, state: Omit<ClosingChange, "id">, next?: NextRun): Promise<RunOutcome> {
     const { tx, lease, request } = locked;
-    const dropped = state.status === "succeeded" ? { receipt: null } : {};
-    await updateRequest(tx, request.id, { ended_at: request.ended_at ?? tx.now, ...dropped });
+    await updateRequest(tx, request.id, { ended_at: request.ended_at ?? tx.now });
     await this.change(locked, state);
     return this.finish(tx, lease, next ?? { kind: "done" });
   }

@@ -23,10 +23,11 @@ import type { OpenBooks } from "../books/unit-of-work.js";
 import { afterFirstTry } from "../operations/first-try.js";
 import type { Receipt } from "../providers/capabilities.js";
 import type { ClosingReceipts } from "../providers/closing-receipts.js";
+import { readClosingContext } from "../receipts/closed-goods.js";
 import { givenReceiptSchema } from "../receipts/validation.js";
 import { ERASED } from "../store/erased.js";
 import type { Tx } from "../store/tx.js";
-import { addRequest, closingJobOf, findRequest, readFormerOrders } from "./requests.js";
+import { addRequest, closingJobOf, findRequest } from "./requests.js";
 
 export const newClosingReceiptSchema = z.strictObject({
   receipt: givenReceiptSchema.describe("The goods that are handed over, as a receipt in the provider's own form"),
@@ -107,7 +108,9 @@ export class ClosingReceiptService {
       if ("ok" in asked) return asked;
       const issuer = this.issuerOf(book, old.source);
       if ("ok" in issuer) return issuer;
-      const fact = { ...old, ...asked, formerOrders: await readFormerOrders(tx, book) };
+      const setOff = issuer.receipts.check(asked.receipt, old.currency);
+      if ("notSetUp" in setOff) return refuse("unsupported", setOff.notSetUp);
+      const fact = { ...old, ...asked, context: await readClosingContext(tx, this.deps.sources, book) };
       const reserved = reserveClosingReceipt(book, fact, tx.now);
       return reserved.ok ? null : reserved;
     });
@@ -151,12 +154,13 @@ export class ClosingReceiptService {
     const issuer = this.issuerOf(book, asked.source);
     if ("ok" in issuer) return issuer;
     const setOff = issuer.receipts.check(receipt, currency);
+    if ("notSetUp" in setOff) return refuse("unsupported", setOff.notSetUp);
     if ("problem" in setOff) throw new InvalidRequest(`receipt: ${setOff.problem}`);
     if (setOff.amount <= 0) throw new InvalidRequest("receipt: it sets no prepaid money off");
 
     const money = { amount: setOff.amount, currency };
-    const formerOrders = await readFormerOrders(tx, book);
-    const fact = { id, source: issuer.source, ...money, replaces, formerOrders };
+    const context = await readClosingContext(tx, this.deps.sources, book);
+    const fact = { id, source: issuer.source, ...money, replaces, context };
     const reserved = open.apply(book.id, { kind: "requestClosingReceipt", asked: fact });
     if (!reserved.ok) return reserved;
     const stored = findClosingReceipt(reserved.book, id);
@@ -181,7 +185,7 @@ export class ClosingReceiptService {
       return receipts ? { source, receipts } : [];
     });
     if (!issuer) {
-      const detail = `The order was paid through ${meant.join(" and ")}, which issues no closing receipts or is not set up for them. See the provider's page in the docs.`;
+      const detail = `The order was paid through ${meant.join(" and ")}, which issues no closing receipts.`;
       return refuse("unsupported", detail);
     }
     if (rival) throw new InvalidRequest(`source: must say whether ${issuer.source} or ${rival.source} issues it`);

@@ -25,12 +25,23 @@ export interface ListedClosingReceipt extends ClosingReceiptState {
   alike: boolean;
 }
 
+export interface SettledLine {
+  description: string;
+  amount: number;
+  /** It says that the goods are paid in full, and so not that they are prepaid. */
+  paidInFull: boolean;
+}
+
 /** The fiscal receipt that sets a prepayment off against the goods, when they are handed over. */
 export interface ClosingReceipts {
   /** For how long the provider answers a repeated key with the first result. */
   readonly keyLifetime: number;
-  /** Gives the prepaid money that the receipt sets off, or what is wrong with it. It calls nobody. */
-  check(receipt: Receipt, currency: string): { amount: number } | { problem: string };
+  /** Gives the prepaid money that the receipt sets off, or what is wrong with it, or with the settings. It calls nobody. */
+  check(receipt: Receipt, currency: string): { amount: number } | { problem: string } | { notSetUp: string };
+  /** The lines of a closing receipt or of a refund's, once it has been checked. */
+  lines(receipt: Receipt, currency: string): SettledLine[];
+  /** The receipt with the lines at these positions as paid in full, at the ordinary VAT rate and not the computed one. */
+  handedOver(receipt: Receipt, positions: readonly number[]): Receipt;
   /** Sends once, with no retries of its own. Any error other than `TurnedAway` leaves the outcome unknown. */
   send(request: ClosingReceiptRequest): Promise<{ kind: "made"; receipt: ClosingReceiptState } | Declined>;
   /** Takes the provider's id. Null if the provider does not show it. */

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { ClosingReceipt, Report, TimelineEntry } from "../../src/index.js";
+import { BACKUP_MARKER } from "../../src/store/mark-as-backup.js";
 import type { Subject } from "../../src/testing/conformance/provider-under-test.js";
 import { cloudpaymentsSubject, stripeSubject, yookassaSubject } from "../../src/testing/index.js";
 import { expectCleanAudit } from "../support/audit.js";
@@ -124,7 +125,50 @@ test("money that is set off cannot be set off again in the order that it moves t
   await expectCleanAudit(shop);
 });
 
+test("money that is set off on a payment's way through a second order stays set off", async () => {
+  const { shop, close, createOrder, paymentId } = await openPrepaid(cloudpaymentsSubject);
+  const moveTo = (orderId: string) =>
+    shop.api("POST", `/v1/payments/cloudpayments/${paymentId}/move`, { orderId, note: "Meant for it" });
+  for (const id of ["B-2", "C-3"]) await createOrder({ id });
+  await moveTo("B-2");
+  expect((await close(4900, "b", "B-2")).status).toBe(201);
+  for (const id of ["C-3", "A-1001"]) {
+    await moveTo(id);
+    expect((await close(4900, id, id)).body.code).toBe("exceeds_prepaid");
+  }
+});
+
+test("CloudPayments without an INN says what it needs, and takes one from the receipt", async () => {
+  const provider = { inn: undefined };
+  const { account, close, askFor, receiptFor } = await openPrepaid(cloudpaymentsSubject, { provider });
+  expect((await close(4900)).body).toMatchObject({
+    code: "unsupported",
+    detail: expect.stringMatching(/CLOUDPAYMENTS_INN/),
+  });
+  const { inn: Inn } = account.options("") as { inn?: string };
+  expect((await askFor({ receipt: { ...receiptFor(4900), Inn } }, "shipment")).body.status).toBe("pending");
+});
+
 describe("after a restore", () => {
+  test("a request that the lost books may have sent is left to a person where the provider cannot be searched", async () => {
+    const { shop, close, retry, made, createOrder, pay, deliver, expectOpenCases } =
+      await openPrepaid(cloudpaymentsSubject);
+    const [at, copy] = [shop.now(), await copyBooks(shop)];
+    await close(2000);
+    await shop.advance(2 * HOUR);
+    await copy.restore(() => shop.sql("insert into tillbook_meta values (?, ?)", [BACKUP_MARKER, String(at)]));
+    expect([(await close(2000)).body.status, made().length]).toEqual(["unknown", 1]);
+    await expectOpenCases(["receipt_failed"]);
+    expect((await retry((await close(1000, "new")).body.id)).body.status).toBe("pending");
+
+    await shop.advance(MINUTE);
+    await createOrder({ id: "B-2" });
+    pay({ orderId: "B-2" });
+    await deliver();
+    expect((await close(4900, "paid since", "B-2")).body.status).toBe("pending");
+    await expectCleanAudit(shop);
+  });
+
   test("a repeat finds its receipt at YooKassa, and other goods cannot take the same money", async () => {
     const { shop, close, made, skip } = await openPrepaid();
     const copy = await copyBooks(shop);

@@ -19,18 +19,24 @@ function closedBy(receipts: readonly ClosingReceipt[] = []): number {
   return sumOf(receipts, ({ status, amount }) => (status === "failed" ? 0 : amount));
 }
 
+/** What bears on an order's closing receipts, and is not in its book. */
+export interface ClosingContext {
+  /** The orders that its payments have been in, each with the money of those payments. */
+  formerOrders: readonly { book: Book; moved: number }[];
+  /** The money of its refunds that was for goods already handed over. */
+  returned: number;
+}
+
 /**
- * What was paid, less what has gone back or is going back, and less what is set off already. It is negative when money
- * has gone back after its receipt.
- * @param formerOrders those that its payments were moved from. What they have set off and no longer have is here.
+ * What was paid, less the prepayment that has gone back or is going back, and less what is set off already. It is
+ * negative when money that was set off has gone, other than for returned goods.
  */
-export function leftToClose(book: Book, formerOrders: readonly Book[] = []): number {
-  const closedBeforeMove = sumOf(formerOrders, (former) => {
-    const moved = prepaymentsOf(book).filter(({ movedFrom }) => movedFrom === former.id);
-    const movedMoney = sumOf(moved, ({ captured }) => captured);
-    return Math.min(movedMoney, Math.max(0, -leftToClose(former)));
-  });
-  return totalsOf(book).refundable - closedBy(book.closingReceipts) - closedBeforeMove;
+export function leftToClose(book: Book, { formerOrders = [], returned = 0 }: Partial<ClosingContext> = {}): number {
+  // What a former order has set off, and no longer has, is here.
+  const closedBeforeMove = sumOf(formerOrders, (former) =>
+    Math.min(former.moved, Math.max(0, -leftToClose(former.book))),
+  );
+  return totalsOf(book).refundable - Math.max(0, closedBy(book.closingReceipts) - returned) - closedBeforeMove;
 }
 
 /** The first of the source's payments that covers the receipt by itself, or else its last. */
@@ -46,7 +52,7 @@ function paymentToFileUnder(book: Book, { source, amount }: Pick<ClosingReceipt,
 
 export interface ClosingToReserve extends Pick<ClosingReceipt, "id" | "source" | "amount" | "currency"> {
   replaces?: string;
-  formerOrders: readonly Book[];
+  context: ClosingContext;
 }
 
 export type ClosingRefusal = Refusal<"exceeds_prepaid" | "order_conflict">;
@@ -54,7 +60,7 @@ export type ClosingRefusal = Refusal<"exceeds_prepaid" | "order_conflict">;
 /** Sets the money aside for a new receipt, so that no other can set it off too. */
 export function reserveClosingReceipt(
   before: Book,
-  { replaces, formerOrders, ...asked }: ClosingToReserve,
+  { replaces, context, ...asked }: ClosingToReserve,
   now: number,
 ): { ok: true; book: Book } | ClosingRefusal {
   let book = before;
@@ -64,7 +70,7 @@ export function reserveClosingReceipt(
     const code = old.code ?? "abandoned";
     book = changeClosingReceipt(book, { id: old.id, status: "failed", code, replacedBy: asked.id });
   }
-  const left = leftToClose(book, formerOrders);
+  const left = leftToClose(book, context);
   if (asked.amount > left) {
     const rest = formatMoney({ ...asked, amount: Math.max(0, left) });
     const detail = `The receipt sets off ${formatMoney(asked)}, and only ${rest} is prepaid and neither refunded nor closed.`;

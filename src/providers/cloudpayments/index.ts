@@ -46,7 +46,7 @@ export function cloudpayments(options: CloudPaymentsOptions): Provider {
       refunds: refunder(api, search, shop),
       holds: holds(api, shop),
       receipts,
-      closingReceipts: inn === undefined ? undefined : closingReceipts(api, inn),
+      closingReceipts: closingReceipts(api, inn),
       checkup: (path) => runCheckup({ api, mode, path }, checkKey, checkWebhook),
     };
   };

@@ -14,7 +14,7 @@ export interface CloudPaymentsOptions {
   apiUrl?: string;
   /** For an account that this shop alone uses: `InvoiceId`, or its own key in `Data` for the order id. */
   orderKey?: string;
-  /** The seller's taxpayer number. CloudKassir needs it for closing receipts, which are not offered without it. */
+  /** The seller's taxpayer number. CloudKassir needs it for a closing receipt, unless that has an `Inn` of its own. */
   inn?: string;
   /** The most that one process reads from CloudPayments in a second. Default 20. */
   readsPerSecond?: number;
@@ -37,8 +37,10 @@ export function connect(
   return { api: new CloudPaymentsApi(host, { baseUrl, publicId, apiSecret, mode, readsPerSecond }), publicId, secrets };
 }
 
+export const INN = { form: /^(\d{10}|\d{12})$/, rule: "must be the seller's INN, of 10 or 12 digits" };
+
 export function readInn(given: string | undefined): string | undefined {
   const inn = given === undefined ? undefined : String(given).trim();
-  if (inn === undefined || /^(\d{10}|\d{12})$/.test(inn)) return inn;
-  throw new SettingsError("inn", "must be the seller's INN, of 10 or 12 digits");
+  if (inn === undefined || INN.form.test(inn)) return inn;
+  throw new SettingsError("inn", INN.rule);
 }

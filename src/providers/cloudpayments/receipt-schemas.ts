@@ -19,6 +19,17 @@ export function inAnyCase<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<
   }, z.object(shape));
 }
 
+/** Takes the key in lower case. */
+export function fieldOf(record: Receipt, key: string): unknown {
+  return Object.entries(record).find(([written]) => written.toLowerCase() === key)?.[1];
+}
+
+/** The record with these fields set, under its own spelling of those that it has. */
+export function withFields(record: Receipt, fields: Receipt): Receipt {
+  const spelt = (key: string): string => Object.keys(record).find((own) => own.toLowerCase() === key) ?? key;
+  return { ...record, ...Object.fromEntries(Object.entries(fields).map(([key, value]) => [spelt(key), value])) };
+}
+
 export function moneySchema(currency: string): z.ZodType<number> {
   return receiptDecimalSchema
     .transform((text) => fromDecimal(text, currency))

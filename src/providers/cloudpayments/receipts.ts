@@ -6,19 +6,15 @@ import { TAX_SYSTEMS } from "../capabilities.js";
 import { faultInTotal, lineAmount, quantityText, returnedLines, scaled, shareOfLine } from "../receipt-math.js";
 import {
   excessDecimals,
+  fieldOf,
   inAnyCase,
   issuableSchema,
   type Line,
   linesSchema,
   moneySchema,
   QUANTITY_STEP,
+  withFields,
 } from "./receipt-schemas.js";
-
-/** The record with these lower-case keys replaced, under its own spelling of them. */
-function replacing(record: Receipt, fields: Receipt): Receipt {
-  const changes = new Map(Object.entries(fields));
-  return Object.fromEntries(Object.entries(record).map(([key, old]) => [key, changes.get(key.toLowerCase()) ?? old]));
-}
 
 interface Fiscal {
   items: Line[];
@@ -50,7 +46,7 @@ function issuableQuantity(part: string, bought: string): string {
 
 /** A stored line with no rate was sold with no VAT. */
 function withVat(item: Receipt): Receipt {
-  return Object.keys(item).some((key) => key.toLowerCase() === "vat") ? item : { ...item, vat: null };
+  return withFields(item, { vat: fieldOf(item, "vat") ?? null });
 }
 
 const writtenSchema = inAnyCase({
@@ -59,7 +55,7 @@ const writtenSchema = inAnyCase({
 });
 
 /** The values of the fiscal tags 1214 and 1212. */
-const METHODS = { full_prepayment: 1, full_payment: 4 };
+export const METHODS = { full_prepayment: 1, full_payment: 4 };
 const OBJECTS = { commodity: 1, job: 3, service: 4 };
 
 export const receipts: Receipts = {
@@ -92,13 +88,13 @@ export const receipts: Receipts = {
     // A JSON number keeps 15 digits. Beyond that, `check` finds that the receipt does not add up.
     const major = (minor: number): number => Number(toDecimal({ amount: minor, currency }));
     const items = returned.map((line) =>
-      replacing(withVat(written.items[line.index] ?? {}), {
+      withFields(withVat(written.items[line.index] ?? {}), {
         quantity: Number(line.quantity),
         amount: major(line.amount),
       }),
     );
-    const paidBy = written.amounts && replacing(written.amounts, { electronic: major(amount) });
-    return { receipt: replacing(receipt, { items, amounts: paidBy }), amount };
+    const paidBy = written.amounts && { amounts: withFields(written.amounts, { electronic: major(amount) }) };
+    return { receipt: withFields(receipt, { items, ...paidBy }), amount };
   },
 
   ofLine({ description: label, vat, subject, settlement, taxSystem, email }, money) {

@@ -7,11 +7,18 @@ import { understood } from "../errors.js";
 import { faultInTotal, receiptDecimalSchema, scaled } from "../receipt-math.js";
 import { KEY_LIFETIME, write, type YookassaApi } from "./api-client.js";
 import { receiptStatusOf, toYookassaAmount } from "./normalize.js";
-import { amountOf, faultInCurrency, newReceiptSchema, receiptMoneySchema } from "./receipts.js";
+import {
+  amountOf,
+  faultInCurrency,
+  newReceiptSchema,
+  ordinaryVatCode,
+  receiptMoneySchema,
+  receipts,
+} from "./receipts.js";
 import { objectIdSchema } from "./schemas.js";
 
 /** An item with one of these is paid for and not handed over, which is what the first receipt said. */
-const PREPAYMENT_MODES = new Set(["full_prepayment", "partial_prepayment", "advance"]);
+const PREPAYMENT_MODES: unknown[] = ["full_prepayment", "partial_prepayment", "advance"];
 
 const closingSchema = newReceiptSchema.extend({
   type: z.literal("payment").optional(),
@@ -49,12 +56,26 @@ function goodsOf(items: readonly z.output<typeof lineSchema>[]): string {
   return JSON.stringify(lines.sort());
 }
 
+const itemsOf = (receipt: Receipt): Receipt[] => receipt.items as Receipt[];
+
+/** An item with no mode would get the shop's default, which may be a prepayment. */
+function paidInFull(item: Receipt): Receipt {
+  if (item.payment_mode == null) return { ...item, payment_mode: "full_payment" };
+  if (!PREPAYMENT_MODES.includes(item.payment_mode)) return item;
+  return { ...item, payment_mode: "full_payment", vat_code: ordinaryVatCode(item.vat_code) };
+}
+
+/** Only a full prepayment for named goods has the line that their closing receipt needs. */
+function isOnlyMoney({ payment_mode: mode, payment_subject: subject }: Receipt): boolean {
+  return PREPAYMENT_MODES.includes(mode) && (mode !== "full_prepayment" || subject === "payment");
+}
+
 function check(receipt: Receipt, currency: string): ReturnType<ClosingReceipts["check"]> {
   const { data, error } = closingSchema.safeParse(receipt);
   if (!data) return { problem: describeIssues(error) };
-  const prepaidItem = data.items.findIndex(({ payment_mode: mode }) => PREPAYMENT_MODES.has(mode ?? ""));
+  const prepaidItem = itemsOf(receipt).findIndex(isOnlyMoney);
   if (prepaidItem >= 0)
-    return { problem: `items.${prepaidItem}.payment_mode: must be full_payment, since the goods are now handed over` };
+    return { problem: `items.${prepaidItem}.payment_mode: must be full_payment, for the goods that are handed over` };
   const lines = data.items.map((item) => ({ amount: amountOf(item) }));
   const total = { amount: sumOf(lines, ({ amount }) => amount), currency };
   const settlements = data.settlements ?? [{ type: "prepayment", amount: total }];
@@ -68,13 +89,30 @@ function check(receipt: Receipt, currency: string): ReturnType<ClosingReceipts["
 function bodyOf(request: ClosingReceiptRequest): object {
   const { receipt, paymentId } = request;
   const settlements = receipt.settlements ?? [{ type: "prepayment", amount: toYookassaAmount(request) }];
-  return { ...receipt, type: "payment", payment_id: paymentId, send: true, settlements };
+  return {
+    ...receipt,
+    items: itemsOf(receipt).map(paidInFull),
+    type: "payment",
+    payment_id: paymentId,
+    send: true,
+    settlements,
+  };
 }
 
 export function closingReceipts(api: YookassaApi): ClosingReceipts {
   return {
     keyLifetime: KEY_LIFETIME,
     check,
+    lines: (receipt, currency) =>
+      receipts.items(receipt, currency).map(({ description, amount }, at) => ({
+        description,
+        amount,
+        paidInFull: itemsOf(receipt)[at]?.payment_mode === "full_payment",
+      })),
+    handedOver: (receipt, positions) => ({
+      ...receipt,
+      items: itemsOf(receipt).map((item, at) => (positions.includes(at) ? paidInFull(item) : item)),
+    }),
     send: (request) =>
       write(api, async () => {
         const answer = await api.post("/receipts", request.id, bodyOf(request));

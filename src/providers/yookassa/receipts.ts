@@ -89,6 +89,15 @@ const VAT_CODES: Record<ReceiptLine["vat"], number> = {
   "22/122": 12,
 };
 
+/** The code of 22% for that of 22/122. Any other stays as it was written. */
+export function ordinaryVatCode(code: unknown): unknown {
+  const [rate, divisor] =
+    Object.entries(VAT_CODES)
+      .find(([, one]) => one === Number(code))?.[0]
+      .split("/") ?? [];
+  return divisor ? VAT_CODES[rate as ReceiptLine["vat"]] : code;
+}
+
 export const receipts: Receipts = {
   check(receipt, money) {
     const { data, error } = newReceiptSchema.safeParse(receipt);

@@ -5,7 +5,7 @@ export interface ClosingReceiptTables {
     id: string;
     order_id: string;
     fingerprint: string;
-    /** JSON. It names the customer, so it is kept only while it may be sent. */
+    /** JSON. It names the customer, so it is kept only as long as a payment's receipt. */
     receipt: string | null;
     /** How often a call was cleared. Each may have reached the provider. */
     sends: number;

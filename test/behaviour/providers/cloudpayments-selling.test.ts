@@ -72,9 +72,9 @@ test("a smaller capture carries its receipt and the markers, and a closing recei
 
   const tea = { label: "Чай", price: 40, quantity: 1, amount: 40, vat: 22, method: 4 };
   for (const [wrong, cause] of [
-    [{ Items: [{ ...tea, method: 1 }] }, "items.0.method"],
+    [{ Items: [{ ...tea, method: 3 }] }, "items.0.method"],
     [{ Items: [{ ...tea, vat: undefined }] }, "items.0.vat"],
-    [{ Items: [tea], amounts: { electronic: 40 } }, "amounts.advancepayment"],
+    [{ Items: [tea], amounts: { cash: 40 } }, "no prepaid money"],
     [{ Items: [tea], Amounts: { AdvancePayment: 30, Cash: 5 } }, "add up to 40.00 RUB, not to 35.00 RUB"],
   ] as const) {
     expect((await post("/v1/orders/A-1001/receipts", { receipt: wrong }, cause.slice(0, 3))).body).toMatchObject({
@@ -82,7 +82,8 @@ test("a smaller capture carries its receipt and the markers, and a closing recei
       detail: expect.stringContaining(cause),
     });
   }
-  await post("/v1/orders/A-1001/receipts", { receipt: { Items: [tea] } }, "handed-over");
+  const asAtCheckout = { Items: [{ ...tea, method: 1, vat: 122 }], amounts: { electronic: 40 } };
+  await post("/v1/orders/A-1001/receipts", { receipt: asAtCheckout }, "handed-over");
   await deliver();
   expect(sentTo("/kkt/receipt")).toEqual([
     {

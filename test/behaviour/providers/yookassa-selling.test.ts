@@ -110,7 +110,7 @@ test("a closing receipt is settled by the prepayment, unless it gives settlement
     settlements: parts.map(([type, value]) => ({ type, amount: rub(value) })),
   });
   for (const [receipt, cause] of [
-    [receiptOf(item("Tea", 2, "10.00", { payment_mode: "full_prepayment" })), "items.0.payment_mode"],
+    [receiptOf(item("Tea", 2, "10.00", { payment_mode: "advance" })), "items.0.payment_mode"],
     [{ ...tea, type: "refund" }, "type"],
     [settled(["prepayment", "19.00"]), "add up to 20.00"],
     [settled(["cashless", "20.00"]), "no prepaid money"],
@@ -119,7 +119,8 @@ test("a closing receipt is settled by the prepayment, unless it gives settlement
   }
   expect(writes()).toEqual([]);
 
-  await close(tea, "first");
+  // As it was at the checkout, with the computed rate 22/122.
+  await close(receiptOf(item("Tea", 2, "10.00", { payment_mode: "full_prepayment", vat_code: 12 })), "first");
   expect(lastSent()).toEqual({
     ...settled(["prepayment", "20.00"]),
     type: "payment",
