@@ -88,7 +88,10 @@ export async function repeatRequest(context: Context, key: string): Promise<void
   const { wanted, requester } = original;
   // Against a lost call that has yet to arrive, another amount ends as a mismatch for a person.
   while (original.amounts.size > 1 && checker.calls.mayYetBeMade(key)) await world.clock.sleep(10 * SECOND);
-  const amount = random.chance(0.2) && !checker.calls.mayYetBeMade(key) ? wanted.amount - 100 : wanted.amount;
+  // Without its tag, only its amount can tell a lost refund from one that was made in the dashboard.
+  const isUntraceable = history.counts["refunds lose their tags"] && checker.calls.isLost(key);
+  const differs = random.chance(0.2) && !checker.calls.mayYetBeMade(key) && !isUntraceable;
+  const amount = differs ? wanted.amount - 100 : wanted.amount;
   original.amounts.add(amount);
   if (amount !== wanted.amount) history.record(requester.name, "another amount under an old key", `${key}: ${amount}`);
   else
