@@ -47,9 +47,11 @@ export type BalanceTransaction = z.infer<typeof balanceTransactionSchema>;
 
 export const methodSchema = z
   .object({
+    type: z.string().nullish(),
     card: z
       .object({ multicapture: z.object({ status: z.string() }).nullish(), capture_before: secondsSchema.nullish() })
       .nullish(),
+    card_present: z.object({ capture_before: secondsSchema.nullish() }).nullish(),
   })
   .nullish();
 
