@@ -25,6 +25,12 @@ function partsOf(book: Book): Payment[] {
   );
 }
 
+/** The payments that came before their order, and must be read again before the shop is told of them. */
+export function unreadAtCreation(before: Book, book: Book): Payment[] {
+  if (before.terms || !book.terms || !mayYetShip(book)) return [];
+  return book.payments.filter((payment) => payment.unlistedReturns && blocksShipping(book, payment));
+}
+
 /** Marks the payments that raise `order.part_paid` now. One that was a part before that notice existed raises none. */
 export function withNoticedParts(before: Book, book: Book): Book {
   if (!mayYetShip(book) || book.payments.every(({ captured, partNoticed }) => captured === 0 || partNoticed))
