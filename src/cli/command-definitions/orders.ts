@@ -9,6 +9,7 @@ export function addOrderCommands(program: Command): void {
   listCommand(orders, "list", "list orders, newest first", true)
     .option("--status <status>", "list only the orders with this status, such as paid or unpaid")
     .option("--customer <id>", "list only this customer's orders")
+    .option("--part-payments", "list only the orders that are paid in agreed parts")
     .option(
       "-q, --search <text>",
       "search for the id of an order, customer, payment, refund or event, or for part of a description",

@@ -32,13 +32,16 @@ const describeOrders = columns<Order>({
   CREATED: (order) => order.createdAt,
 });
 
-export function list(flags: PageFlags & { status?: string; customer?: string; search?: string }): Promise<void> {
-  return printList(
-    flags,
-    "orders",
-    { status: flags.status, customer: flags.customer, q: flags.search },
-    describeOrders,
-  );
+interface ListFlags extends PageFlags {
+  status?: string;
+  customer?: string;
+  partPayments?: true;
+  search?: string;
+}
+
+export function list(flags: ListFlags): Promise<void> {
+  const { status, customer, partPayments, search: q } = flags;
+  return printList(flags, "orders", { status, customer, partPayments: partPayments?.toString(), q }, describeOrders);
 }
 
 export async function show(flags: ApiFlags, id: string): Promise<void> {
