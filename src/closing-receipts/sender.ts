@@ -194,12 +194,12 @@ export class ClosingReceiptSender extends OperationSender<Reads, ClosingReceiptR
     return this.follow(locked, { providerId: id, status });
   }
 
-  /** Stores the provider's word. One that is pending is asked about whenever it has grown twice as old. */
+  /** Stores the provider's word. One that is pending is asked about whenever it has been pending twice as long. */
   private follow(locked: Locked, seen: Omit<ClosingChange, "id">): Promise<RunOutcome> {
     if (seen.status !== "pending")
       return this.end(locked, seen.status === "failed" ? { ...seen, code: "not_registered" } : seen);
     const { now } = locked.tx;
-    const age = now - locked.receipt.at;
+    const age = now - (locked.request.ended_at ?? now);
     const at = now + Math.min(Math.max(MINUTE, age), LONGEST_GAP);
     const next: NextRun = age > POLL_FOR ? { kind: "done" } : { kind: "again", at };
     return this.end(locked, age >= REGISTERS_WITHIN ? { ...seen, stuck: true } : seen, next);
