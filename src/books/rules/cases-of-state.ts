@@ -15,7 +15,7 @@ import {
   orphanRefunds,
   type Refund,
 } from "../model/book.js";
-import { dueOf, isCovered, isRemainderHeld, keptOf, paymentTotals, totalsIn } from "../model/totals.js";
+import { dueOf, isCovered, keptOf, paymentTotals, totalsIn } from "../model/totals.js";
 import { disputeCause, moneyCause, refundCause } from "../notices/causes-for-ids.js";
 import { paymentsAwaitingRefundList } from "./change-order.js";
 import { closingReceiptCases } from "./closing-receipts.js";
@@ -126,8 +126,8 @@ function amountCases(book: Book, { amount, currency, partPayments }: OrderTerms)
   } else if (!shipped && book.paidAtCancel === null && money.amount < dueAmount && !isCovered(book, totals)) {
     // A checkout that a coupon made free is complete for the customer, though nothing was paid.
     const free = book.payments.some(({ status, checkoutTotal }) => status === "succeeded" && checkoutTotal === 0);
-    if ((money.amount > 0 || free) && !partPayments && !isRemainderHeld(book, totals, dueAmount))
-      found.push({ kind: "underpaid", money, due });
+    const isRestHeld = money.amount + totals.authorized >= dueAmount;
+    if ((money.amount > 0 || free) && !partPayments && !isRestHeld) found.push({ kind: "underpaid", money, due });
   }
 
   // A disputed order never raises `order.paid`, so nobody would notice the other money that came for it.
