@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { builtSources } from "./test/support/built-sources.js";
 import { HAS_POSTGRES } from "./test/support/postgres-available.js";
 import { SlowestFirst } from "./test/support/slowest-first.js";
 
@@ -16,7 +17,10 @@ const LONG = [
 const onNode = { provide: { backend: "sqlite" }, globalSetup: "test/support/cli-bundle.ts" } as const;
 
 function project(name: string, options: TestProjectInlineConfiguration["test"]): TestProjectInlineConfiguration {
+  // Only for a run that has just built dist/, as CI's has.
+  const usesBuild = process.env.TILLBOOK_TEST_BUILT && !options?.include;
   return {
+    plugins: usesBuild ? [builtSources()] : [],
     test: {
       name,
       include: PORTABLE,
@@ -25,6 +29,7 @@ function project(name: string, options: TestProjectInlineConfiguration["test"]):
       execArgv: ["--max-semi-space-size=64"],
       // Every test opens its own database, and loading the sources again for each file would take most of the run.
       isolate: false,
+      setupFiles: "test/support/end-async-contexts.ts",
       // The projects then share one compiled copy of the sources. Only CI starts each run with an empty cache.
       experimental: { fsModuleCache: Boolean(process.env.CI) },
       ...options,

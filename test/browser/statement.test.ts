@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { type AddressInfo, connect } from "node:net";
+import { type AddressInfo, connect, type Socket } from "node:net";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { HAS_CHROMIUM } from "../support/chromium-available.js";
@@ -10,6 +10,18 @@ import { API_KEY } from "../support/settings.js";
 import { Client } from "../workers/support.js";
 import { launch, openTab, sees, signIn } from "./chromium.js";
 import { openSite, RUNTIMES } from "./site.js";
+
+/** Up to its length, if it names one: workerd closes a connection only five seconds after its answer. */
+async function readAnswer(socket: Socket): Promise<Buffer> {
+  let answer = Buffer.alloc(0);
+  for await (const chunk of socket) {
+    answer = Buffer.concat([answer, chunk]);
+    const split = answer.indexOf("\r\n\r\n");
+    const length = split < 0 ? undefined : /^content-length: (\d+)/im.exec(answer.toString("latin1", 0, split))?.[1];
+    if (length !== undefined && answer.length >= split + 4 + Number(length)) break;
+  }
+  return answer;
+}
 
 /**
  * A proxy that speaks HTTP/1.0 upstream, as nginx does by default: without a length, a closed connection is a whole
@@ -23,7 +35,7 @@ async function startOldProxy(upstream: string) {
     socket.write(`${request.method} ${request.url} HTTP/1.0\r\n`);
     socket.write(`${sent.map((header) => header.join(": ")).join("\r\n")}\r\n\r\n`);
     request.pipe(socket, { end: false });
-    const answer = Buffer.concat(await socket.toArray());
+    const answer = await readAnswer(socket);
     const split = answer.indexOf("\r\n\r\n");
     const [status = "", ...lines] = answer.subarray(0, split).toString().split("\r\n");
     const whole = answer.subarray(split + 4);

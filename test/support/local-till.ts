@@ -1,6 +1,7 @@
 import { createTillbook, type Store } from "../../src/index.js";
+import { nodeFetch } from "../../src/runtime/node/fetch.js";
 import type { TestDatabase } from "./backend.js";
-import { offsetClocks, tillOptions } from "./settings.js";
+import { offsetClocks, onlyLoopback, tillOptions } from "./settings.js";
 
 /** Starts tills in the test's own process, each on a new store from `openStore`. */
 export function localTills(openStore: () => Store): TestDatabase["start"] {
@@ -10,7 +11,9 @@ export function localTills(openStore: () => Store): TestDatabase["start"] {
       settings,
       offsetClocks(() => offset),
     );
-    const till = await createTillbook({ ...options, store: openStore(), on });
+    // The commands' own `fetch`, which costs far less than the global one.
+    const host = { ...options.host, fetch: onlyLoopback(nodeFetch(undefined)) };
+    const till = await createTillbook({ ...options, host, store: openStore(), on });
     return {
       fetch(path, init) {
         const request = new Request(`http://127.0.0.1${path}`, { duplex: "half", ...init });

@@ -1,14 +1,28 @@
 import { randomBytes } from "node:crypto";
 import pg from "pg";
 import { inject } from "vitest";
+import type { Store } from "../../src/index.js";
 import { postgres } from "../../src/store/postgres/index.js";
+import { noticeWatermark } from "../../src/store/postgres/notice-watermark.js";
 import type { Backend } from "./backend.js";
+import { lend } from "./lend-store.js";
 import { localTills } from "./local-till.js";
 import { GIVEN_POSTGRES_URL } from "./postgres-available.js";
 
 let pool: pg.Pool | undefined;
 /** Migrating and dropping a schema takes longer than most tests, so on the private server one is emptied and kept. */
 const emptied: string[] = [];
+
+/** A new connection costs the server a process and cold caches, so each schema keeps its connections too. */
+const stores = new Map<string, Store>();
+
+function openStore(url: string, schema: string): Store {
+  const kept = stores.get(schema) ?? postgres(url, { schema });
+  stores.set(schema, kept);
+  const store = lend(kept);
+  // This is all that a store remembers of its rows.
+  return { ...store, settledNotices: noticeWatermark(`"${schema}".tillbook_notices`, store.read) };
+}
 
 const emptying = (schema: string): string => `do $$ declare name text; begin
   set local session_replication_role = replica;
@@ -61,7 +75,7 @@ export const postgresBackend: Backend = {
       return (await original) !== null && (await original) === (await readFingerprint());
     };
     return {
-      start: localTills(() => postgres(url.href, { schema })),
+      start: localTills(() => openStore(url.href, schema)),
       async sql<Row>(text: string, parameters: readonly unknown[]) {
         original ??= readFingerprint();
         await original;
@@ -74,8 +88,11 @@ export const postgresBackend: Backend = {
         if (destroyed) return;
         destroyed = true;
         // A till that never started has left nothing to empty.
-        if ((await isKeepable()) && (await admin.query(emptying(schema)).catch(() => null))) emptied.push(schema);
-        else await admin.query(`drop schema if exists ${shopSchema}, ${schema} cascade`);
+        if ((await isKeepable()) && (await admin.query(emptying(schema)).catch(() => null)))
+          return void emptied.push(schema);
+        await stores.get(schema)?.close();
+        stores.delete(schema);
+        await admin.query(`drop schema if exists ${shopSchema}, ${schema} cascade`);
       },
     };
   },

@@ -79,11 +79,13 @@ export function tillOptions(settings: ShopSettings = {}, clocks: Partial<Host> =
     ...rest,
     mode,
     sources,
-    host: { ...clocks, fetch: fetchLoopback },
+    host: { ...clocks, fetch: onlyLoopback((url, init) => fetch(url, init)) },
   };
 }
 
-async function fetchLoopback(url: string, init: RequestInit): Promise<Response> {
-  if (!LOOPBACK.has(new URL(url).hostname)) throw new Error(`tests may call only loopback, not ${url}`);
-  return fetch(url, init);
+export function onlyLoopback(send: Host["fetch"]): Host["fetch"] {
+  return async (url, init) => {
+    if (!LOOPBACK.has(new URL(url).hostname)) throw new Error(`tests may call only loopback, not ${url}`);
+    return send(url, init);
+  };
 }
