@@ -34,10 +34,10 @@ export function assembleRefunds(
 ): RefundMethods {
   const { database, worker, books, names, track } = deps;
   const sources = new Map<string, RefundSource>();
-  for (const [name, { refunds: refunder, receipts }] of deps.sources) {
+  for (const [name, { refunds: refunder, receipts, closingReceipts }] of deps.sources) {
     const rereads = rereadsOf.get(name);
     if (!refunder || !rereads) continue;
-    sources.set(name, { refunder, receipts, rereads });
+    sources.set(name, { refunder, receipts, closingReceipts, rereads });
   }
   if (!sources.has(MANUAL))
     sources.set(

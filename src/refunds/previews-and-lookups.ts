@@ -17,6 +17,7 @@ import { refundIdOfKey } from "../books/storage/assign-refund-ids.js";
 import { readBook, readBooks } from "../books/storage/load.js";
 import type { Receipt, ReceiptItem } from "../providers/capabilities.js";
 import { type ReceiptLine, receiptLineSchema } from "../providers/capabilities.js";
+import { afterHandover } from "../receipts/closed-goods.js";
 import { ReceiptRules } from "../receipts/refund-rules.js";
 import { type ReturnableItem, receiptForReturn, returnableItems } from "../receipts/returnable-items.js";
 import { sendTimesOf } from "../reconcile/refund-send-times.js";
@@ -52,7 +53,7 @@ export interface RefundablePayment {
   manual: boolean;
 }
 
-/** What a refund of some items comes to. `receipt` names the customer, and is null for the whole payment. */
+/** What a refund of some items comes to. `receipt` names the customer, and is null where the payment's own will do. */
 export interface Returning {
   amount: number;
   items: ReceiptItem[];
@@ -132,7 +133,8 @@ export class RefundPreviews {
       const left = (await this.receiptItemsOf(tx, opened.book, opened.rules, payment)).items ?? [];
       const { receipt, amount: sum } = receiptForReturn(original, left, { quantities, amount, currency });
       const items = sum > 0 ? original.receipts.items(receipt, currency) : [];
-      return { amount: sum, items, receipt: sum === captured ? null : receipt };
+      const settled = sum > 0 ? await afterHandover(tx, this.sources, opened.book, payment, receipt, left) : null;
+      return { amount: sum, items, receipt: settled ?? (sum === captured ? null : receipt) };
     });
   }
 

@@ -1,5 +1,6 @@
 import { MANUAL, type Payment, type Refund } from "../books/model/book.js";
 import type { Receipts, Refunder } from "../providers/capabilities.js";
+import type { ClosingReceipts } from "../providers/closing-receipts.js";
 import type { RefundState } from "../providers/payment-states.js";
 import type { ReadOutcome } from "../reconcile/apply-reads.js";
 import type { Rereads } from "../reconcile/reread-job.js";
@@ -8,6 +9,7 @@ export interface RefundSource {
   /** Null for payments that staff recorded, whose refunds are only recorded too. */
   refunder: Refunder | null;
   receipts?: Receipts;
+  closingReceipts?: ClosingReceipts;
   rereads: Pick<Rereads, "readNow" | "readBeforeRefund" | "providerNow">;
 }
 
