@@ -158,10 +158,11 @@ export class HoldService {
     const tried = startHoldOperation(book, fact);
     if (!tried.ok && tried.ground === "above_hold") throw new InvalidRequest(tried.detail);
     if (!tried.ok) return tried as Stored;
-    const amount = asked.amount ?? payment.held;
+    const held = findOperation(tried.book, id)?.operation.held ?? payment.held;
+    const amount = asked.amount ?? held;
     if (kind === "capture") {
       const rules = await ReceiptRules.read(tx, this.sources, book);
-      const fault = rules.checker(amount, receipt)(asIfCaptured(payment));
+      const fault = rules.checker(amount, receipt)(asIfCaptured({ ...payment, held }));
       if (fault?.code === "invalid_request") throw new InvalidRequest(fault.detail);
       if (fault) return refuseHold("receipt_required");
     }
@@ -170,7 +171,7 @@ export class HoldService {
     invariant(started.ok, "a rule agrees with itself");
     const receipts = { receipt: receipt ? JSON.stringify(receipt) : null, receipt_digest: digestOf(receipt) };
     await addRequest(tx, { id, source, payment_id: payment.id, ...receipts, requested_by: by });
-    const { currency, held } = payment;
+    const { currency } = payment;
     const before = amount < held ? { money: { amount: held, currency } } : undefined;
     recordAction(tx, by, `payments.${kind}`, payment.id, book.id, null, {
       before,

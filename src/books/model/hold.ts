@@ -36,6 +36,8 @@ export interface HoldOperation {
 export interface HoldRecord {
   /** `payment.expiring` has been raised. */
   warned?: boolean;
+  /** The payment's amounts when it last held money. A provider's capture does not say what it has let go. */
+  lastHeld?: Pick<HoldOperation, "held" | "captured">;
   /** Oldest first. Only the last can be under way. */
   operations?: HoldOperation[];
 }

@@ -1,8 +1,8 @@
 import { scoped } from "../../base/collections.js";
 import { invariant } from "../../base/errors.js";
 import { formatMoney } from "../../money/money.js";
-import { type Book, findPayment, type Payment, replaceOrAppend } from "../model/book.js";
-import { type HoldFailure, type HoldOperation, isUnderWay, lastOperationOf, operationUnderWay } from "../model/hold.js";
+import { type Book, findPayment, mayYetShip, type Payment, replaceOrAppend } from "../model/book.js";
+import { type HoldFailure, type HoldOperation, isUnderWay, operationUnderWay } from "../model/hold.js";
 import { dueOf, keptOf, totalsOf } from "../model/totals.js";
 import { repriceOrder } from "./change-order.js";
 import { type HoldRefusal, refuseHold } from "./hold-refusals.js";
@@ -33,7 +33,7 @@ function withOperation(book: Book, payment: Payment, old: HoldOperation | undefi
 }
 
 /** Why the money of a hold must not be taken as the books now stand. */
-export function reasonNotToCapture(book: Book, payment: Payment): "order_canceled" | "under_review" | undefined {
+function reasonNotToCapture(book: Book, payment: Payment): "order_canceled" | "under_review" | undefined {
   if (book.paidAtCancel !== null) return "order_canceled";
   // A provider may take a capture as the approval of its review, and the shop's code must not approve one unawares.
   const isOverridden = book.acceptance?.reviews.includes(scoped(payment.source, payment.id));
@@ -44,11 +44,13 @@ export function reasonNotToCapture(book: Book, payment: Payment): "order_cancele
 export function reasonNotToSendOperation(
   book: Book,
   payment: Payment,
-  { kind, orderId, captured }: HoldOperation,
+  { kind, orderId, held, captured }: HoldOperation,
 ): HoldFailure | undefined {
   if (orderId !== book.id) return "payment_moved";
   if (kind === "release") return undefined;
-  return payment.captured !== captured ? "captured_elsewhere" : reasonNotToCapture(book, payment);
+  // Where a capture has its own id, one that leaves the rest held shows only in the smaller hold.
+  const isPartTaken = payment.captured !== captured || (payment.held > 0 && payment.held < held);
+  return isPartTaken ? "captured_elsewhere" : reasonNotToCapture(book, payment);
 }
 
 /** A hold has one operation at a time, so of two that race the second is refused. */
@@ -59,6 +61,8 @@ export function startHoldOperation(book: Book, fact: HoldOperationToStart): { ok
   const { held, captured, currency, status } = payment;
   if (!book.terms) return refuseHold("no_order");
   if (operationUnderWay(payment)) return refuseHold("under_way");
+  const made = captureAlreadyMade(book, payment, fact);
+  if (made) return { ok: true, book: withOperation(book, payment, undefined, made) };
   if (held === 0)
     return refuseHold(captured > 0 ? "captured_elsewhere" : status === "canceled" ? "hold_ended" : "not_held");
   const amount = kind === "capture" ? (fact.amount ?? held) : 0;
@@ -70,6 +74,20 @@ export function startHoldOperation(book: Book, fact: HoldOperationToStart): { ok
   }
   const operation: HoldOperation = { id, kind, orderId: book.id, amount, held, captured, status: "queued" };
   return { ok: true, book: withOperation(book, payment, undefined, operation) };
+}
+
+/**
+ * The request as an operation that needs no call, if it asks for just the smaller capture that has left the order short.
+ * Books that were restored have forgotten that it was asked for before.
+ */
+function captureAlreadyMade(book: Book, payment: Payment, fact: HoldOperationToStart): HoldOperation | undefined {
+  const { lastHeld, operations = [] } = payment.hold ?? {};
+  const { id, operation: kind, amount } = fact;
+  if (!lastHeld || !amount || !hasEnded(payment) || payment.captured - lastHeld.captured !== amount) return undefined;
+  if (!mayYetShip(book) || payment.currency !== book.terms?.currency) return undefined;
+  if (operations.some(({ status }) => status === "succeeded")) return undefined;
+  const operation: HoldOperation = { id, kind, orderId: book.id, amount, ...lastHeld, status: "queued" };
+  return withLoweredAmount(book, operation, 0) === book ? undefined : operation;
 }
 
 export function setHoldOperationStatus(book: Book, { id, status, failure, code }: HoldTransition): Book {
@@ -84,34 +102,52 @@ export function setHoldOperationStatus(book: Book, { id, status, failure, code }
  */
 export function withSettledHolds(book: Book, now: number): Book {
   let settled = book;
+  const made: HoldOperation[] = [];
   for (const payment of book.payments) {
-    const operation = lastOperationOf(payment);
+    const operation = awaitedOperationOf(payment);
     const outcome = operation && outcomeOf(book, payment, operation);
     if (!outcome) continue;
     const end = outcome === "succeeded" ? { status: outcome, failure: undefined } : failedBy(outcome);
     settled = withOperation(settled, payment, operation, { ...operation, ...end });
+    if (outcome === "succeeded") made.push(operation);
   }
-  if (settled === book) return book;
-  for (const [position, payment] of settled.payments.entries()) {
-    const operation = payment === book.payments[position] ? undefined : lastOperationOf(payment);
-    if (operation?.status === "succeeded") settled = withLoweredAmount(settled, operation, now);
-  }
-  return settled;
+  for (const operation of made) settled = withLoweredAmount(settled, operation, now);
+  return withLastHeld(settled);
 }
 
 const failedBy = (failure: HoldFailure) => ({ status: "failed", failure }) as const;
 
+/** Not `failed`, which a late event about an earlier attempt also says. The job reads, and decides on that. */
+const hasEnded = ({ held, status }: Payment): boolean =>
+  held === 0 && (status === "succeeded" || status === "canceled");
+
+/** One that was given up for want of an answer may still have been carried out, which is why later ones were refused. */
+function awaitedOperationOf(payment: Payment): HoldOperation | undefined {
+  const operations = payment.hold?.operations;
+  const underWay = operationUnderWay(payment);
+  if (underWay || !operations || operations.some(({ status }) => status === "succeeded")) return underWay;
+  const isShown = ({ failure, captured, amount }: HoldOperation): boolean =>
+    failure === "no_answer" && hasEnded(payment) && payment.captured - captured === amount;
+  return operations.find(isShown);
+}
+
 function outcomeOf(book: Book, payment: Payment, operation: HoldOperation): "succeeded" | HoldFailure | undefined {
-  // One that was given up for want of an answer may still turn out to have been carried out.
-  if (!isUnderWay(operation) && operation.failure !== "no_answer") return undefined;
-  // Not `failed`, which a late event about an earlier attempt also says. The job reads, and decides on that.
-  const hasEnded = payment.held === 0 && (payment.status === "succeeded" || payment.status === "canceled");
-  if (!hasEnded) return operation.status === "queued" ? reasonNotToSendOperation(book, payment, operation) : undefined;
+  if (!hasEnded(payment))
+    return operation.status === "queued" ? reasonNotToSendOperation(book, payment, operation) : undefined;
   const taken = payment.captured - operation.captured;
   // Also if it is unsent here: books that were restored may have forgotten sending it.
   if (taken === operation.amount) return "succeeded";
-  if (!isUnderWay(operation)) return undefined;
   return taken > 0 ? "captured_elsewhere" : "hold_ended";
+}
+
+function withLastHeld(before: Book): Book {
+  let book = before;
+  for (const payment of before.payments) {
+    const { held, captured, hold } = payment;
+    if (held > 0 && (hold?.lastHeld?.held !== held || hold.lastHeld.captured !== captured))
+      book = amendPayment(book, payment, { hold: { ...hold, lastHeld: { held, captured } } });
+  }
+  return book;
 }
 
 /** What the order's amount would be once a capture of so much was confirmed. */
