@@ -1,13 +1,15 @@
 import { expect, test } from "vitest";
 import type { NewOrder } from "../../../src/index.js";
 import { BACKUP_MARKER } from "../../../src/store/mark-as-backup.js";
-import { stripeSubject, yookassaSubject } from "../../../src/testing/index.js";
+import type { FakeAccount } from "../../../src/testing/conformance/provider-under-test.js";
+import { paypalSubject, stripeSubject, yookassaSubject } from "../../../src/testing/index.js";
 import { enrol } from "../../api/members.js";
 import { expectCleanAudit } from "../../support/audit.js";
 import { CUSTOMER, erase, placesWithPersonalData } from "../../support/personal-data.js";
 import { openProviderShop } from "../../support/provider-shop.js";
 import { item } from "../../support/receipts.js";
 import { copyBooks } from "../../support/restore.js";
+import { stripeMarkers } from "../../support/stripe-shop.js";
 import { DAY, HOUR, MINUTE } from "../../support/time.js";
 
 const WRITES = { method: "POST" };
@@ -213,4 +215,149 @@ test("erasure waits for a capture, and then leaves nothing of its receipt", asyn
   expect(await placesWithPersonalData(shop)).toEqual([]);
   expect(await shop.sql("select receipt_digest from tillbook_hold_requests")).toEqual([{ receipt_digest: "erased" }]);
   expect(await capture(id, request, "ship")).toMatchObject({ status: 200, body: { status: "paid" } });
+});
+
+test("an order that two holds cover opens no case between their captures, but does once the second is let go", async () => {
+  const { account, id, purchase, deliver, capture, release, openCaseKinds, noticeTypes } = await openHold({}, 3000);
+  const second = account.hold?.(purchase({ amount: 1900 })) ?? "";
+  await deliver();
+  expect((await capture(id, { amount: 2500 })).body).toMatchObject({ amount: 4400 });
+  expect(await noticeTypes()).not.toContain("case.opened");
+  await release(second);
+  expect(await openCaseKinds()).toEqual(["underpaid"]);
+});
+
+test("the amount falls from a checkout's own total, after an earlier part, and after a new price", async () => {
+  const { shop, account, id, hold, purchase, createOrder, deliver, capture, expectOpenCases } = await openHold();
+  const after = async (held: string, amount: number) => (await capture(held, { amount })).body;
+  await shop.api("PATCH", "/v1/orders/A-1001", { amount: 4000 });
+  expect(await after(id, 3000)).toMatchObject({ status: "paid", amount: 3000 });
+
+  const rest = await hold({ id: "parts" }, 3000);
+  account.pay(purchase({ orderId: "parts", amount: 1900 }));
+  await deliver();
+  expect(await after(rest, 2000)).toMatchObject({ status: "paid", amount: 3900 });
+
+  await createOrder({ id: "taxed", amountFrom: "checkout" });
+  const session = account.fake.checkout.pay({
+    amount: 4900,
+    tax: 500,
+    metadata: stripeMarkers("taxed"),
+    intent: { hold: true },
+  });
+  await deliver();
+  expect(await after(session.payment_intent ?? "", 5000)).toMatchObject({ status: "paid", amount: 5000 });
+  await expectOpenCases([]);
+});
+
+test.each([stripeSubject, paypalSubject])(
+  "$name: a repeat lowers the order in books that were restored from before a smaller capture",
+  async (subject) => {
+    const fixture = await openProviderShop<FakeAccount>(subject);
+    const { shop, account, capture, order } = fixture;
+    await fixture.createOrder();
+    const id = account.hold?.(fixture.purchase()) ?? "";
+    await fixture.deliver();
+    const copy = await copyBooks(shop);
+    await capture(id, { amount: 3000 }, "ship");
+    await copy.restore();
+    await fixture.sync(id);
+    expect(await order()).toMatchObject({ status: "underpaid", amount: 4900 });
+
+    expect((await capture(id, { amount: 2000 })).status).toBe(409);
+    for (const _try of [1, 2])
+      expect((await capture(id, { amount: 3000 }, "ship")).body).toMatchObject({ status: "paid", amount: 3000 });
+    expect((await capture(id, { amount: 3000 })).status).toBe(409);
+    await fixture.settle();
+    expect(account.calls.filter((call) => account.isHoldCall?.(call))).toHaveLength(1);
+    await fixture.expectOpenCases([]);
+    await expectCleanAudit(shop);
+  },
+);
+
+test("a capture that was given up and then shows lowers the order, though a second key was refused meanwhile", async () => {
+  const { account, id, capture, settle, deliver, order, expectOpenCases } = await openHold();
+  account.faults.fail({ ...WRITES, status: 200, body: { id } });
+  await capture(id, { amount: 3000 }, "first");
+  await settle(20 * MINUTE);
+  account.faults.fail({ ...WRITES, status: 400, body: { error: { type: "invalid_request_error" } } });
+  expect((await capture(id, { amount: 3000 }, "second")).status).toBe(422);
+
+  account.captureHold?.(id, 3000);
+  await deliver();
+  expect(await order()).toMatchObject({ status: "paid", amount: 3000 });
+  expect((await capture(id, { amount: 3000 }, "first")).status).toBe(200);
+  await expectOpenCases([]);
+});
+
+test("PayPal is not asked for a part that staff have just captured while leaving the rest held", async () => {
+  const { shop, account, createOrder, purchase, deliver, capture, sync, order } = await openProviderShop(paypalSubject);
+  await createOrder();
+  const id = account.hold(purchase());
+  await deliver();
+  const first = account.captureHold(id, 2000, false);
+  expect(await capture(id, { amount: 2000 })).toMatchObject({ status: 409, body: { code: "payment_conflict" } });
+  await deliver();
+  expect((await order()).totals).toMatchObject({ paid: 2000, authorized: 2900 });
+
+  // The earlier capture is read again before the one that ends the hold.
+  const gate = account.faults.hold({ ...WRITES, path: /\/capture$/, when: "after" });
+  const rest = capture(id, { amount: 900 }, "rest");
+  await gate.reached;
+  await sync(first);
+  gate.open();
+  await rest;
+  expect((await capture(id, { amount: 900 }, "rest")).body).toMatchObject({ status: "paid", amount: 2900 });
+  await expectCleanAudit(shop);
+});
+
+test("a hold of another method than a card is warned of before that method's usual time", async () => {
+  const { shop, account, createOrder, deliver, skip, order } = await openHold();
+  await createOrder({ id: "wallet" });
+  account.fake.payments.pay({ amount: 4900, metadata: stripeMarkers("wallet"), hold: true, method: "wallet" });
+  await deliver();
+  const until = (await order("wallet")).payments[0]?.hold?.until;
+  expect(Date.parse(until ?? "") - shop.now()).toBeCloseTo(10 * DAY, -5);
+  await skip(9 * DAY + HOUR);
+  expect((await shop.notices("wallet")).at(-1)).toMatchObject({ type: "payment.expiring", data: { heldUntil: until } });
+});
+
+test("a hold of the older Charges API is captured as a Charge, and released by a refund that books nothing", async () => {
+  const { shop, account, createOrder, sync, capture, release, order, noticeTypes } = await openHold();
+  /** The fake makes no Charge without a PaymentIntent, so its answers are written out. */
+  async function holdCharge(orderId: string, path: string, ended: object): Promise<string> {
+    await createOrder({ id: orderId });
+    const [id, created] = [`ch_${orderId}`, Math.floor(shop.now() / 1000)];
+    const charge = { id, created, amount: 4900, currency: "usd", status: "succeeded", disputed: false };
+    const held = { ...charge, captured: false, metadata: stripeMarkers(orderId) };
+    const isEnded = () => account.calls.some((call) => call.method === "POST" && call.path === path);
+    const reads = { method: "GET", path: `/v1/charges/${id}`, times: Infinity };
+    account.faults.nonsense({ ...reads, where: isEnded, body: { ...held, ...ended } });
+    account.faults.nonsense({ ...reads, body: held });
+    account.faults.nonsense({ ...WRITES, path, body: { id } });
+    expect((await sync(id, orderId)).body.status).toBe("authorized");
+    return id;
+  }
+  account.faults.nonsense({ method: "GET", path: "/v1/refunds", times: Infinity, body: { data: [], has_more: false } });
+  await capture(await holdCharge("T", "/v1/charges/ch_T/capture", { captured: true, amount_captured: 3000 }), {
+    amount: 3000,
+  });
+  await release(await holdCharge("R", "/v1/refunds", { refunded: true }));
+  expect(await order("T")).toMatchObject({ status: "paid", amount: 3000 });
+  expect(await order("R")).toMatchObject({ status: "unpaid", refunds: [] });
+  expect(await noticeTypes("R")).toEqual(["payment.authorized", "payment.canceled"]);
+  const writes = account.calls.filter(({ method }) => method === "POST");
+  expect(writes.map(({ body }) => body)).toEqual(["amount=3000", "charge=ch_R"]);
+});
+
+test("a capture whose source has left the settings opens a case", async () => {
+  const { shop, account, id, capture } = await openHold();
+  account.faults.rateLimit({ ...WRITES, times: Infinity });
+  await capture(id);
+  await shop.restart({ sources: { stripe: null }, accounts: {} });
+  for (const _check of [1, 2]) {
+    await shop.advance(2 * HOUR);
+    await shop.runJobs();
+  }
+  expect(JSON.stringify(await shop.openCases())).toContain("its captures and releases have waited");
 });
