@@ -153,7 +153,11 @@ export class Checker {
        where lease is not null or run_at <= ${this.world.clock.now} or queue like 'reread.%' or queue like 'unconfirmed.%'
          or (error is not null and key not in (select subject from tillbook_cases where kind = 'refund_unknown' and state = 'open'))`,
     );
-    return [...jobs.map(({ name }) => name), ...owedToPolling(this.world, this.providerState, this.rows)];
+    const polled = [
+      ...owedToPolling(this.world, this.providerState, this.rows),
+      ...this.parts.owedToPolling(this.rows),
+    ];
+    return [...jobs.map(({ name }) => name), ...polled];
   }
 
   /** Before the sweep, whose reads would make up for a reminder that was never planned. */

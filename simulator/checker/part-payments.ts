@@ -76,24 +76,35 @@ export class PartPaymentsChecker {
     for (const order of rows.orders) this.checkNotices(before, rows, fresh, order, node);
   }
 
+  /** As with `order.paid`, a part that waits for a read is owed to polling, whose next turn a blackout puts far off. */
+  owedToPolling(rows: Rows): string[] {
+    const waiting = this.world.plan.blackout ? [] : this.unannounced(rows).filter((row) => row.unlisted_returns);
+    return waiting.map(({ id }) => `${id} is a part, and waits for a read`);
+  }
+
   /** @param everUnderpaid the orders that have had an `underpaid` case, open or closed */
   checkSettled(rows: Rows, everUnderpaid: (number | null)[]): void {
-    for (const order of rows.orders) {
-      if (order.part_payments && everUnderpaid.includes(order.seq))
-        this.fail(`${order.id} is paid in parts, and had an underpaid case`);
+    for (const { id, seq, part_payments } of rows.orders) {
+      if (part_payments && everUnderpaid.includes(seq)) this.fail(`${id} is paid in parts, and had an underpaid case`);
+    }
+    for (const { id } of this.unannounced(rows)) this.fail(`${id} leaves its order short, with no order.part_paid`);
+  }
+
+  /** The payments that leave an order short, are in no doubt at the provider, and have raised no notice. */
+  private unannounced(rows: Rows): Rows["payments"] {
+    return rows.orders.flatMap((order) => {
       const due = dueOf(rows, order);
       const waits = order.paid_at_cancel === null && paidNotices(rows, order).length === 0;
-      if (!waits || !Number.isFinite(due) || moneyOf(rows, order).paid >= due) continue;
+      if (!waits || !Number.isFinite(due) || moneyOf(rows, order).paid >= due) return [];
       const noticed = paymentsNamedBy(rows.notices, order, "order.part_paid");
-      for (const payment of rows.payments) {
+      return rows.payments.filter((payment) => {
         const { id, order_seq, currency, held } = payment;
-        if (order_seq !== order.seq || currency !== order.currency || held > 0 || noticed.includes(id)) continue;
+        if (order_seq !== order.seq || currency !== order.currency || held > 0 || noticed.includes(id)) return false;
         const inDoubt = !isManual(payment) && this.providerState.awaitsApproval(this.world.account.truth(id));
         const reserved = total(rows.refunds, (row) => row.payment_id === id && isUnsent(row));
-        if (!inDoubt && leftOf(rows, id) > reserved)
-          this.fail(`${id} leaves ${order.id} short, with no order.part_paid`);
-      }
-    }
+        return !inDoubt && leftOf(rows, id) > reserved;
+      });
+    });
   }
 
   private followDebts(): void {

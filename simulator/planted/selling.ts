@@ -45,8 +45,11 @@ export const SELLING_FAULTS: Fault[] = [
     edits: [["src/providers/stripe/billing/normalize.ts", 'if (invoice.status !== "paid") return null;', ""]],
   },
   {
-    name: "a subscription that starts again",
+    name: "a start with every renewal",
     provider: "stripe",
-    edits: [["src/billing/follow-subscription.ts", "next.started && !old?.started", "next.active && !old?.active"]],
+    edits: [
+      ["src/billing/follow-subscription.ts", "next.started && !old?.started", "next.active && isChanged"],
+      ["src/billing/apply-billing.ts", 'type === "subscription.changed"', "true"],
+    ],
   },
 ];
