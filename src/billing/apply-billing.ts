@@ -1,4 +1,3 @@
-import { scoped } from "../base/collections.js";
 import { sha256Hex } from "../base/derived-id.js";
 import { DAY } from "../base/time.js";
 import type { OrderTerms } from "../books/model/book.js";
@@ -17,20 +16,25 @@ import { type SubscriptionRow, viewSubscription } from "./subscription-view.js";
 const HISTORY_AFTER = 3 * DAY;
 
 // An erasure must not come between the reading of the customer and the orders that are made for them.
-const lockSubscriptions = prepared((db, source: string, references: string[]) =>
-  db
-    .selectFrom("tillbook_subscriptions")
-    .selectAll()
-    .where("reference", "in", references)
-    .where("source", "=", source)
-    .orderBy("seq")
-    .forUpdate(),
+const lockSubscriptions = prepared((db, references: string[]) =>
+  db.selectFrom("tillbook_subscriptions").selectAll().where("reference", "in", references).orderBy("seq").forUpdate(),
 );
-const savingSubscription = upserting(
-  "tillbook_subscriptions",
-  ["reference", "source"],
-  ["id", "customer", "status", "active", "ended", "started", "paid_through", "cancel_at", "prices", "first_seen_at"],
-);
+const SUBSCRIPTION_COLUMNS = [
+  "source",
+  "id",
+  "customer",
+  "status",
+  "active",
+  "ended",
+  "started",
+  "paid_through",
+  "cancel_at",
+  "prices",
+  "first_seen_at",
+] as const;
+// No `on conflict`: if another source of the account stores it first, this transaction must fail and be run again.
+const addingSubscription = inserting("tillbook_subscriptions", ["reference", ...SUBSCRIPTION_COLUMNS]);
+const savingSubscription = upserting("tillbook_subscriptions", ["reference"], SUBSCRIPTION_COLUMNS);
 const savingInvoice = upserting(
   "tillbook_invoices",
   ["id", "source"],
@@ -43,6 +47,8 @@ const deleteLinks = prepared((db, source: string, invoiceIds: string[]) =>
 
 export interface BillingRead {
   reference: string;
+  /** Since when it has been tried in vain, if it has. */
+  failingSince?: number | null;
   billing: Billing;
 }
 
@@ -67,15 +73,15 @@ export async function applyBilling(
   if (reads.length === 0) return [];
   const references = reads.map(({ reference }) => reference);
   const [subscriptions, allInvoices] = await Promise.all([
-    lockSubscriptions(tx, source, references),
+    lockSubscriptions(tx, references),
     invoicesUnder(tx, references),
   ]);
   const changes: InvoiceChange[] = [];
   const announced: (Omit<NewNotice, "orderSeq"> & { reference: string })[] = [];
   const erased: string[] = [];
-  for (const { reference, billing } of reads) {
-    const ofReference = allInvoices.filter((row) => row.reference === reference && row.source === source);
-    const rows = new Map(ofReference.map((row) => [row.id, row]));
+  for (const { reference, billing, failingSince } of reads) {
+    const ofReference = allInvoices.filter((row) => row.reference === reference);
+    const rows = new Map(ofReference.filter((row) => row.source === source).map((row) => [row.id, row]));
     const changed = billing.invoices.flatMap((invoice) => {
       const old = rows.get(invoice.id);
       const row = rowOf(source, reference, invoice, billing, old);
@@ -85,17 +91,15 @@ export async function applyBilling(
     let subscription: InvoiceChange["subscription"];
     if (billing.subscription) {
       const old = subscriptions.find((row) => row.reference === reference);
-      const read = { source, reference, seen: billing.subscription, paidThrough: paidThroughOf(rows.values()) };
+      const paidThrough = paidThroughOf([...rows.values(), ...ofReference.filter((row) => row.source !== source)]);
+      const read = { source, reference, seen: billing.subscription, paidThrough, askedAt: failingSince ?? tx.now };
       const { next, notices, isChanged } = followSubscription(old, read, { ...books.rules, now: tx.now });
-      if (isChanged) tx.write(savingSubscription, next);
+      if (isChanged) tx.write(old ? savingSubscription : addingSubscription, next);
       if (next.customer === null) erased.push(reference);
       const { id: subscriptionId, ...view } = viewSubscription(next);
       for (const type of notices) {
         // A state can recur with nothing at the provider to tell the two times apart.
-        const id =
-          type === "subscription.changed"
-            ? tx.newId("ntc")
-            : books.rules.deriveId("ntc", scoped(source, subscriptionId), type);
+        const id = type === "subscription.changed" ? tx.newId("ntc") : books.rules.deriveId("ntc", reference, type);
         announced.push({ reference, id, type, data: { amount: null, currency: null, subscriptionId, ...view } });
       }
       subscription = next;
@@ -109,9 +113,9 @@ export async function applyBilling(
     tx,
     announced.map(({ reference }) => reference),
   );
-  const notices = saved.flatMap(({ seq, reference, source: of }) =>
+  const notices = saved.flatMap(({ seq, reference }) =>
     announced.flatMap((notice) =>
-      of === source && notice.reference === reference ? { ...notice, orderSeq: subscriptionKey(seq) } : [],
+      notice.reference === reference ? { ...notice, orderSeq: subscriptionKey(seq) } : [],
     ),
   );
   await books.outbox.publish(tx, notices);

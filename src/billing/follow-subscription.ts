@@ -9,16 +9,18 @@ export interface SubscriptionRead {
   reference: string;
   seen: SubscriptionState;
   paidThrough: number | null;
+  /** When the read was first tried. It may have failed for days since. */
+  askedAt: number;
 }
 
 /** The state that a read leads to, and the notices of that change. It is pure. */
 export function followSubscription(
   old: State | undefined,
-  { source, reference, seen, paidThrough }: SubscriptionRead,
+  { source, reference, seen, paidThrough, askedAt }: SubscriptionRead,
   { now, installedAt }: { now: number; installedAt: number },
 ): { next: State; notices: NoticeType[]; isChanged: boolean } {
   const next: State = {
-    source,
+    source: old?.source ?? source,
     id: seen.id,
     reference,
     // The provider still has the marker of a customer who has been erased.
@@ -30,7 +32,7 @@ export function followSubscription(
     paid_through: paidThrough,
     cancel_at: seen.cancelAt,
     prices: JSON.stringify(seen.prices),
-    first_seen_at: old?.first_seen_at ?? now,
+    first_seen_at: old?.first_seen_at ?? askedAt,
   };
   const isChanged = !old || JSON.stringify(viewSubscription(old)) !== JSON.stringify(viewSubscription(next));
   const notices: NoticeType[] = [];

@@ -1,10 +1,5 @@
 import { scoped } from "../base/collections.js";
-import {
-  type Announcement,
-  INVOICE_STATUSES,
-  type InvoiceStatus,
-  type SubscriptionState,
-} from "../providers/billing.js";
+import { type Announcement, INVOICE_STATUSES, type InvoiceStatus } from "../providers/billing.js";
 import { prepared } from "../store/prepared-query.js";
 import type { Tx } from "../store/tx.js";
 import { subscriptionsUnder } from "./stored-invoices.js";
@@ -33,9 +28,7 @@ const completePayments = prepared((db, ids: string[]) =>
 /** What an event or a list's entry says, as far as it may concern an invoice or a subscription. */
 export interface Report {
   reference: string;
-  announces?:
-    | Announcement
-    | { kind: "subscription"; subscription: Pick<SubscriptionState, "status" | "cancelAt" | "prices"> };
+  announces?: Announcement;
 }
 
 export interface Comparison {
@@ -67,14 +60,14 @@ export async function loadKnownBilling(tx: Tx, reports: readonly Report[]): Prom
       reports.filter(isOfPayment).map(({ reference }) => reference),
     ),
   ]);
-  const subscriptions = new Map(subscriptionRows.map((row) => [scoped(row.source, row.reference), row]));
+  const subscriptions = new Map(subscriptionRows.map((row) => [row.reference, row]));
   const invoices = new Map(invoiceRows.map((row) => [scoped(row.source, row.id), row]));
   const inUse = new Set(referenceRows.map((row) => scoped(row.source, row.reference)));
   const payments = new Set(paymentRows.map((row) => scoped(row.source, row.id)));
 
   return (source, { reference, announces }) => {
     const key = scoped(source, reference);
-    const stored = subscriptions.get(key);
+    const stored = subscriptions.get(reference);
     const isKnown = stored !== undefined || inUse.has(key);
     switch (announces?.kind) {
       case "payment_succeeded":

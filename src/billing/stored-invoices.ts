@@ -11,6 +11,7 @@ export const invoicesUnder = prepared((db, references: string[]) =>
   db.selectFrom("tillbook_invoices").selectAll().where("reference", "in", references),
 );
 
+/** A subscription has one row, however many sources of its account read it. Its invoices have a row for each source. */
 export const subscriptionsUnder = prepared((db, references: string[]) =>
   db.selectFrom("tillbook_subscriptions").selectAll().where("reference", "in", references),
 );
@@ -44,7 +45,7 @@ export async function readBillingContexts(
     (row) => row.reference,
   );
   return (reference) => {
-    const subscription = subscriptions.find((row) => row.reference === reference && row.source === source);
+    const subscription = subscriptions.find((row) => row.reference === reference);
     const stored = invoicesOf.get(reference);
     if (subscription || stored) return { billing: { customer: subscription?.customer, ...contextOf(stored ?? []) } };
     const attached = links.flatMap(

@@ -1,4 +1,5 @@
 import { sha256Hex } from "../base/derived-id.js";
+import { usesBilling } from "../billing/stored-invoices.js";
 import { newestPaymentIds } from "../books/storage/load.js";
 import type { OwnSettings } from "../outbox/shared-settings.js";
 import type { Source } from "../providers/provider.js";
@@ -15,6 +16,7 @@ export interface ProcessSettings extends OwnSettings {
 }
 
 const FIRST_SCHEMA_WITH_PAGES = 5;
+const FIRST_SCHEMA_WITH_BILLING = 8;
 
 /** The value may be a secret, so only a part of its hash is kept. */
 export function digestOf({ account }: Source): string | undefined {
@@ -47,7 +49,9 @@ export async function hasActivity(tx: Tx, source: string): Promise<boolean> {
   const reads = tx.db.selectFrom("tillbook_jobs").select("key").where("queue", "=", rereadQueue(source));
   if (await reads.limit(1).executeTakeFirst()) return true;
   // A first start asks before it migrates.
-  if ((await readSchemaState(tx)).version < FIRST_SCHEMA_WITH_PAGES) return false;
+  const { version } = await readSchemaState(tx);
+  if (version >= FIRST_SCHEMA_WITH_BILLING && (await usesBilling(tx, source))) return true;
+  if (version < FIRST_SCHEMA_WITH_PAGES) return false;
   const pages = await tx.db
     .selectFrom("tillbook_pages")
     .select("id")

@@ -11,7 +11,7 @@ import type { Tx } from "../store/tx.js";
 import { findUnfinished } from "./find-blockers.js";
 import { mentionsAnyOf } from "./match-ids-in-text.js";
 import { eraseNotes, eraseRows } from "./scrub-order-rows.js";
-import { countSubscriptions, eraseSubscriptions } from "./subscriptions.js";
+import { countSubscriptions, eraseFormerSubscriber, eraseSubscriptions } from "./subscriptions.js";
 import { eraseOrderlessCases, eraseOrderlessNotes } from "./unlinked-cases-and-notes.js";
 import { eraseUnlinkedBodies } from "./unlinked-event-bodies.js";
 
@@ -77,6 +77,7 @@ export class ErasureService {
     await eraseUnlinkedBodies(database, mentionsAnyOf([customer, ...batches.flat(), ...paymentIds]));
     await eraseOrderlessCases(database, customer);
     await eraseOrderlessNotes(database, customer);
+    await eraseFormerSubscriber(database, customer);
     let orders = 0;
     for (const ids of batches) {
       const erased = await database.transact((tx) => this.eraseAll(tx, customer, ids, by, note), {

@@ -1,8 +1,10 @@
+import { sql } from "kysely";
 import { eraseSubscriber } from "../billing/erase.js";
 import { eraseEffectErrors } from "../effects/erase.js";
 import { dropBodiesOfOrders } from "../inbox/events/update-bodies-and-references.js";
 import { eraseJobErrors } from "../jobs/flag-drop-and-erase-jobs.js";
-import { subscriptionKey } from "../store/schema.js";
+import type { Database } from "../store/database-transactions.js";
+import { NO_ORDER, subscriptionKey } from "../store/schema.js";
 import type { Tx } from "../store/tx.js";
 import { eraseTexts } from "./error-texts.js";
 import { describeWaitingEffect } from "./find-blockers.js";
@@ -44,4 +46,19 @@ export async function eraseSubscriptions(tx: Tx, customer: string): Promise<numb
   await eraseJobErrors(tx, [...keys.map(String), ...references]);
   await dropBodiesOfOrders(tx, keys, references);
   return subscriptions.length;
+}
+
+/** A subscription may have passed to another customer, and its earlier notices still name this one. */
+export async function eraseFormerSubscriber(database: Database, customer: string): Promise<void> {
+  const field = `"customer":${JSON.stringify(customer)}`;
+  const notices = await database.read(({ db }) =>
+    db
+      .selectFrom("tillbook_notices")
+      .select(["seq", "data"])
+      .where("order_seq", "<", NO_ORDER)
+      // Unlike `like`, this needs no escaping and heeds case in every store.
+      .where(sql<boolean>`replace(data, ${field}, '') <> data`)
+      .execute(),
+  );
+  if (notices.length > 0) await database.transact(async (tx) => eraseTexts(tx, [], notices));
 }

@@ -63,7 +63,7 @@ export interface Billing {
   /** Oldest first. All that were made from `BillingContext.invoicesFrom` on, and any earlier ones. */
   invoices: InvoiceState[];
   /** An invoice was left out, since it is not yet known which order it pays. The read is repeated. */
-  pending?: boolean;
+  pending?: { readAgainIn: number };
 }
 
 /** What the books hold under the reference that is being read. */
@@ -87,4 +87,5 @@ export interface InvoiceLink extends Pick<InvoicePayment, "amount">, Pick<Invoic
 export type Announcement =
   | { kind: "payment_succeeded" }
   /** With no `status`, it always calls for a read. If the books have the invoice, its stored reference is read. */
-  | { kind: "invoice"; id: string; status?: InvoiceStatus };
+  | { kind: "invoice"; id: string; status?: InvoiceStatus }
+  | { kind: "subscription"; subscription: Pick<SubscriptionState, "status" | "cancelAt" | "prices"> };

@@ -73,7 +73,9 @@ export async function comparePage(
     const report = billingReportOf(entry);
     if (report) {
       const { reference: toRead, isKnown, isBooked } = compare(source, report);
-      if (isBooked || (orderId === null && !isKnown && !waiting.has(toRead) && !enqueued.has(toRead))) continue;
+      // A read that is under way may be about to store an earlier state of a subscription.
+      const isSettled = isBooked && (shows.kind === "invoice" || !waiting.has(toRead));
+      if (isSettled || (orderId === null && !isKnown && !waiting.has(toRead) && !enqueued.has(toRead))) continue;
       if (!enqueued.has(toRead)) enqueueReread(tx, deps.worker, source, toRead);
       enqueued.add(toRead);
       // Only an invoice's status never goes back, so that a difference proves a loss.

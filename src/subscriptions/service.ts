@@ -51,7 +51,7 @@ export function assembleSubscriptions(
     if (outcome.kind === "failed") return refuse("source_unreachable", outcome.error);
     const found =
       outcome.kind === "billing" && outcome.subscriptionId ? await list({ id: outcome.subscriptionId }) : null;
-    const subscription = found?.data.find((one) => one.source === source);
+    const subscription = found?.data[0];
     return subscription
       ? { ok: true, subscription }
       : refuse("not_found", "The provider has no such subscription, or it lacks this shop's markers.");

@@ -22,7 +22,7 @@ function canceled(book: Book): Book {
 export function followInvoice(before: Book, fact: InvoiceFact, now: number): Book {
   const { source, invoice, subscriptionId } = fact;
   const paid = invoice.status === "paid" ? paidInvoiceOf(source, invoice, subscriptionId) : undefined;
-  let book = withPaidInvoice(before, source, invoice.id, paid);
+  let book = withPaidInvoice(before, invoice.id, paid);
   const terms = book.terms ? withSubscription(book.terms, subscriptionId) : fact.terms;
   if (terms && terms !== book.terms) book = { ...book, terms, overdue: book.overdue && book.terms !== null };
   if (!fact.terms) return book;
@@ -33,7 +33,7 @@ export function followInvoice(before: Book, fact: InvoiceFact, now: number): Boo
 }
 
 /** The invoice names another order now. If it was an order of its own, nobody will pay that one. */
-export function dropInvoice(book: Book, { source, id }: { source: string; id: string }): Book {
-  const rest = withPaidInvoice(book, source, id);
+export function dropInvoice(book: Book, { id }: { id: string }): Book {
+  const rest = withPaidInvoice(book, id);
   return book.id === id ? canceled(rest) : rest;
 }

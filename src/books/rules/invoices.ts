@@ -1,9 +1,10 @@
 import { scoped } from "../../base/collections.js";
-import type { NewCase } from "../../cases/details.js";
+import { type NewCase, SHARED_PAYMENT } from "../../cases/details.js";
 import { sumOf } from "../../money/money.js";
 import type { InvoiceState } from "../../providers/billing.js";
-import { type Book, findPayment, mayYetShip, type OrderTerms, type PaidInvoice } from "../model/book.js";
+import { type Book, mayYetShip, type OrderTerms, type PaidInvoice } from "../model/book.js";
 import { isCovered, totalsOf } from "../model/totals.js";
+import { differencesOf } from "./merge-provider-state.js";
 
 // An invoice brings no money. It is kept in its order's book so that a person hears of one that is paid without any.
 
@@ -13,23 +14,32 @@ export function paidInvoiceOf(source: string, invoice: InvoiceState, subscriptio
   return { source, id, subscriptionId, amount, currency, paymentIds, paidOutside, at: paidAt ?? createdAt };
 }
 
-/** Replaces what the book has of this invoice. Without `paid`, it is removed. */
-export function withPaidInvoice(book: Book, source: string, id: string, paid?: PaidInvoice): Book {
-  const others = book.paidInvoices?.filter((one) => one.id !== id || one.source !== source) ?? [];
-  if (!paid && others.length === (book.paidInvoices?.length ?? 0)) return book;
-  return { ...book, paidInvoices: paid ? [...others, paid] : others };
+/** Replaces what the book has of this invoice, even from another source of its account. Without `paid`, it is removed. */
+export function withPaidInvoice(book: Book, id: string, paid?: PaidInvoice): Book {
+  const old = book.paidInvoices?.find((one) => one.id === id);
+  if (!paid && !old) return book;
+  const others = book.paidInvoices?.filter((one) => one !== old) ?? [];
+  return { ...book, paidInvoices: paid ? [...others, { ...paid, source: (old ?? paid).source }] : others };
 }
 
 export function withSubscription(terms: OrderTerms, subscriptionId: string | undefined): OrderTerms {
   return terms.subscriptionId || !subscriptionId ? terms : { ...terms, subscriptionId };
 }
 
+/** What this order's payments have paid towards other invoices. It is no excess, and must not be refunded as one. */
+export function paidTowardsOthers({ payments }: Book): number {
+  return sumOf(payments, (payment) => {
+    const shared = differencesOf(payment).find(({ field }) => field === SHARED_PAYMENT);
+    return shared ? payment.captured - Number(shared.seen) : 0;
+  });
+}
+
 function paidInvoicesOfShortOrder(book: Book): readonly PaidInvoice[] {
   return book.paidInvoices && mayYetShip(book) && !isCovered(book, totalsOf(book)) ? book.paidInvoices : [];
 }
 
-function lacksPayment(book: Book, { source, paymentIds }: PaidInvoice): boolean {
-  return paymentIds.some((id) => !findPayment(book, source, id)?.captured);
+function lacksPayment(book: Book, { paymentIds }: PaidInvoice): boolean {
+  return paymentIds.some((id) => !book.payments.some((payment) => payment.id === id && payment.captured > 0));
 }
 
 /** An invoice is read before its payments are, so a missing one is a case only after a wait. */

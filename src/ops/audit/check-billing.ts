@@ -1,4 +1,4 @@
-import { groupBy, scoped } from "../../base/collections.js";
+import { groupBy } from "../../base/collections.js";
 import { paidThroughOf } from "../../billing/apply-billing.js";
 import { invoicesUnder } from "../../billing/stored-invoices.js";
 import { subscriptionKey } from "../../store/schema.js";
@@ -26,12 +26,12 @@ export async function checkSubscriptions(tx: Tx, page: KeyRange): Promise<Violat
       .where("type", "=", "subscription.started")
       .execute(),
   ]);
-  const invoicesOf = groupBy(invoices, ({ source, reference }) => scoped(source, reference));
+  const invoicesOf = groupBy(invoices, ({ reference }) => reference);
   const startsOf = groupBy(starts, ({ order_seq }) => order_seq);
-  return subscriptions.flatMap(({ seq, source, id, reference, paid_through, started, active }) => {
+  return subscriptions.flatMap(({ seq, id, reference, paid_through, started, active }) => {
     const problems: string[] = [];
     const times = startsOf.get(subscriptionKey(seq))?.length ?? 0;
-    if (paid_through !== paidThroughOf(invoicesOf.get(scoped(source, reference)) ?? []))
+    if (paid_through !== paidThroughOf(invoicesOf.get(reference) ?? []))
       problems.push("is not paid through the date that its invoices give");
     if (times !== Math.max(started, active)) problems.push(`has raised subscription.started ${times} times`);
     return problems.map((what) => ({ check: "billing", summary: `Subscription ${id} ${what}.` }) as const);

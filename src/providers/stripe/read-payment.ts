@@ -7,6 +7,7 @@ import { orderLinkOf, pageIdIn } from "../ownership.js";
 import type { PaymentState } from "../payment-states.js";
 import type { StripeApi } from "./api-client.js";
 import {
+  hasNoDisputes,
   hasNoRefunds,
   invoiceLinkOf,
   isOfSubscription,
@@ -139,9 +140,8 @@ class PaymentReader {
     const order = orderOfPayment((intentOwner.kind === "bare" && sessionOwner) || intentOwner, context);
     if (!order) return { kind: "foreign" };
 
-    const isUndisputed = link && intent.latest_charge?.disputed === false && !context.disputeIds?.length;
     const reading = await this.readDetails(order, intent, filter, async () =>
-      isUndisputed ? [] : this.listDisputes(filter),
+      hasNoDisputes(intent.latest_charge, context) ? [] : this.listDisputes(filter),
     );
     if (link?.orderId === order.orderId) Object.assign(reading.payment, link.checkout);
     const rival =

@@ -7,7 +7,10 @@ import { openStripeShop, type StripeShopOptions, stripeMarkers } from "../../sup
 import { DAY } from "../../support/time.js";
 
 const price = { amount: 1500 };
-const marked = (customer: string) => ({ tillbook_shop: String(stripeMarkers().tillbook_shop), tillbook_customer: customer });
+const marked = (customer: string) => ({
+  tillbook_shop: String(stripeMarkers().tillbook_shop),
+  tillbook_customer: customer,
+});
 const aboutSubscriptions = (notices: Notice[]) => notices.filter(({ type }) => type.startsWith("subscription."));
 
 async function openPlanShop(options?: StripeShopOptions) {

@@ -21,7 +21,8 @@ export const BILLING_EVENT_TYPES = [
 ] as const;
 
 const KIND_BY_TYPE = new Map<string, BillingKind>(
-  BILLING_EVENT_TYPES.map((type) => [type, type.split(".").at(-2) as BillingKind]),
+  // An older integration's endpoint may have this in place of `invoice.paid`.
+  [...BILLING_EVENT_TYPES, "invoice.payment_succeeded"].map((type) => [type, type.split(".").at(-2) as BillingKind]),
 );
 
 /** Undefined for the other events of Billing too, such as `invoice.created`. They tell nothing that these do not. */

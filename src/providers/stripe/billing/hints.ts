@@ -4,8 +4,8 @@ import { DAY, SECOND } from "../../../base/time.js";
 import { INVOICE_STATUSES, type InvoiceStatus } from "../../billing.js";
 import type { Meaning } from "../../provider.js";
 import type { OwnershipFields } from "../ownership.js";
-import { pricesOf } from "./normalize.js";
-import { isMarked, marksOf, parentOf, type StripeMarkers } from "./ownership.js";
+import { pricesOf, subscriptionOf } from "./normalize.js";
+import { isMarked, marksOf, mayBeOurSubscription, parentOf, type StripeMarkers } from "./ownership.js";
 import {
   type BillingKind,
   invoiceReference,
@@ -19,6 +19,7 @@ import {
   itemsSchema,
   ofInvoiceSchema,
   subscriptionHeadSchema,
+  subscriptionSchema,
 } from "./schemas.js";
 
 // An event of Billing only says what to read. Every read costs a call, so one that tells nothing new is ignored.
@@ -38,6 +39,7 @@ const STATUS_BY_TYPE = new Map<string, InvoiceStatus>([
   ["invoice.marked_uncollectible", "uncollectible"],
   ["invoice.voided", "void"],
   ["invoice.paid", "paid"],
+  ["invoice.payment_succeeded", "paid"],
 ]);
 
 /** What the books keep of a subscription follows from these, and from its items' prices. */
@@ -86,12 +88,12 @@ function invoiceHint(type: string | null, { object, previous_attributes }: Event
   if (error) return unreadable(error);
   if (invoice.status === "draft" || (type === "invoice.updated" && !isInvoiceNews(previous_attributes))) return IGNORED;
   const parent = parentOf(invoice);
-  const ofMarkedParent = parent !== undefined && isMarked(marksOf(parent, markers));
+  const mayBeOurs = parent !== undefined && mayBeOurSubscription(parent, markers);
   const status = type === null ? INVOICE_STATUSES.find((one) => one === invoice.status) : STATUS_BY_TYPE.get(type);
   return {
     kind: "hint",
     reference: referenceOfInvoice(invoice),
-    orderId: marksOf(invoice, markers).orderId ?? (ofMarkedParent ? undefined : null),
+    orderId: marksOf(invoice, markers).orderId ?? (mayBeOurs ? undefined : null),
     announces: { kind: "invoice", id: invoice.id, status },
     lead: parent && wasLongDraft(invoice) ? invoice.id : undefined,
   };
@@ -111,10 +113,16 @@ function isInvoiceNews(changes: Changes): boolean {
 function subscriptionHint(type: string | null, data: EventData, markers: StripeMarkers): Hint {
   const { data: subscription, error } = subscriptionHeadSchema.safeParse(data.object);
   if (error) return unreadable(error);
-  if (type === "customer.subscription.updated" && !isSubscriptionNews(data.previous_attributes, subscription.items))
-    return IGNORED;
-  const orderId = isMarked(marksOf(subscription, markers)) ? undefined : null;
-  return { kind: "hint", reference: subscriptionReference(subscription.id), orderId };
+  const isNews =
+    type !== "customer.subscription.updated" || isSubscriptionNews(data.previous_attributes, subscription.items);
+  // News is read even if the books show it, since a read that is under way may be about to store an earlier state.
+  const shown = isNews ? undefined : subscriptionSchema.safeParse(subscription).data;
+  return {
+    kind: "hint",
+    reference: subscriptionReference(subscription.id),
+    orderId: mayBeOurSubscription(subscription, markers) ? undefined : null,
+    announces: shown && { kind: "subscription", subscription: subscriptionOf(shown) },
+  };
 }
 
 /** Since basil the period is on the items, so they change with every renewal. */

@@ -27,10 +27,20 @@ export function orderOfPayment(claim: Claim, context: ReadContext): PaymentOrder
   return order && hasRival ? { ...order, rivalOrderId: link.orderId } : order;
 }
 
+/** A renewal must cost few calls, so its charge is trusted to show any refund or dispute that no event has announced. */
+function trustsCharge({ invoices }: ReadContext): boolean {
+  return Boolean(invoices?.length);
+}
+
 /** Whether the expanded charge makes a list of refunds needless. A refund that tillbook knows of is always looked for. */
 export function hasNoRefunds(
   charge: { refunds?: { data: unknown[] } | null } | null | undefined,
-  { invoices, refundIds, unanswered }: ReadContext,
+  context: ReadContext,
 ): boolean {
-  return Boolean(invoices?.length) && charge?.refunds?.data.length === 0 && refundIds.length + unanswered.length === 0;
+  const known = context.refundIds.length + context.unanswered.length;
+  return trustsCharge(context) && charge?.refunds?.data.length === 0 && known === 0;
+}
+
+export function hasNoDisputes(charge: { disputed?: boolean | null } | null | undefined, context: ReadContext): boolean {
+  return trustsCharge(context) && charge?.disputed === false && !context.disputeIds?.length;
 }

@@ -40,6 +40,12 @@ export function isMarked({ orderId, customer }: BillingMarks): boolean {
   return orderId !== undefined || customer !== undefined;
 }
 
+/** With `customerKey`, an unmarked one is worth a read: its Session may name the customer, and be long past. */
+export function mayBeOurSubscription(subscription: OwnershipFields, markers: StripeMarkers): boolean {
+  const marks = marksOf(subscription, markers);
+  return isMarked(marks) || (markers.customerKey !== undefined && !marks.otherShop);
+}
+
 /** The subscription that an invoice belongs to, with that subscription's metadata as the invoice copied it. */
 export function parentOf(invoice: InvoiceHead): (OwnershipFields & { id: string; object: unknown }) | undefined {
   const details = invoice.parent?.type === "quote_details" ? undefined : invoice.parent?.subscription_details;

@@ -1,4 +1,4 @@
-import { SECOND } from "../../../base/time.js";
+import { HOUR, MINUTE, SECOND } from "../../../base/time.js";
 import type { Billing } from "../../billing.js";
 import type { ReadContext, Reading } from "../../capabilities.js";
 import type { StripeApi } from "../api-client.js";
@@ -37,7 +37,12 @@ export async function readSubscription(
   const marks = marksOf(subscription, markers);
 
   const isStored = (head: InvoiceHead): boolean => known?.storedInvoices.has(head.id) === true;
-  const first = heads.find((head) => head.billing_reason === "subscription_create" && !isStored(head));
+  // One that names an order can be stored before its Session is complete, and the order may need that Session's total.
+  const mayLackSession = (head: InvoiceHead): boolean =>
+    head === heads.at(-1) && Boolean(known?.namedOrders.has(head.id));
+  const first = heads.find(
+    (head) => head.billing_reason === "subscription_create" && (!isStored(head) || mayLackSession(head)),
+  );
   // The books remember what the Session has said, so a renewal does not ask again.
   const needsSession = !marks.otherShop && (first || (marks.customer ?? known?.customer) === undefined);
   const session = needsSession ? await findSession(api, id) : undefined;
@@ -54,7 +59,8 @@ export async function readSubscription(
     const read = invoiceOf(await wholeInvoice(api, head), named, subscription);
     const invoice =
       head === first ? await placeFirstInvoice(api, markers, { subscription, marks, session }, read) : read;
-    if (invoice === "pending") billing.pending = true;
+    // An unpaid one can wait for a day, and its payment has an event.
+    if (invoice === "pending") billing.pending = { readAgainIn: read.status === "paid" ? MINUTE : HOUR };
     else if (invoice.orderId !== null || billing.subscription) billing.invoices.push(invoice);
   }
   return known || billing.subscription || billing.invoices.length > 0 ? billing : { kind: "foreign" };

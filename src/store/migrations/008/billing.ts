@@ -7,7 +7,7 @@ export const billing: Migration["statements"] = ({ types: { serial, integer, tex
     seq ${serial}, source ${text} not null, id ${text} not null, reference ${text} not null, customer ${text},
     status ${text} not null, active ${integer} not null, ended ${integer} not null, started ${integer} not null,
     paid_through ${integer}, cancel_at ${integer}, prices ${text} not null, first_seen_at ${integer} not null,
-    unique (reference, source))`,
+    unique (reference))`,
   "create index tillbook_subscriptions_by_id on tillbook_subscriptions (id)",
   "create index tillbook_subscriptions_by_customer on tillbook_subscriptions (customer, seq)",
   `create table tillbook_invoices (
