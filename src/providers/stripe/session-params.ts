@@ -31,8 +31,7 @@ const PROTECTED: ProtectedFields = {
   after_expiration: "a recovered page could not be withdrawn",
 };
 
-const CHANGES_TOTAL =
-  'it lets the total differ from what is owed. That needs an order with amountFrom: "checkout" and no payment yet';
+const CHANGES_TOTAL = 'it changes the price. That needs an order with amountFrom: "checkout" and no payment yet';
 
 const keepsTotal = <Schema extends z.ZodType>(schema: Schema) =>
   z
@@ -40,16 +39,14 @@ const keepsTotal = <Schema extends z.ZodType>(schema: Schema) =>
     .refine((value) => value === undefined || schema.safeParse(value).success, `cannot be set: ${CHANGES_TOTAL}`)
     .optional();
 const none = keepsTotal(z.tuple([]));
-const freeShipping = z.strictObject({
-  shipping_rate_data: z.object({ fixed_amount: z.strictObject({ amount: z.literal(0), currency: z.string() }) }),
-});
 
-/** With any other options the buyer would pay what Stripe asks for, and the order would be underpaid or overpaid. */
+/**
+ * What changes a fixed price outright. A promotion code and shipping are the buyer's choice, so they are passed on, and
+ * the books judge what is then paid.
+ */
 const fixedTotalSchema = z.object({
-  allow_promotion_codes: keepsTotal(z.literal(false)),
   discounts: none,
   optional_items: none,
-  shipping_options: keepsTotal(z.array(freeShipping)),
   line_items: z.array(
     z.object({
       tax_rates: none,
