@@ -19,6 +19,7 @@ import { isWaiting } from "./rules/change-order.js";
 import { erasureJobOf, isErased } from "./rules/erase-order.js";
 import type { PendingReads } from "./rules/flag-payments-before-shipping.js";
 import { type MovedPayment, takePayment } from "./rules/move-payment.js";
+import { unreadAtCreation } from "./rules/part-payments.js";
 import { nextReminderAt } from "./rules/reminders.js";
 import { RefundIds } from "./storage/assign-refund-ids.js";
 import { loadBooks, type StoredBook } from "./storage/load.js";
@@ -274,10 +275,10 @@ export class OpenBooks {
         outbox.worker.enqueue(tx, { queue: REMINDER_QUEUE, key: book.id }, remindAt);
       // The wait starts with the first money, and again when the order is created without its checkout's total.
       const startedWaiting = isWaiting(book) && (!isWaiting(loaded) || book.terms !== loaded.terms);
-      if (!startedWaiting) continue;
-      outbox.worker.enqueue(tx, { queue: OVERDUE_QUEUE, key: book.id }, tx.now + OVERDUE_AFTER);
-      // Only a read brings a checkout's total.
-      if (book.terms) for (const { source, id } of book.payments) reads.enqueue(tx, source, id);
+      if (startedWaiting) outbox.worker.enqueue(tx, { queue: OVERDUE_QUEUE, key: book.id }, tx.now + OVERDUE_AFTER);
+      // Only a read brings a checkout's total, or lets an early part be announced.
+      const toRead = startedWaiting && book.terms ? book.payments : unreadAtCreation(loaded, book);
+      for (const { source, id } of toRead) reads.enqueue(tx, source, id);
     }
     for (const change of this.caseChanges) {
       if ("settle" in change) {

@@ -1,6 +1,6 @@
 import { type Expression, sql } from "kysely";
 import * as z from "zod";
-import { idSchema } from "../../base/input.js";
+import { flagSchema, idSchema } from "../../base/input.js";
 import { pageQuerySchema } from "../../base/pagination.js";
 import { selectPageRows } from "../../store/paging.js";
 import type { Row } from "../../store/schema.js";
@@ -20,6 +20,7 @@ const UNINDEXED_STATUS = sql<string>`status || ''`;
 export const orderQuerySchema = pageQuerySchema.extend({
   status: z.enum(ORDER_STATUSES).optional(),
   customer: idSchema.optional().describe("Only the orders of the customer with this very id"),
+  partPayments: flagSchema.optional().describe("Only the orders that are paid in agreed parts, or only the others"),
   q: z
     .string()
     .trim()
@@ -35,10 +36,11 @@ export type OrderQuery = z.input<typeof orderQuerySchema>;
 /** One page of orders, newest first. */
 export function findOrders(tx: Tx, query: z.output<typeof orderQuerySchema>): Promise<Row<"tillbook_orders">[]> {
   let orders = tx.db.selectFrom("tillbook_orders as o").selectAll().where("o.amount", "is not", null);
-  const { q, customer, status } = query;
+  const { q, customer, status, partPayments } = query;
   if (q) orders = orders.where("o.seq", "in", matchingSeqs(tx, q, { ...query, limit: query.limit + 1 }));
   if (customer) orders = orders.where("o.customer", "=", customer);
   if (status) orders = orders.where(q || customer ? UNINDEXED_STATUS : sql<string>`o.status`, "=", status);
+  if (partPayments !== undefined) orders = orders.where("o.part_payments", "=", partPayments ? 1 : 0);
   return selectPageRows(orders, "o.seq", "desc", query);
 }
 
@@ -70,7 +72,7 @@ function wordsContain({ dialect }: Tx, letters: string[]): Expression<boolean> {
   return sql`${sql.raw(dialect.name === "postgres" ? "strpos" : "instr")}(${folded}, ${letters.join("")}) > 0`;
 }
 
-function matchingSeqs(tx: Tx, text: string, { limit, after, status }: z.output<typeof orderQuerySchema>) {
+function matchingSeqs(tx: Tx, text: string, { limit, after, status, partPayments }: z.output<typeof orderQuerySchema>) {
   const { db } = tx;
   const orders = db.selectFrom("tillbook_orders").select("seq");
   const byPrefix = orders.where("id", ">=", text).where("id", "<", `${text}\u{10FFFF}`).orderBy("id", "desc");
@@ -78,6 +80,7 @@ function matchingSeqs(tx: Tx, text: string, { limit, after, status }: z.output<t
   let ofCustomer = orders.where("customer", "=", text).orderBy("seq", "desc").limit(limit);
   if (after) ofCustomer = ofCustomer.where("seq", "<", Number(after));
   if (status) ofCustomer = ofCustomer.where(UNINDEXED_STATUS, "=", status);
+  if (partPayments !== undefined) ofCustomer = ofCustomer.where("part_payments", "=", partPayments ? 1 : 0);
   const recent = db
     .selectFrom("tillbook_orders")
     .select([
