@@ -77,6 +77,8 @@ export interface ReadContext {
   shipped?: boolean;
   /** The invoices that the payment is attached to, oldest first. They name its order if it has no markers. */
   invoices?: readonly InvoiceLink[];
+  /** An event or a list has announced a refund, a dispute or a review. It is set only with `invoices`. */
+  adverse?: boolean;
   /** Set if the books hold a subscription or an invoice under this reference. */
   billing?: BillingContext;
 }

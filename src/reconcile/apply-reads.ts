@@ -153,7 +153,7 @@ export async function applyReads(
     return { ...read, outcome, next };
   });
   const billed = reads.flatMap(({ lease, reading }) =>
-    reading.kind === "billing" ? { reference: lease.key, billing: reading } : [],
+    reading.kind === "billing" ? { reference: lease.key, billing: reading, failingSince: lease.failingSince } : [],
   );
   await reader.onErased(tx, await applyBilling(tx, deps.books, open, source, billed));
   await refuseKeyConflicts(open, tagHolders, paymentReads);
@@ -249,7 +249,11 @@ class ReadBatch {
     const next: NextRun = { kind: "done", rerunAt: worker.debounced(tx, RERUN_GAP) };
     if (reading.kind === "payment") return { outcome: this.book(reading, enqueues === lease.enqueues, context), next };
     if (reading.kind === "billing") {
-      return { outcome: outcomeOf(reading), next: reading.pending ? { kind: "again", at: tx.now + MINUTE } : next };
+      const { pending } = reading;
+      return {
+        outcome: outcomeOf(reading),
+        next: pending ? { kind: "again", at: tx.now + pending.readAgainIn } : next,
+      };
     }
     if (reading.kind === "uncaptured") {
       if (reading.refused) {

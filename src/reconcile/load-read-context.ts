@@ -5,6 +5,7 @@ import type { RefundState } from "../providers/payment-states.js";
 import { prepared } from "../store/prepared-query.js";
 import type { Tx } from "../store/tx.js";
 import { SEND_TIME_COLUMNS, sendTimesOf } from "./refund-send-times.js";
+import { lastAdverseEnqueues } from "./reread-queues.js";
 import { findRelatedIds } from "./store-related-ids.js";
 import { readCheckpoints } from "./sweep-state.js";
 
@@ -44,6 +45,8 @@ export async function readContexts(tx: Tx, source: string, references: string[])
     readCheckpoints(tx, source),
     readBillingContexts(tx, source, references),
   ]);
+  const invoiced = references.filter((reference) => billingOf(reference).invoices);
+  const adverse = await lastAdverseEnqueues(tx, source, invoiced);
   return references.map((reference) => {
     const refunds = allRefunds.filter(({ payment_id }) => payment_id === reference);
     const order = orders.find(({ id }) => id === reference);
@@ -51,6 +54,7 @@ export async function readContexts(tx: Tx, source: string, references: string[])
       unconfirmed: false,
       checkpoints,
       ...billingOf(reference),
+      adverse: adverse.has(reference),
       orderId: order?.orderId,
       shipped: Boolean(order?.paid_noticed || order?.fulfilled),
       refundIds: refunds.flatMap(({ provider_id }) => provider_id ?? []),

@@ -149,8 +149,11 @@ export function beginRun(
   const { last, earlyRuns: before = 0 } = row.state;
   const states: SweepState["lists"] = {};
   const due: string[] = [];
+  // A list that an upgrade has added starts where the others stand. The shop has dealt with what came before by itself.
+  const checkpoints = Object.values(row.state.lists).map(({ from }) => from);
+  const start = checkpoints.length > 0 ? Math.min(...checkpoints) : installedAt;
   for (const { name, always } of lists) {
-    const state = row.state.lists[name] ?? { from: installedAt, proven: true, triedAt: installedAt };
+    const state = row.state.lists[name] ?? { from: start, proven: true, triedAt: installedAt };
     // `since` can only reach further back: a later one must not leave a gap behind the checkpoint.
     states[name] = { ...state, from: Math.min(state.from, row.since ?? state.from) };
     const isAlways = always === "with_billing" ? billing : always;

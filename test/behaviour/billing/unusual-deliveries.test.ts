@@ -2,11 +2,12 @@ import { expect, onTestFinished, test } from "vitest";
 import { sweep as sweepSource } from "../../../src/testing/conformance/till-under-test.js";
 import type { SnapshotEvent } from "../../../src/testing/index.js";
 import { expectCleanAudit } from "../../support/audit.js";
-import { stripeEvent } from "../../support/events.js";
+import { ORDER, stripeEvent } from "../../support/events.js";
 import { CUSTOMER, erase, placesWithPersonalData } from "../../support/personal-data.js";
 import { STRIPE_SECRET } from "../../support/settings.js";
 import { stripeHeaders } from "../../support/signers.js";
 import { stripeMarkers } from "../../support/stripe-shop.js";
+import { DAY, HOUR } from "../../support/time.js";
 import { openBillingShop, PRICE, SUBSCRIBER } from "./stripe-shop.js";
 import { countNotices } from "./subscriber.js";
 
@@ -66,6 +67,54 @@ test("an order takes its amount from a Session that completes after its invoice 
   expect(await shop.order()).toMatchObject({ status: "paid", amount: 1200 });
 });
 
+test("an unpaid first invoice that waits for a Session is not read every minute", async () => {
+  const { shop, fake, deliver, settle, takeCalls } = await openBillingShop();
+  await shop.createOrder({ amount: PRICE.amount });
+  const session = fake.checkout.create({
+    subscription: { price: PRICE, metadata: SUBSCRIBER },
+    metadata: stripeMarkers(),
+  });
+  fake.checkout.complete(session, { decline: true });
+  await deliver();
+  takeCalls();
+  await settle(HOUR / 2);
+  expect(takeCalls()).toEqual([]);
+
+  fake.checkout.complete(session);
+  await deliver();
+  expect(await shop.order()).toMatchObject({ status: "paid" });
+});
+
+test("a dispute or a refund that an event announces is listed, whatever the renewal's charge shows", async () => {
+  const { fake, deliver, subscribe, orderOf } = await openBillingShop();
+  const invoice = fake.subscriptions.latestInvoice(await subscribe());
+  const intent = fake.invoices.intentOf(invoice);
+  fake.refunds.create(intent, { amount: 300 });
+  fake.disputes.chargeback(intent, { amount: 1200 });
+  fake.faults.edit(
+    (body) => {
+      const read = body as { latest_charge: object };
+      return { ...read, latest_charge: { ...read.latest_charge, disputed: false, refunds: { data: [] } } };
+    },
+    { path: `/v1/payment_intents/${intent.id}`, times: Infinity },
+  );
+  await deliver();
+
+  expect((await orderOf(invoice)).totals).toMatchObject({ refunded: 300, disputed: 1200 });
+});
+
+test("a new subscriber is no history because the key could not read them for days", async () => {
+  const { shop, fake, settle, subscribe } = await openBillingShop({
+    fake: { deniedPermissions: ["rak_subscription_read"] },
+  });
+  const invoice = fake.subscriptions.latestInvoice(await subscribe());
+  fake.settings.deniedPermissions = [];
+  await shop.advance(4 * DAY);
+  await settle();
+
+  expect(await shop.noticeTypes(invoice.id)).toEqual(["order.paid"]);
+});
+
 test("two sources of one account follow a subscription as one, whichever of them hears", async () => {
   const { shop, fake, settle, subscriptions, orderOf } = await openBillingShop();
   const server = await fake.listen();
@@ -94,6 +143,26 @@ test("two sources of one account follow a subscription as one, whichever of them
   expect(await countNotices(shop, "subscription.started")).toBe(1);
   expect(await countNotices(shop, "subscription.ended")).toBe(1);
   await expectCleanAudit(shop);
+});
+
+test("the first sweep after an upgrade leaves alone an invoice that was paid long before it", async () => {
+  const { shop, fake, sweep } = await openBillingShop();
+  await shop.createOrder();
+  await shop.advance(DAY);
+  await sweep();
+  fake.invoices.pay(fake.invoices.create({ amount: ORDER.amount, metadata: stripeMarkers() }));
+  fake.webhooks.drop();
+  await shop.advance(5 * DAY);
+  // What 0.2.0 would have stored by now: a checkpoint for each list that it knew.
+  const checkpoint = { from: shop.now() - HOUR, proven: true, triedAt: shop.now() - HOUR };
+  const names = ["events", "payment_intents", "sessions", "refunds", "disputes", "fees"];
+  const lists = Object.fromEntries(names.map((name) => [name, checkpoint]));
+  await shop.sql(`update tillbook_sweeps set state = '${JSON.stringify({ lists })}'`);
+
+  await sweep();
+  expect(await shop.noticeTypes()).toEqual([]);
+  await sweep({ since: new Date(shop.now() - 6 * DAY).toISOString() });
+  expect(await shop.order()).toMatchObject({ status: "paid" });
 });
 
 test("erasure reaches the notices of a subscription that has passed to another customer", async () => {

@@ -28,8 +28,8 @@ export function orderOfPayment(claim: Claim, context: ReadContext): PaymentOrder
 }
 
 /** A renewal must cost few calls, so its charge is trusted to show any refund or dispute that no event has announced. */
-function trustsCharge({ invoices }: ReadContext): boolean {
-  return Boolean(invoices?.length);
+function trustsCharge({ invoices, adverse }: ReadContext): boolean {
+  return Boolean(invoices?.length) && !adverse;
 }
 
 /** Whether the expanded charge makes a list of refunds needless. A refund that tillbook knows of is always looked for. */
