@@ -20,7 +20,7 @@ import { disputeCause, moneyCause, refundCause } from "../notices/causes-for-ids
 import { paymentsAwaitingRefundList } from "./change-order.js";
 import { closingReceiptCases } from "./closing-receipts.js";
 import { failedHoldCaptures } from "./hold-cases.js";
-import { unpaidInvoiceCases } from "./invoices.js";
+import { paidTowardsOthers, unpaidInvoiceCases } from "./invoices.js";
 
 export interface DatedCase extends NewCase {
   /** When its cause happened. */
@@ -121,7 +121,7 @@ function amountCases(book: Book, { amount, currency, partPayments }: OrderTerms)
     found.push({ kind: "paid_after_cancel", money });
   } else if (dueAmount === null) {
     if (book.overdue && money.amount > 0) found.push({ kind: "underpaid", money, due: null });
-  } else if (money.amount > dueAmount) {
+  } else if (money.amount - paidTowardsOthers(book) > dueAmount) {
     found.push({ kind: "overpaid", money, due });
   } else if (!shipped && book.paidAtCancel === null && money.amount < dueAmount && !isCovered(book, totals)) {
     // A checkout that a coupon made free is complete for the customer, though nothing was paid.
