@@ -74,6 +74,15 @@ test("parts that came before any order are told in turn, and agreeing to parts c
   );
 });
 
+test("a part that must be read again when its order is created is told after that read", async () => {
+  const { shop, pay, deliver, createOrder } = await openProviderShop(yookassaSubject);
+  pay({ amount: 1000 });
+  await deliver();
+  await createOrder({ partPayments: true });
+  await deliver();
+  expect(await partsTold(shop)).toEqual([[1000, 3900]]);
+});
+
 test("an import can allow parts, and an order that its checkout prices cannot have them", async () => {
   const shop = await openShop();
   await shop.api("POST", "/v1/order-imports", { orders: [{ ...ORDER, fulfilled: false, partPayments: true }] });
@@ -157,7 +166,7 @@ test("a Check passes for the part that has a page and for the whole, and for no 
   expect(await Promise.all([1000, 4900, 999, 4901].map(codeFor))).toEqual([0, 0, 12, 12]);
 });
 
-test("the console calls an order with agreed parts partly paid, and says what is left", async () => {
+test("the console calls an order with agreed parts partly paid, says what is left, and lists it apart", async () => {
   const shop = await openShop();
   await shop.createOrder({ partPayments: true });
   await shop.send(part("first", 2000));
@@ -165,6 +174,16 @@ test("the console calls an order with agreed parts partly paid, and says what is
   const { text } = await fay.get(`/orders/${ORDER.id}`);
   expect(text).toMatch(/Partly paid.*Left to pay 29.00 USD.*In parts, as agreed.*Order partly paid 20.00 USD/);
   expect(text).not.toContain("Underpaid");
+
+  await shop.createOrder({ id: "short-by-mistake" });
+  await shop.send(part("second", 2000, { orderId: "short-by-mistake" }));
+  const listed = async (status: string): Promise<string[]> => {
+    const page = await fay.get(`/orders?status=${status}`);
+    return [ORDER.id, "short-by-mistake"].filter((id) => page.text.includes(id));
+  };
+  expect(await listed("part_paid")).toEqual([ORDER.id]);
+  expect(await listed("underpaid")).toEqual(["short-by-mistake"]);
+  expect((await shop.api("GET", "/v1/orders?status=underpaid")).body).toHaveProperty("data.length", 2);
 });
 
 test("equal parts keep a receipt each, and one part is refunded by naming it", async () => {

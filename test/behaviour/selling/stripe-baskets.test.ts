@@ -65,7 +65,7 @@ test("items reach Stripe in its own units, with the email address and the option
 
 test("what would change the amount, the markers or the hold is refused by name, and the page stays", async () => {
   const { fake, ask, page } = await shopWithOrder();
-  const { session } = await page({ providerOptions: { allow_promotion_codes: false, shipping_options: courier(0) } });
+  const { session } = await page({});
   const calls = fake.calls.length;
   const deep = Array.from({ length: 12 }).reduce((inner) => ({ a: inner }), 1);
   const options: [field: string, options: unknown][] = [
@@ -83,9 +83,8 @@ test("what would change the amount, the markers or the hold is refused by name, 
     ["payment_method_options.card.capture_method", { payment_method_options: { card: { capture_method: "manual" } } }],
     ["metadata.__proto__", JSON.parse('{"metadata": {"__proto__": {"a": 1}}}')],
     ["a.a.a.a.a.a.a.a.a.a", deep],
-    ["allow_promotion_codes", { allow_promotion_codes: "true" }],
     ["discounts", { discounts: [{ coupon: "HALF" }] }],
-    ["shipping_options", { shipping_options: courier(500) }],
+    ["optional_items", { optional_items: [{ price: "price_1", quantity: 1 }] }],
     ["line_items.0.tax_rates", { line_items: [{ tax_rates: ["txr_1"] }] }],
     ["line_items.0.price_data.tax_behavior", { line_items: [{ price_data: { tax_behavior: "exclusive" } }] }],
   ];
@@ -104,6 +103,26 @@ test("what would change the amount, the markers or the hold is refused by name, 
   }
   expect(fake.calls).toHaveLength(calls);
   expect(fake.checkout.get(session).status).toBe("open");
+});
+
+test.each([
+  { total: 5400, status: "paid", kind: "overpaid" },
+  { total: 4410, status: "underpaid", kind: "underpaid" },
+  { total: 0, status: "unpaid", kind: "underpaid" },
+])("a fixed price takes promotion codes and shipping, and a total of $total opens $kind", async (expected) => {
+  const { shop, fake, page, deliver } = await shopWithOrder();
+  const { session, sent } = await page({
+    providerOptions: { allow_promotion_codes: true, shipping_options: courier(500), automatic_tax: { enabled: true } },
+  });
+  expect(sent).toMatchObject({
+    allow_promotion_codes: "true",
+    "shipping_options[0][shipping_rate_data][fixed_amount][amount]": "500",
+    "automatic_tax[enabled]": "true",
+  });
+  fake.checkout.complete(session, { total: expected.total });
+  await deliver();
+  expect(await shop.order()).toMatchObject({ status: expected.status, amount: 4900, shipped: expected.total > 4900 });
+  expect(await shop.openCaseKinds()).toEqual([expected.kind]);
 });
 
 test("an order that its checkout prices takes coupons, tax and shipping, and no part", async () => {
