@@ -71,8 +71,8 @@ export function checkProgress(
   const stuck = (detail: string): void => history.fail("progress", detail);
   for (const order of rows.orders) {
     if (paidNotices(rows, order).length > 0) continue;
-    const { paid, restHeld, refunded, pending, disputed } = moneyOf(rows, order);
-    const awaitsCapture = restHeld > 0 && paid - refunded + restHeld >= dueOf(rows, order);
+    const { paid, held, refunded, pending, disputed } = moneyOf(rows, order);
+    const awaitsCapture = held > 0 && paid - refunded + held >= dueOf(rows, order);
     const awaitsPart = order.part_payments === 1 && order.paid_at_cancel === null;
     const idle = paid > refunded && pending === 0 && disputed === 0 && !awaitsCapture && !awaitsPart;
     if (idle && !cases.some(({ order_seq }) => order_seq === order.seq)) {

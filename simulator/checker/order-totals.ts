@@ -35,7 +35,7 @@ export function moneyOf(rows: Rows, order: Rows["orders"][number]) {
   const payments = rows.payments.filter(counts);
   const refunds = rows.refunds.filter((row) => counts(row) && (isLive(row) || isUnsent(row)));
   const paid = payments.reduce((sum, { captured }) => sum + captured, 0);
-  const restHeld = payments.reduce((sum, { captured, held }) => sum + (captured > 0 ? held : 0), 0);
+  const held = payments.reduce((sum, payment) => sum + payment.held, 0);
   const refunded = total(refunds, ({ status }) => status === "succeeded");
   const pending = total(refunds, ({ status }) => status !== "succeeded");
   const disputed = total(rows.disputes, (row) => counts(row) && isCharged(row));
@@ -55,7 +55,7 @@ export function moneyOf(rows: Rows, order: Rows["orders"][number]) {
     payments.some(({ source, id, captured }) => key === `${source}:${id}` && captured >= was),
   );
   const waived = holds ? Math.max(0, given - since) : 0;
-  return { waived, paid, restHeld, refunded, pending, disputed, lost, mayShip };
+  return { waived, paid, held, refunded, pending, disputed, lost, mayShip };
 }
 
 /**

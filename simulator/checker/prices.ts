@@ -65,12 +65,8 @@ function loweredAmount(rows: Rows, order: Order, captures: HoldRequest[]): numbe
   if (order.part_payments || order.paid_at_cancel !== null) return undefined;
   const due = dueOf(rows, order);
   const released = captures.reduce((sum, request) => sum + request.held - takenBy(request), 0);
-  const { paid, refunded, pending, disputed } = moneyOf(rows, order);
+  const { paid, held, refunded, pending, disputed } = moneyOf(rows, order);
   const kept = paid - refunded - pending - disputed;
-  const held = rows.payments.reduce(
-    (sum, row) => sum + (row.order_seq === order.seq && row.currency === order.currency ? row.held : 0),
-    0,
-  );
   if (kept + held + released < due) return undefined;
   return Math.min(due, Math.max(due - released, kept, ...captures.map(takenBy)));
 }

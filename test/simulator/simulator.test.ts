@@ -22,6 +22,7 @@ describe("the simulator", { timeout: 300_000 }, () => {
     // The rarer actions and faults take more seeds, and a long run asks for them all.
     const core = ["order.paid", "refund sent", "refund sent again", "event lost", "crash", "blackout", "page given"];
     core.push("copy taken", "notice raised again", "feed read", "refunds paused");
+    core.push("order.part_paid", "capture sent", "closing receipt made", "invoice paid", "subscription.started");
     expect(neverHappened(provider, outcomes).filter((name) => core.includes(name))).toEqual([]);
   });
 
