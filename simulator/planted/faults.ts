@@ -61,9 +61,6 @@ const ON_STRIPE: Record<string, Edit[]> = {
     ],
   ],
   "no read before a refund": [[SENDER, "await this.rereads.readNow(refund.paymentId)", '{ kind: "booked" }']],
-  "two refunds cleared in one commit": [
-    ["src/operations/sender.ts", "database.transact((tx) => this.permit(", "this.transact((tx) => this.permit("],
-  ],
   "order.paid twice": [
     ["src/books/notices/drafts.ts", "after.paidNoticed && !before.paidNoticed", "after.paidNoticed"],
   ],
@@ -84,6 +81,9 @@ const PLANTED: Partial<Record<ProviderName, Record<string, Edit[]>>> = {
         '"canceled" ? "failed" : "pending";\n  return {\n',
         '"canceled" ? "succeeded" : "pending";\n  return {\n',
       ],
+    ],
+    "two refunds cleared in one commit": [
+      ["src/operations/sender.ts", "database.transact((tx) => this.permit(", "this.transact((tx) => this.permit("],
     ],
     "pending refunds never polled": [["src/reconcile/poll-pending.ts", ' && refund.status === "pending"', " && false"]],
   },

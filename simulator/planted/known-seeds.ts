@@ -27,7 +27,6 @@ export const KNOWN_SEEDS: Record<ProviderName, Record<string, number>> = {
     "no reversing transfer": 1,
     "an unknown fee as 0": 4,
     "an old page sets the price": 17,
-    "two refunds cleared in one commit": 183,
     "a new page beside the old": 197,
     "a stale page left open": 101,
     "a page for money on its way": 13,
@@ -58,6 +57,7 @@ export const KNOWN_SEEDS: Record<ProviderName, Record<string, number>> = {
   yookassa: {
     "a cancelled refund as paid": 1,
     "pending refunds never polled": 1,
+    "two refunds cleared in one commit": 175,
     "a random notice id": 18,
     "a pause ignored": 4,
     "a feed's cursor trusted": 24,
