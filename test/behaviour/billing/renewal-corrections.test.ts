@@ -55,6 +55,8 @@ test("both orders of a payment that covers two invoices ship once accepted, and 
   }
   await deliver();
   await settle(11 * MINUTE);
+  // Nobody may be advised to refund what has paid the other invoice.
+  expect((await shop.openCaseKinds()).sort()).toEqual(["invoice_unpaid", "provider_mismatch"]);
 
   for (const id of ids) await accept(shop, id);
   await sweep();
