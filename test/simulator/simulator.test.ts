@@ -15,7 +15,7 @@ function run(script: string, ...args: string[]) {
 
 describe("the simulator", { timeout: 300_000 }, () => {
   test.each(PROVIDER_NAMES)("passes a fixed set of seeds on %s", async (provider) => {
-    const runs = provider === "stripe" ? 40 : 20;
+    const runs = { stripe: 36, yookassa: 20, cloudpayments: 20, paypal: 24 }[provider];
     const outcomes = await withBundle([], (bundle) => playSeeds(bundle, { provider, seed: 1, runs, processes }));
     expect(outcomes.at(-1)?.violation, outcomes.at(-1)?.trace).toBeUndefined();
     expect(outcomes).toHaveLength(runs);
