@@ -18,7 +18,7 @@ export interface HoldRequest extends Pick<HoldCall, "kind" | "paymentId"> {
 }
 
 /** What the books say of a capture or a release. */
-export interface Operation {
+interface Operation {
   id: string;
   kind: HoldCall["kind"];
   orderId: string;
