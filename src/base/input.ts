@@ -49,5 +49,5 @@ export function isId(value: unknown): value is string {
 /** A provider's id of a payment or a checkout. It comes from a person, and goes into the path of a call. */
 export const paymentReferenceSchema = idSchema.regex(
   /^\w[\w.-]*$/,
-  "must be the provider's id of a payment or a checkout",
+  "must be an id of the provider's, such as a payment's or a checkout's",
 );

@@ -75,7 +75,7 @@ export class HoldService {
 
   /** Takes all of a hold or a part, and lets the rest go. It waits up to ten seconds for the provider. */
   async capture(source: string, paymentId: string, input: CaptureInput, by: string = LIBRARY.id): Promise<HoldResult> {
-    const { amount, receipt, idempotencyKey: key } = checked(keyedCaptureSchema, input);
+    const { amount, receipt, idempotencyKey: key } = checked(keyedCaptureSchema, input ?? {});
     const money = { amount: amount ?? undefined, receipt: receipt ?? undefined };
     return this.request({ kind: "capture", source, paymentId, key, ...money }, by);
   }
@@ -142,7 +142,10 @@ export class HoldService {
     const locked = await lockHold(tx, books, source, asked.paymentId);
     const requester = await lockPrincipal(tx, by);
     if (!may(requester, "capture")) return lacksRight(requester);
-    if (!locked) return refuseHold("no_payment");
+    if (!locked) {
+      const isKnown = this.deps.sources.has(source);
+      return refuseHold("no_payment", isKnown ? undefined : `There is no such payment, and no source named ${source}.`);
+    }
     const { open, book, payment } = locked;
 
     const id = key === undefined ? tx.newId("hop") : this.idOfKey(key);

@@ -54,7 +54,10 @@ export function assembleSubscriptions(
     const subscription = found?.data[0];
     return subscription
       ? { ok: true, subscription }
-      : refuse("not_found", "The provider has no such subscription, or it lacks this shop's markers.");
+      : refuse(
+          "not_found",
+          "The provider has no such subscription, its checkout is not complete, or it lacks this shop's markers.",
+        );
   }
 
   return { list, sync: track(sync) };

@@ -16,7 +16,7 @@ import {
 } from "./billing/invoice-payments.js";
 import { isMarked, marksOf, type StripeMarkers } from "./billing/ownership.js";
 import { readBilling } from "./billing/read-billing.js";
-import { parseBillingReference, subscriptionReference } from "./billing/references.js";
+import { parseBillingReference, subscriptionReference, thinReference } from "./billing/references.js";
 import { heldUntilOf } from "./holds.js";
 import { checkoutOf, disputeOf, feeOf, intentOf, modeOf, paymentOf, refundOf } from "./normalize.js";
 import { type ObjectKind, parseReference } from "./object-kinds.js";
@@ -190,11 +190,15 @@ class PaymentReader {
     return this.api.all(disputeSchema, (sdk, page) => sdk.disputes.list({ ...filter, ...page }));
   }
 
-  /** Only its own markers are looked at, so a shop that marks nothing needs no permission to read subscriptions. */
+  /** Its subscription may have the markers that it lacks. That is read as for a thin event, which needs no permission. */
   private fromSubscriptionSession(session: Session): Reading {
     const { subscription } = session;
-    if (!subscription || !isMarked(marksOf(session, this.markers))) return { kind: "foreign" };
-    return { kind: "alias", paymentId: subscriptionReference(subscription) };
+    const marks = marksOf(session, this.markers);
+    if (!subscription || marks.otherShop) return { kind: "foreign" };
+    const paymentId = isMarked(marks)
+      ? subscriptionReference(subscription)
+      : thinReference("subscription", subscription);
+    return { kind: "alias", paymentId };
   }
 
   /** A Session that has no PaymentIntent: not completed, or free. */

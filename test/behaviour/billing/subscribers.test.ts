@@ -68,6 +68,8 @@ test("a return page learns of the subscription and its payment before any webhoo
   expect([status, body]).toMatchObject([200, { customer: "ann", active: true }]);
   expect((await shop.order(fake.subscriptions.latestInvoice(body.id).id)).status).toBe("paid");
   expect((await sync(body.id)).body).toEqual(body);
+  const markedAlone = fake.checkout.pay({ subscription: { price, metadata: marked("bob") } });
+  expect((await sync(markedAlone.id)).body).toMatchObject({ customer: "bob", active: true });
   expect([(await sync(pay({}).id)).status, (await sync("sub_unknown")).status]).toEqual([404, 404]);
 });
 
