@@ -4,6 +4,7 @@ import type { RefundablePayment } from "../../../../refunds/previews-and-lookups
 import { timeText } from "../../../../text/format.js";
 import { type PageContext, path } from "../../../page.js";
 import { explainRefund } from "../../refunds/explain-status.js";
+import { canAbandon } from "../../refunds/refund.js";
 import { paymentName } from "./payment-name.js";
 import { type Blocked, keptFor, type Offer, type Outcome, previewer, type Remedy, type Situation } from "./remedy.js";
 
@@ -163,7 +164,7 @@ export const abandon: Remedy = {
     const label = t.remedy.abandon;
     const from = await till.refunds.abandonableAt(refund);
     if (from === null) return [{ label, obstacle: t.obstacle.cannotAsk(refund.source) }];
-    if (Date.parse(from) > ctx.now)
+    if (!canAbandon(from, ctx.now))
       return [{ label, obstacle: t.obstacle.mayStillRefund(timeText(lang, settings.locale.timezone, from)) }];
     return [{ label, hint: t.remedyHint.abandon, href: ctx.href(path`/refunds/${refund.id}/abandon`) }];
   },
