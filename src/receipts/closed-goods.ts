@@ -1,5 +1,5 @@
 import type { Changes } from "../access/action-log.js";
-import { type Book, countedRefunds } from "../books/model/book.js";
+import { type Book, countedRefunds, findPayment, type Refund } from "../books/model/book.js";
 import type { ClosingReceipt } from "../books/model/closing-receipt.js";
 import { mayStillHappen } from "../books/model/totals.js";
 import { type ClosingContext, leftToClose, prepaymentsOf } from "../books/rules/closing-receipts.js";
@@ -8,7 +8,8 @@ import { sumOf } from "../money/money.js";
 import type { Receipt } from "../providers/capabilities.js";
 import type { ClosingReceipts, SettledLine } from "../providers/closing-receipts.js";
 import type { Tx } from "../store/tx.js";
-import type { ReturnableItem } from "./returnable-items.js";
+import type { ReceiptRules } from "./refund-rules.js";
+import { type ReturnableItem, receiptForReturn, returnableItems } from "./returnable-items.js";
 
 // How closing receipts, refunds and moved payments bear on each other.
 
@@ -115,4 +116,25 @@ export async function afterHandover(
     return isAllClosed || (shipped > 0 && sumOf(named(returning), ({ amount }) => amount) > prepaid) ? at : [];
   });
   return positions.length > 0 ? receipts.handedOver(receipt, positions) : null;
+}
+
+/**
+ * The receipt for a refund of a whole payment that was asked for without one. Null where the provider's copy of the
+ * payment's receipt will do, or that receipt is not known.
+ * @param book as it was before this refund
+ */
+export async function receiptOfWholeRefund(
+  tx: Tx,
+  sources: Sources,
+  book: Book,
+  rules: ReceiptRules,
+  { source, paymentId, amount, currency }: Refund,
+): Promise<Receipt | null> {
+  const payment = findPayment(book, source, paymentId);
+  const original = payment?.captured === amount && standingIn(book).length > 0 && rules.original(payment);
+  if (!original) return null;
+  const items = returnableItems(original.receipts, original.receipt, [], currency);
+  const quantities = items.map(({ quantity }) => quantity);
+  const { receipt } = receiptForReturn(original, items, { quantities, amount, currency });
+  return afterHandover(tx, sources, book, { source, currency }, receipt, items);
 }

@@ -25,6 +25,7 @@ import { closeCases } from "../cases/open-and-close.js";
 import { amountSchema, currencySchema } from "../money/schemas.js";
 import { stepCommits, type Transact } from "../operations/commit-strategy.js";
 import { afterFirstTry } from "../operations/first-try.js";
+import { receiptOfWholeRefund } from "../receipts/closed-goods.js";
 import { ReceiptRules } from "../receipts/refund-rules.js";
 import { givenReceiptSchema } from "../receipts/validation.js";
 import { sendTimesOf } from "../reconcile/refund-send-times.js";
@@ -260,8 +261,8 @@ export class RefundService {
     if (!stored) return noSuchOrder();
 
     const expiresAt = tx.now + this.expiry;
-    const keep = async (action: string): Promise<RefundView> => {
-      const receipt = params.receipt ? JSON.stringify(params.receipt) : null;
+    const keep = async (action: string, fiscal: RefundParams["receipt"]): Promise<RefundView> => {
+      const receipt = fiscal ? JSON.stringify(fiscal) : null;
       const asked = { idempotency_key: key, fingerprint, receipt, requested_by: by, requested_at: tx.now };
       tx.write(requesting, { refund_id: id, order_id: orderId, ...asked, expires_at: expiresAt, sends: 0 });
       recordAction(tx, by, action, id, orderId);
@@ -273,7 +274,7 @@ export class RefundService {
     if (made) {
       if (!fits(params, made)) return keyConflict();
       open.apply(orderId, { kind: "adoptRefund", ...purpose });
-      return { ok: true, refund: await keep("refunds.adopt"), created: false };
+      return { ok: true, refund: await keep("refunds.adopt", params.receipt), created: false };
     }
 
     if ((params.seenRefunds ?? stored.book.refunds.length) !== stored.book.refunds.length)
@@ -281,7 +282,8 @@ export class RefundService {
         ? { readFirst }
         : conflict("The order has had another refund since it was looked at.");
 
-    const rules = await ReceiptRules.read(tx, this.sources, stored.book);
+    const { book: before } = stored;
+    const rules = await ReceiptRules.read(tx, this.sources, before);
     const asked: RefundToReserve = {
       ...purpose,
       ...moneyOf(params),
@@ -292,7 +294,10 @@ export class RefundService {
     if (readFirst.length > 0 && isHeldUpByBooks(reserveRefund(stored.book, asked, tx.now))) return { readFirst };
     const reserved = open.apply(orderId, { kind: "requestRefund", ...asked });
     if (!reserved.ok) return reserved;
-    const refund = await keep("refunds.create");
+    const added = open.find(orderId)?.book.refunds.find((one) => one.id === id);
+    invariant(added, "the refund has just been reserved");
+    const receipt = params.receipt ?? (await receiptOfWholeRefund(tx, this.sources, before, rules, added));
+    const refund = await keep("refunds.create", receipt);
     worker.enqueue(tx, refundJobOf(refund), refund.status === "queued" ? tx.now : expiresAt);
     return { ok: true, refund, created: true };
   }

@@ -14,6 +14,7 @@ async function open() {
   const { shop, account, sent, skip } = await openReceiptShop(receiptOf(tea, cheese, bag));
   const clerk = await signIn(shop, "finance");
   return {
+    shop,
     sent,
     refund: async (items: string) => confirm(clerk, await review(clerk, await openForm(clerk), { items })),
     async handOver(key: string, ...items: object[]) {
@@ -40,4 +41,12 @@ test("a whole refund after the closing receipt has a receipt of its own, whateve
   await handOver("all", item("Hamper", 1, "49.00"));
   await refund("all");
   expect(sent()).toMatchObject([{ amount: { value: "49.00" }, receipt: { items: [PAID, PAID, PAID] } }]);
+});
+
+test("a whole refund through the API without a receipt returns what was handed over as paid in full", async () => {
+  const { shop, sent, handOver } = await open();
+  await handOver("first", tea);
+  const ask = () => shop.api("POST", "/v1/refunds", { orderId: "A-1001", amount: 4900 }, { "idempotency-key": "all" });
+  expect([(await ask()).status, (await ask()).status]).toEqual([201, 200]);
+  expect(sent()).toMatchObject([{ amount: { value: "49.00" }, receipt: { items: [PAID, PREPAID, PREPAID] } }]);
 });
