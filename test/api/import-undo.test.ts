@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { ImportReport, Order, PastImport, UndoReport } from "../../src/index.js";
 import { ORDER, payment, refund } from "../support/events.js";
 import { openShop, type Shop } from "../support/shop.js";
-import { openStripeShop } from "../support/stripe-shop.js";
+import { openStripeShop, stripeMarkers } from "../support/stripe-shop.js";
 import { enrol } from "./members.js";
 
 const orders = (ids: string[], fulfilled = true) => ids.map((id) => ({ ...ORDER, id, fulfilled }));
@@ -169,4 +169,16 @@ test("an import of several batches is undone a stretch at a time, and takes no b
   expect(await undo(shop, "imp_none")).toMatchObject({ code: "not_found" });
   expect(await undo(shop, id, { dry_run: true })).toMatchObject({ code: "invalid_request" });
   expect((await shop.api("POST", "/v1/order-imports", { orders: [], importId: "imp_none" })).status).toBe(404);
+});
+
+test("an order that an invoice names is kept, also if that was paid outside Stripe", async () => {
+  const { shop, fake, deliver } = await openStripeShop();
+  const id = await imported(shop, orders(["open", "outside"], false));
+  const invoice = (orderId: string) =>
+    fake.invoices.finalize(fake.invoices.create({ amount: ORDER.amount, metadata: stripeMarkers(orderId) }));
+  invoice("open");
+  fake.invoices.payOutOfBand(invoice("outside"));
+  await deliver();
+  expect(reasons(await undo(shop, id))).toEqual({ open: "page", outside: "money" });
+  await expectClean(shop);
 });

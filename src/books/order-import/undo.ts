@@ -4,6 +4,7 @@ import { type Refusal, refuse } from "../../base/errors.js";
 import { textSchema } from "../../base/input.js";
 import { pageQuerySchema } from "../../base/pagination.js";
 import { updating } from "../../store/bulk-writes.js";
+import { prepared } from "../../store/prepared-query.js";
 import type { Row } from "../../store/schema.js";
 import type { Tx } from "../../store/tx.js";
 import type { Book } from "../model/book.js";
@@ -27,8 +28,8 @@ const keptSchema = z.object({
   reason: z
     .enum(["money", "page", "changed", "erased", "confirmed", "imported"])
     .describe(
-      "A payment or refund names it; it has had a payment page; it was repriced, cancelled or marked fulfilled " +
-        "since; its customer was erased; somebody has since given it again, and relies on it; or a later import lists it",
+      "A payment or refund names it; it has had a payment page or an invoice; it was repriced, cancelled or " +
+        "marked fulfilled since; its customer was erased; somebody has since given it again, and relies on it; or a later import lists it",
     ),
   markedFulfilled: z.boolean().describe("The import did not create it but marked it fulfilled, which it stays"),
   laterImport: z.string().optional().describe("For `imported`: undo that import, and then this one again"),
@@ -51,6 +52,10 @@ export type UndoResult = { ok: true; report: UndoReport } | Refusal<"not_found">
 export const noSuchImport = (): Refusal<"not_found"> => refuse("not_found", "There is no such import.");
 
 const saving = updating("tillbook_imports", ["seq"], ["removed", "unmarked", "undone_at", "undone_by"]);
+
+const invoicedOrders = prepared((db, orderIds: string[]) =>
+  db.selectFrom("tillbook_invoices").select("order_id").where("order_id", "in", orderIds),
+);
 
 /** Undoes the next batch of an import. The orders that it keeps stay on record, so a second undo checks them again. */
 export async function undoImport(
@@ -92,6 +97,7 @@ export async function undoImport(
     .execute();
 
   const repeats = await findRepeats(tx, seqs);
+  const invoiced = new Set((await invoicedOrders(tx, ids)).map(({ order_id }) => order_id));
 
   const next = found.length > ids.length ? `${last}` : null;
   const report: UndoReport = { removed: 0, released: 0, unmarked: [], kept: [], next };
@@ -105,7 +111,7 @@ export async function undoImport(
     }
     const book = open?.find(id)?.book ?? dryRunBooks?.get(id);
     if (!book) continue;
-    const reason = reasonToKeep(book, entry);
+    const reason = reasonToKeep(book, entry, invoiced.has(id));
     if (reason) {
       report.kept.push({ id, reason, markedFulfilled: entry.marked === 1 });
       continue;
@@ -143,16 +149,19 @@ export async function undoImport(
 function reasonToKeep(
   book: Book,
   { marked, fulfilled, confirmed, capture }: Row<"tillbook_imported_orders"> & { capture: string | null },
+  isInvoiced: boolean,
 ): KeptOrder["reason"] | undefined {
   // A capture is money on its way. An order that has shipped counts too, though its payment has moved to another.
   if (book.payments.length + book.refunds.length > 0 || capture !== null || book.captureFailure || book.paidNoticed) {
     return "money";
   }
+  // An invoice may have been paid outside the provider, and a closing receipt stays when its payment moves.
+  if (book.paidInvoices?.length || book.closingReceipts?.length) return "money";
   if (!marked) {
     // Only the order remembers its erasure, and keeps another import from bringing the data back.
     if (isErased(book)) return "erased";
     // Even a closed page may have been paid, with its event still to come.
-    if (book.pages.length > 0) return "page";
+    if (book.pages.length > 0 || isInvoiced) return "page";
     const { terms, paidAtCancel } = book;
     if (terms?.repricedAt !== undefined || paidAtCancel !== null || terms?.fulfilled !== (fulfilled === 1)) {
       return "changed";

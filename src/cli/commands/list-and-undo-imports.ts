@@ -49,7 +49,7 @@ export async function undo(flags: ApiFlags & { dryRun?: boolean; note?: string }
 
 const REASONS: Record<KeptOrder["reason"], string> = {
   money: "a payment or a refund names them",
-  page: "they have had a payment page",
+  page: "they have had a payment page or an invoice",
   changed: "they have been repriced, cancelled or marked fulfilled since",
   erased: "their customer has been erased, and importing them anew would bring the data back",
   confirmed: "they have been given again since",
