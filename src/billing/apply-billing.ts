@@ -135,7 +135,7 @@ function rowOf(
   old: InvoiceRow | undefined,
 ): InvoiceRow {
   const { id, status, amount, coversUntil, payments, attempts, paidOutside } = invoice;
-  const isOwnOrder = billing.subscription !== undefined && (amount > 0 || old?.order_id === id);
+  const isOwnOrder = billing.subscription !== undefined && !invoice.ofOtherShop && (amount > 0 || old?.order_id === id);
   const order_id = invoice.orderId ?? (isOwnOrder ? id : null);
   // A checkout is looked up only once.
   const checkout = invoice.checkout ? JSON.stringify(invoice.checkout) : (old?.checkout ?? null);

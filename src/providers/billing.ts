@@ -24,6 +24,8 @@ export interface InvoiceState extends Money {
   status: InvoiceStatus;
   /** The order that it pays. With null, a subscription's invoice becomes an order under its own id. */
   orderId: string | null;
+  /** It pays another shop's order, so none here. It still counts towards the time that its subscription is paid for. */
+  ofOtherShop?: boolean;
   description: string | null;
   /** The payments that have been tried. Each is read under its own id whenever the invoice changes. */
   payments: InvoicePayment[];

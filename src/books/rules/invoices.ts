@@ -58,9 +58,19 @@ export function unpaidInvoiceCases(book: Book): (NewCase & { at: number })[] {
   });
 }
 
+/** Recorded money answers for one invoice only: the oldest that it can cover. */
+function unrecordedInvoices({ payments, paidInvoices = [] }: Book): PaidInvoice[] {
+  let recorded = sumOf(payments, ({ manual, captured }) => (manual ? captured : 0));
+  const unrecorded: PaidInvoice[] = [];
+  for (const invoice of paidInvoices.toSorted((a, b) => a.at - b.at || (a.id < b.id ? -1 : 1))) {
+    if (invoice.paidOutside > recorded) unrecorded.push(invoice);
+    else recorded -= invoice.paidOutside;
+  }
+  return unrecorded;
+}
+
 function howItWasPaid(book: Book, invoice: PaidInvoice): "outside" | "no_money" | "other_payment" | undefined {
-  const recorded = sumOf(book.payments, ({ manual, captured }) => (manual ? captured : 0));
-  if (invoice.paidOutside > 0) return invoice.paidOutside > recorded ? "outside" : undefined;
+  if (invoice.paidOutside > 0) return unrecordedInvoices(book).includes(invoice) ? "outside" : undefined;
   if (invoice.paymentIds.length === 0) return "no_money";
   return book.overdue && lacksPayment(book, invoice) ? "other_payment" : undefined;
 }

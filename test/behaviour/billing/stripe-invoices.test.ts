@@ -1,8 +1,10 @@
 import { assert, expect, test } from "vitest";
+import { expectCleanAudit } from "../../support/audit.js";
 import { type Fields, ORDER, stripeEvent } from "../../support/events.js";
 import { readProviderData } from "../../support/provider-sample-data.js";
 import { stripeMarkers } from "../../support/stripe-shop.js";
 import { DAY, MINUTE } from "../../support/time.js";
+import { record } from "../corrections/support.js";
 import { openBillingShop, SUBSCRIBER } from "./stripe-shop.js";
 
 async function invoicedShop(options?: Parameters<typeof openBillingShop>[0]) {
@@ -152,4 +154,45 @@ test.skipIf(!published)("Stripe's published subscription and invoice are underst
   ]);
   expect(await orderOf(String(invoice?.id))).toMatchObject({ amount: 1000, currency: "USD", customer: "c-17" });
   expect(await shop.openCases()).toEqual([]);
+});
+
+test("an invoice for another shop's order pays none here, though its subscription is this shop's", async () => {
+  const { shop, fake, invoice, deliver, sweep, subscribe, orderIds, orderOf, subscriptions } = await invoicedShop();
+  const theirs = { tillbook_shop: "other", tillbook_order: "X-1" };
+  const subscription = await subscribe();
+  const [before] = await subscriptions();
+  const [known, ledger] = [await orderIds(), await shop.ledger()];
+  const renew = () => fake.subscriptions.renew(subscription, { leave: "open" });
+  const seen = renew();
+  await deliver();
+  for (const one of [invoice, seen, renew()]) {
+    fake.editMetadata(one, theirs);
+    fake.invoices.pay(one);
+  }
+  await deliver();
+  await sweep();
+
+  expect(await shop.ledger()).toEqual(ledger);
+  expect(await orderIds()).toEqual([...known, seen.id].sort());
+  expect([(await orderOf(seen)).status, (await shop.order()).status]).toEqual(["canceled", "unpaid"]);
+  expect(String((await subscriptions())[0]?.paidThrough) > String(before?.paidThrough)).toBe(true);
+  expect(await shop.openCases()).toEqual([]);
+  await expectCleanAudit(shop);
+});
+
+test("recorded money answers for only one of two instalments that were paid outside Stripe", async () => {
+  const { shop, fake, deliver } = await openBillingShop();
+  await shop.createOrder({ partPayments: true });
+  const invoice = () => fake.invoices.finalize(fake.invoices.create({ amount: 1000, metadata: stripeMarkers() }));
+  const payOutside = async () => {
+    fake.invoices.payOutOfBand(invoice());
+    await deliver();
+  };
+  await payOutside();
+  await record(shop, "first", { amount: 1000 });
+  await payOutside();
+  expect(await shop.openCaseKinds()).toEqual(["invoice_unpaid"]);
+  await record(shop, "second", { amount: 1000 });
+  expect(await shop.openCases()).toEqual([]);
+  await expectCleanAudit(shop);
 });

@@ -1,6 +1,6 @@
 import { SettingsError } from "../../../base/errors.js";
 import { isId } from "../../../base/input.js";
-import { CUSTOMER_KEY, claimIn, isOwnShop, type Markers, SHOP_KEY } from "../../ownership.js";
+import { CUSTOMER_KEY, claimIn, isOwnShop, type Markers, ORDER_KEY, SHOP_KEY } from "../../ownership.js";
 import type { OwnershipFields } from "../ownership.js";
 import { linkSchema } from "../schemas.js";
 import type { InvoiceHead } from "./schemas.js";
@@ -34,6 +34,11 @@ export function marksOf({ metadata, client_reference_id }: OwnershipFields, mark
   const marked = isOwnShop(metadata?.[SHOP_KEY], markers) && metadata?.[CUSTOMER_KEY];
   const keyed = customerKey === "client_reference_id" ? client_reference_id : customerKey && metadata?.[customerKey];
   return { orderId: claim.kind === "ours" ? claim.orderId : undefined, customer: [marked, keyed].find(isId) };
+}
+
+/** Such an invoice is booked by that shop, even if its subscription is this one's. */
+export function paysOtherShop(invoice: OwnershipFields, markers: StripeMarkers): boolean {
+  return marksOf(invoice, markers).otherShop === true && isId(invoice.metadata?.[ORDER_KEY]);
 }
 
 export function isMarked({ orderId, customer }: BillingMarks): boolean {

@@ -6,7 +6,7 @@ import { permissionIn } from "../api-keys.js";
 import { modeOf } from "../normalize.js";
 import { expand } from "../typed-expand.js";
 import { invoiceOf } from "./normalize.js";
-import { marksOf, type StripeMarkers } from "./ownership.js";
+import { marksOf, paysOtherShop, type StripeMarkers } from "./ownership.js";
 import { readSubscription } from "./read-subscription.js";
 import { type BillingReference, invoiceReference, referenceOfInvoice, subscriptionReference } from "./references.js";
 import { invoiceHeadSchema, ofInvoiceSchema, subscriptionHeadSchema } from "./schemas.js";
@@ -53,7 +53,9 @@ async function readInvoice(
   if (own !== invoiceReference(id)) return { kind: "alias", paymentId: own };
   const orderId = marksOf(head, markers).orderId ?? known?.namedOrders.get(id);
   if (orderId === undefined || head.status === "draft") return { kind: "foreign" };
-  return { kind: "billing", mode: modeOf(head), invoices: [invoiceOf(await wholeInvoice(api, head), orderId)] };
+  const read = invoiceOf(await wholeInvoice(api, head), orderId);
+  const invoice = paysOtherShop(head, markers) ? { ...read, orderId: null, ofOtherShop: true } : read;
+  return { kind: "billing", mode: modeOf(head), invoices: [invoice] };
 }
 
 /** Asks for both an invoice and its subscription, so that a key that may not read either stops here. */

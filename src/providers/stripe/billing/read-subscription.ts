@@ -6,7 +6,7 @@ import { modeOf } from "../normalize.js";
 import { expand } from "../typed-expand.js";
 import { findSession, placeFirstInvoice } from "./first-invoice.js";
 import { invoiceOf, subscriptionOf } from "./normalize.js";
-import { marksOf, parentOf, type StripeMarkers } from "./ownership.js";
+import { marksOf, parentOf, paysOtherShop, type StripeMarkers } from "./ownership.js";
 import { type InvoiceHead, invoiceHeadSchema, subscriptionHeadSchema } from "./schemas.js";
 import { isWholeInvoice, wholeInvoice, wholeSubscription } from "./whole-objects.js";
 
@@ -57,6 +57,10 @@ export async function readSubscription(
     // A settled invoice is passed on only if that costs no call.
     if (createdAt(head) < from && isStored(head) && !isWholeInvoice(head)) continue;
     const read = invoiceOf(await wholeInvoice(api, head), named, subscription);
+    if (paysOtherShop(head, markers)) {
+      if (billing.subscription || isStored(head)) billing.invoices.push({ ...read, orderId: null, ofOtherShop: true });
+      continue;
+    }
     const invoice =
       head === first ? await placeFirstInvoice(api, markers, { subscription, marks, session }, read) : read;
     // An unpaid one can wait for a day, and its payment has an event.
