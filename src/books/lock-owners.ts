@@ -6,6 +6,13 @@ import type { OpenBooks } from "./unit-of-work.js";
 export interface Owners {
   payments: OrdersById;
   refunds: OrdersById;
+  /** Of the holds whose place a capture has taken. */
+  holds?: OrdersById;
+}
+
+/** The order of a payment, or of the capture that has taken the place of the hold with this id. */
+export function ownerOf({ payments, holds }: Owners, source: string, id: string) {
+  return payments.get(scoped(source, id)) ?? holds?.get(scoped(source, id));
 }
 
 /**
@@ -17,14 +24,15 @@ export async function lockOwners(
   open: OpenBooks,
   wanted: readonly { source: string; id: string }[],
   found: Owners,
-  ids: { payments: string[]; refunds: string[] },
+  ids: { payments: string[]; refunds: string[]; holds?: string[] },
 ): Promise<Owners> {
-  const orderIds = wanted.flatMap(({ source, id }) => found.payments.get(scoped(source, id))?.orderId ?? []);
+  const orderIds = wanted.flatMap(({ source, id }) => ownerOf(found, source, id)?.orderId ?? []);
   if (orderIds.every((orderId) => open.find(orderId))) return found;
   await open.include(orderIds, false);
-  const [payments, refunds] = await Promise.all([
+  const [payments, refunds, holds] = await Promise.all([
     findOrdersOf(tx, "payments", ids.payments),
     findOrdersOf(tx, "refunds", ids.refunds),
+    findOrdersOf(tx, "holds", ids.holds ?? []),
   ]);
-  return lockOwners(tx, open, wanted, { payments, refunds }, ids);
+  return lockOwners(tx, open, wanted, { payments, refunds, holds }, ids);
 }

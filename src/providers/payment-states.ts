@@ -14,8 +14,9 @@ export type ReceiptStatus = (typeof RECEIPT_STATUSES)[number];
 /** The hold that a payment was captured from, at a provider that gives the two different ids. */
 export interface CapturedHold {
   holdId: string;
-  /** What the hold still holds. At 0 the capture takes its place in the books, and the hold must read as its alias. */
   stillHeld: number;
+  /** It is the last capture of a hold that has ended. It takes the hold's place, and the hold must read as its alias. */
+  endsHold: boolean;
 }
 
 export interface PaymentState {

@@ -4,7 +4,7 @@ import type { Mode } from "../base/input.js";
 import { HOUR, MINUTE, SECOND } from "../base/time.js";
 import { applyBilling } from "../billing/apply-billing.js";
 import type { Dependencies } from "../books/feature-dependencies.js";
-import { lockOwners, type Owners } from "../books/lock-owners.js";
+import { lockOwners, type Owners, ownerOf } from "../books/lock-owners.js";
 import { isDerivedFromKey } from "../books/rules/adopt-refund.js";
 import { findOrdersOf } from "../books/storage/find-by-provider-id.js";
 import type { OpenBooks } from "../books/unit-of-work.js";
@@ -127,11 +127,12 @@ export async function applyReads(
   const listedRefunds = paymentReads.flatMap((whole) => whole.refunds);
   const refundIds = listedRefunds.map(({ id }) => id);
   const holdIds = paymentReads.flatMap(({ payment }) => payment.capturedFrom?.holdId ?? []);
-  const ids = { payments: [...keysOf(leases), ...holdIds], refunds: refundIds };
-  const [open, payments, refunds, enqueues, adverse] = await Promise.all([
+  const ids = { payments: [...keysOf(leases), ...holdIds], refunds: refundIds, holds: holdIds };
+  const [open, payments, refunds, holds, enqueues, adverse] = await Promise.all([
     deps.books.open(tx, orderIds, true),
     findOrdersOf(tx, "payments", ids.payments),
     findOrdersOf(tx, "refunds", refundIds),
+    findOrdersOf(tx, "holds", holdIds),
     fence(tx, leases),
     // After the fence, which keeps out later enqueues.
     lastAdverseEnqueues(tx, source, keysOf(leases)),
@@ -139,7 +140,7 @@ export async function applyReads(
   // For the payments that now name another order, or none.
   const answered = reads.filter(({ reading }) => reading.kind === "payment" || reading.kind === "foreign");
   const wanted = [...answered.map(({ lease }) => lease.key), ...holdIds].map((id) => ({ source, id }));
-  const owners = await lockOwners(tx, open, wanted, { payments, refunds }, ids);
+  const owners = await lockOwners(tx, open, wanted, { payments, refunds, holds }, ids);
   for (const { lease, reading } of reads) {
     const key = scoped(source, lease.key);
     if ((adverse.get(lease.key) ?? 0) > lease.enqueues) open.unread.add(key);
@@ -307,7 +308,7 @@ class ReadBatch {
     const { books, worker } = this.deps;
     const owner = this.orderOf(payment.id);
     const holdId = payment.capturedFrom?.holdId;
-    const hasIt = (other: string) => this.orderOf(payment.id, other) ?? (holdId && this.orderOf(holdId, other));
+    const hasIt = (other: string) => this.orderOf(payment.id, other) ?? (holdId && ownerOf(this.owners, other, holdId));
     const twin = owner ? undefined : books.siblingsOf(source).find(hasIt);
     if (twin !== undefined) return this.deferToTwin(twin, whole);
 

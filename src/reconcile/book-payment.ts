@@ -1,6 +1,6 @@
 import { scoped } from "../base/collections.js";
 import type { Mode } from "../base/input.js";
-import type { Owners } from "../books/lock-owners.js";
+import { type Owners, ownerOf } from "../books/lock-owners.js";
 import { findPayment, wasToldOfMoney } from "../books/model/book.js";
 import { KEY_CONFLICT } from "../books/rules/adopt-refund.js";
 import { isUnsent } from "../books/rules/unsent-refunds.js";
@@ -33,7 +33,7 @@ export function bookPayment(
   const { payment } = whole;
   const booked = owners.payments.get(scoped(source, payment.id));
   const { capturedFrom } = payment;
-  const holder = capturedFrom && owners.payments.get(scoped(source, capturedFrom.holdId));
+  const holder = capturedFrom && ownerOf(owners, source, capturedFrom.holdId);
   // A capture goes where a person has put its hold.
   const owner = booked ?? (holder?.movedByHand ? holder : undefined);
   const named = owner?.movedByHand ? owner.orderId : whole.orderId;
@@ -58,7 +58,7 @@ export function bookPayment(
   const moved = left && !stays ? open.movePaymentOut(ownerId, named, source, payment.id).moved : undefined;
   const orderId = stays ? ownerId : named;
   // Otherwise the read below gives the hold's place to its capture.
-  if (holder && (booked || holder.orderId !== orderId || capturedFrom.stillHeld > 0))
+  if (holder && (booked || holder.orderId !== orderId || !capturedFrom.endsHold))
     open.apply(holder.orderId, { ...capturedFrom, kind: "shrinkHold", source });
   const paid = invoices.filter((invoice) => invoice.orderId === whole.orderId && invoice.amount !== null);
   const invoiced = paid.length > 0 ? sumOf(paid, ({ amount }) => amount ?? 0) : undefined;

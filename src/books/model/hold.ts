@@ -38,6 +38,8 @@ export interface HoldRecord {
   warned?: boolean;
   /** The payment's amounts when it last held money. A provider's capture does not say what it has let go. */
   lastHeld?: Pick<HoldOperation, "held" | "captured">;
+  /** For a part that was captured under its own id: the hold that it followed to the order where a person had put it. */
+  followed?: string;
   /** Oldest first. Only the last can be under way. */
   operations?: HoldOperation[];
 }

@@ -19,19 +19,23 @@ export function isEndedHold(book: Book, source: string, { id, captured }: Paymen
 
 /** Gives a hold the id of the capture that ends it, so that the capture is booked as the hold's next state. */
 export function withHoldRenamed(book: Book, source: string, { id, capturedFrom }: PaymentState): Book {
-  const hold = capturedFrom?.stillHeld === 0 ? findPayment(book, source, capturedFrom.holdId) : undefined;
+  const hold = capturedFrom?.endsHold ? findPayment(book, source, capturedFrom.holdId) : undefined;
   return hold && !findPayment(book, source, id) ? amendPayment(book, hold, { id }) : book;
 }
 
 /** Leaves of a hold what a capture has left, where the capture does not take its place. Nothing was cancelled. */
 export function shrinkHold(
   book: Book,
-  { source, holdId, stillHeld }: CapturedHold & { source: string },
+  { source, holdId, stillHeld, endsHold }: CapturedHold & { source: string },
 ): { ok: true; book: Book; afterMove?: Book } {
   const hold = findPayment(book, source, holdId);
   if (!hold) return { ok: true, book };
-  if (stillHeld > 0)
-    return { ok: true, book: stillHeld < hold.held ? amendPayment(book, hold, { held: stillHeld }) : book };
+  // An emptied hold stays until its last capture is read, which takes its place.
+  if (!endsHold)
+    return {
+      ok: true,
+      book: stillHeld > 0 && stillHeld < hold.held ? amendPayment(book, hold, { held: stillHeld }) : book,
+    };
   const rest = { ...book, payments: book.payments.filter((other) => other !== hold) };
   return { ok: true, book: rest, afterMove: rest };
 }

@@ -111,7 +111,7 @@ export function mergePayment(book: Book, source: string, seen: PaymentState): Me
     partNoticed: stored?.partNoticed,
     heldUntil: seen.held > 0 ? (seen.heldUntil ?? stored?.heldUntil) : undefined,
     hold: stored?.hold,
-    holdId: seen.capturedFrom?.stillHeld === 0 ? seen.capturedFrom.holdId : stored?.holdId,
+    holdId: seen.capturedFrom?.endsHold ? seen.capturedFrom.holdId : stored?.holdId,
     receipt: laterReceipt(stored?.receipt, seen.receipt),
     at: stored && (stored.captured > 0 || seen.captured === 0) ? stored.at : seen.at,
   };

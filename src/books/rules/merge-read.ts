@@ -42,7 +42,7 @@ export function mergeRead(
   const merged = mergePayment(withHoldRenamed(start, source, payment), source, payment);
   if (!merged.ok && !moved) return merged;
   const { book, differences } = merged.ok
-    ? mergeRefundsAndDisputes(fact.byHand ? placeUnbooked(merged.book, source, payment.id) : merged.book, fact, context)
+    ? mergeRefundsAndDisputes(fact.byHand ? placeUnbooked(merged.book, source, payment) : merged.book, fact, context)
     : { book: start, differences: [merged.difference] };
   const [difference] = differences;
   return { ok: true, book: withDifferences(book, source, payment.id, differences), difference, afterMove };

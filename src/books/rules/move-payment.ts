@@ -1,4 +1,5 @@
 import { invariant } from "../../base/errors.js";
+import type { PaymentState } from "../../providers/payment-states.js";
 import { type Book, belongsTo, type Dispute, findPayment, type Payment, type Refund } from "../model/book.js";
 import { type CorrectionRefusal, misfit } from "./correction-refusals.js";
 import { amendPayment, differencesOf, isCountable } from "./merge-provider-state.js";
@@ -74,10 +75,11 @@ function placed(payment: Payment, { willBeRead }: Pick<Placement, "willBeRead">)
 }
 
 /** For a payment that a person books to an order, and whose checkout was thus not made for it. */
-export function placeUnbooked(book: Book, source: string, paymentId: string): Book {
-  const payment = findPayment(book, source, paymentId);
+export function placeUnbooked(book: Book, source: string, { id, capturedFrom }: PaymentState): Book {
+  const payment = findPayment(book, source, id);
   invariant(payment, "a read books its payment first");
-  return amendPayment(book, payment, { movedByHand: true, checkoutOutdated: true });
+  const hold = capturedFrom && !capturedFrom.endsHold ? { followed: capturedFrom.holdId } : payment.hold;
+  return amendPayment(book, payment, { movedByHand: true, checkoutOutdated: true, hold });
 }
 
 /** Puts a payment that a person has moved into its new order. */

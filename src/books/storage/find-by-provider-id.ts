@@ -33,6 +33,7 @@ const holdOwners = prepared((db, ids: string[]) =>
     .selectFrom("tillbook_payments as p")
     .innerJoin("tillbook_orders as o", "o.seq", "p.order_seq")
     .select(["p.source", "p.hold_id as id", "o.id as orderId", "o.seq as orderSeq"])
+    .select("p.moved_by_hand as movedByHand")
     .where("p.hold_id", "is not", null)
     .where("p.hold_id", "in", ids),
 );

@@ -48,10 +48,11 @@ export function* checkCorrections(book: Book, log: readonly RecordedCorrection[]
 }
 
 function* checkPayment(orderId: string, payment: Payment, log: readonly RecordedCorrection[]): Generator<string> {
-  const { id, holdId, source, manual, movedByHand, movedFrom, status, amount, captured } = payment;
+  const { id, holdId, hold, source, manual, movedByHand, movedFrom, status, amount, captured } = payment;
   const find = (action: string, ofOrder: string): RecordedCorrection | undefined =>
     log.find(
-      (one) => one.action === action && [id, holdId ?? id].includes(one.subject ?? "") && one.orderId === ofOrder,
+      (one) =>
+        one.action === action && [id, holdId, hold?.followed].includes(one.subject ?? "") && one.orderId === ofOrder,
     );
   const isPlaced = movedByHand || (manual && movedFrom !== undefined);
   if (isPlaced && !find("payments.move", orderId)) yield "is marked as moved there by a person, and nobody moved it";

@@ -82,13 +82,12 @@ export function capturedHoldOf(
   if (isDeclined(capture) && !hold?.captures.some(({ id }) => id === capture.id)) return undefined;
   if (hold) {
     const stillHeld = paymentOfHold(hold, now).held;
-    // Only the last capture takes the place of a hold that has ended.
-    const isEarlier = stillHeld === 0 && hold.captures.slice(0, -1).some(({ id }) => id === capture.id);
-    return isEarlier ? undefined : { holdId: hold.first.id, stillHeld };
+    const isEarlier = hold.captures.slice(0, -1).some(({ id }) => id === capture.id);
+    return { holdId: hold.first.id, stillHeld, endsHold: stillHeld === 0 && !isEarlier };
   }
   const holdId = capture.supplementary_data?.related_ids?.authorization_id ?? parentIn(capture.links, "authorizations");
   // Without the order nothing says what is left, and money that may not be there must not count as held.
-  return holdId === undefined ? undefined : { holdId, stillHeld: 0 };
+  return holdId === undefined ? undefined : { holdId, stillHeld: 0, endsHold: true };
 }
 
 /** Prefers a capture that was not declined, since a declined one may be followed by another, and then a hold. */

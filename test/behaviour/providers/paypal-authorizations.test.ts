@@ -132,6 +132,24 @@ test("a capture goes to the order that a person moved its hold to", async () => 
   expect(await openCaseKinds()).toEqual([]);
 });
 
+test("every part of a moved hold goes with it, in whatever order the parts are read", async () => {
+  const { account, shop, holdId, createOrder, deliver, sync, payments, order } = await openHeld();
+  await createOrder({ id: "B" });
+  await move(shop, "paypal", holdId, "B");
+  const first = account.captureHold(holdId, 1000, false);
+  await deliver();
+  const [beforeLast, afterLast] = [900, 500].map((amount) => account.captureHold(holdId, amount, false));
+  const last = account.captureHold(holdId, 2500);
+  for (const id of [beforeLast, last, afterLast]) await sync(id ?? "");
+  await deliver();
+  expect(await payments()).toEqual([]);
+  expect((await payments("B")).sort()).toEqual(
+    [first, beforeLast, afterLast, last].map((id) => `${id} succeeded`).sort(),
+  );
+  expect(await order("B")).toMatchObject({ status: "paid", totals: { authorized: 0, paid: 4900 } });
+  await expectCleanAudit(shop);
+});
+
 test("a captured hold whose order PayPal does not show waits for its capture, and is not cancelled", async () => {
   const { account, holdId, sync, deliver, payments, noticeTypes } = await openHeld();
   account.hideRefunds(true);
