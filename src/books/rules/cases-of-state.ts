@@ -116,13 +116,14 @@ function amountCases(book: Book, { amount, currency, partPayments }: OrderTerms)
   const dueAmount = dueOf(book);
   const due = { amount: dueAmount ?? amount, currency };
   const shipped = hasShipped(book);
+  const own = { amount: money.amount - paidTowardsOthers(book), currency };
 
   if (book.paidAtCancel !== null && money.amount > 0 && (!shipped || totals.paid > book.paidAtCancel)) {
     found.push({ kind: "paid_after_cancel", money });
   } else if (dueAmount === null) {
     if (book.overdue && money.amount > 0) found.push({ kind: "underpaid", money, due: null });
-  } else if (money.amount - paidTowardsOthers(book) > dueAmount) {
-    found.push({ kind: "overpaid", money, due });
+  } else if (own.amount > dueAmount) {
+    found.push({ kind: "overpaid", money: own, due });
   } else if (!shipped && book.paidAtCancel === null && money.amount < dueAmount && !isCovered(book, totals)) {
     // A checkout that a coupon made free is complete for the customer, though nothing was paid.
     const free = book.payments.some(({ status, checkoutTotal }) => status === "succeeded" && checkoutTotal === 0);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { signIn } from "../../api/console/support.js";
 import { expectCleanAudit } from "../../support/audit.js";
 import { ORDER } from "../../support/events.js";
 import { stripeMarkers } from "../../support/stripe-shop.js";
@@ -61,6 +62,13 @@ test("both orders of a payment that covers two invoices ship once accepted, and 
   for (const id of ids) await accept(shop, id);
   await sweep();
   for (const id of ids) expect(await countNotices(shop, "order.paid", id)).toBe(1);
+
+  // Nor when the order then gets money that is an excess.
+  const holder = (await shop.order()).totals.paid > 0 ? ORDER.id : "A-2";
+  await record(shop, "more", { amount: 500 }, holder);
+  const excess = (await shop.openCases(holder)).find(({ kind }) => kind === "overpaid");
+  const { html } = await (await signIn(shop, "finance")).get(`/cases/${excess?.id}`);
+  expect(html.match(/Refund [^<]*\d[^<]*/)?.[0]).toContain("5.00");
 });
 
 test("a renewal earns points, and is in the statement with its fee", async () => {

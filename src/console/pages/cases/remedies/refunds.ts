@@ -120,10 +120,11 @@ const paymentOf = ({ payments }: Situation, source: string | null, paymentId: st
 
 export const refundAll = refunding((situation) => ({ payments: inCurrencyOfCase(situation) }));
 
-export const refundExcess = refunding((situation, order) => ({
-  payments: inCurrencyOfCase(situation),
-  amount: Math.max(0, keptFor(order) - order.amount),
-}));
+export const refundExcess = refunding((situation, order) => {
+  // The case's money leaves out what a payment has paid towards other invoices.
+  const own = (situation.of.money?.amount ?? 0) - order.totals.refundPending;
+  return { payments: inCurrencyOfCase(situation), amount: Math.max(0, Math.min(own, keptFor(order)) - order.amount) };
+});
 
 export const refundPayment = refunding((situation) => ({
   payments: paymentOf(situation, situation.of.source, situation.of.paymentId),
