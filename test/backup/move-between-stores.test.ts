@@ -4,6 +4,7 @@ import { ROUTES } from "../../src/api/routes/index.js";
 import type { NoticePage, Order } from "../../src/index.js";
 import { postgres } from "../../src/store/postgres/index.js";
 import { sqlite } from "../../src/store/sqlite/index.js";
+import { PRICE, SUBSCRIBER } from "../behaviour/billing/stripe-shop.js";
 import { accept, move as movePayment, record } from "../behaviour/corrections/support.js";
 import { CUSTOMER } from "../behaviour/effects/support.js";
 import { type Env, SETTINGS, workspace } from "../cli/support.js";
@@ -14,6 +15,7 @@ import { openUpgradedShop } from "../support/schema-4/open.js";
 import { API_KEY } from "../support/settings.js";
 import { openShop, type Shop } from "../support/shop.js";
 import { plainHeaders } from "../support/signers.js";
+import { stripeMarkers } from "../support/stripe-shop.js";
 import { DAY, MINUTE } from "../support/time.js";
 import { databaseIn, edit, fingerprint, privateWorkerd, reach } from "./support.js";
 
@@ -67,7 +69,7 @@ describe.skipIf(!HAS_POSTGRES)("with PostgreSQL", () => {
 
   test("books move from SQLite to PostgreSQL, a Durable Object and SQLite, and answer as before", async (context) => {
     const space = workspace(context);
-    const { shop, recording, settle } = await openUpgradedShop({ withStripe: true });
+    const { shop, fake, deliver, recording, settle } = await openUpgradedShop({ withStripe: true });
     await settle(5 * MINUTE);
     await shop.createOrder({ id: "odd", description: ODD_TEXT });
     await sendLargeEvents(shop);
@@ -77,7 +79,13 @@ describe.skipIf(!HAS_POSTGRES)("with PostgreSQL", () => {
     await record(shop, "short", { amount: 4000 }, "corrected");
     expect((await accept(shop, "corrected")).body.totals.waived).toBe(900);
     await shop.api("POST", "/v1/refund-batches/gala/refunds", { rows: [{ orderId: "corrected", amount: 100 }] });
+    fake.subscriptions.create({ price: PRICE, metadata: SUBSCRIBER });
+    await shop.createOrder({ id: "held" });
+    const hold = fake.payments.pay({ amount: 4900, metadata: stripeMarkers("held"), hold: true });
+    await deliver();
+    await shop.api("POST", `/v1/payments/stripe/${hold.id}/capture`, { amount: 3000 }, { "idempotency-key": "ship" });
     await settle();
+    expect([(await shop.order("held")).amount, (await shop.list("/v1/subscriptions")).length]).toEqual([3000, 1]);
     const sources = new Set((await shop.ledger()).map(({ source }) => source));
     expect([...sources].sort()).toEqual(["cloudpayments", "manual", "paypal", "signed", "stripe", "yookassa"]);
     // Numbers that were given out and are gone, and a job whose worker has died.
