@@ -1,11 +1,13 @@
 import { expect, inject, onTestFinished, test } from "vitest";
 import * as z from "zod";
 import type { Effect } from "../../src/index.js";
-import { FakeStripe } from "../../src/testing/index.js";
+import { worldOf } from "../../src/testing/fakes/clock-and-random.js";
+import { FakeStripe, yookassaSubject } from "../../src/testing/index.js";
 import { type Fields, ORDER, payment, paymentIntent, refund, stripeEvent } from "../support/events.js";
 import { CALLBACK_SECRET, STRIPE_SECRET } from "../support/settings.js";
 import { openShop } from "../support/shop.js";
 import { plainHeaders } from "../support/signers.js";
+import { stripeMarkers } from "../support/stripe-shop.js";
 import { DAY } from "../support/time.js";
 import { bearer, storeSignIn } from "./members.js";
 import { type OpenApi, readDocument } from "./openapi-document.js";
@@ -51,9 +53,15 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   const fake = new FakeStripe({ webhookSecret: STRIPE_SECRET, now: () => now() });
   const api = await fake.listen();
   onTestFinished(() => api.close());
+  const kassa = yookassaSubject.open(worldOf({ now: () => now() }), "test");
+  const kassaApi = await kassa.listen();
+  onTestFinished(() => kassaApi.close());
   const shop = await openShop({
     sources: { stripe: { apiUrl: api.url } },
-    accounts: { kinds: { provider: "scripted", options: { apiUrl: "http://127.0.0.1:9", kinds: ["pay"] } } },
+    accounts: {
+      yookassa: { provider: "yookassa", options: kassa.options(kassaApi.url) },
+      kinds: { provider: "scripted", options: { apiUrl: "http://127.0.0.1:9", kinds: ["pay"] } },
+    },
     callbackUrl: "http://127.0.0.1:9/refused",
     callbackSecret: CALLBACK_SECRET,
   });
@@ -145,6 +153,30 @@ test("every operation's real answers, and the bodies that it accepts, are as doc
   await check("orders.accept", 409, ["cash"], noted);
   await check("payments.void", 200, [String(entry?.id)], noted);
   await check("corrections.apply", 200, [], { correction: { kind: "cancel", orderId: "cash" }, ...noted });
+
+  const hold = async (id: string) => {
+    await shop.createOrder({ id });
+    const intent = fake.payments.pay({ amount: ORDER.amount, metadata: stripeMarkers(id), capture_method: "manual" });
+    await check("orders.sync", 200, [id], { source: "stripe", paymentId: intent.id });
+    return ["stripe", intent.id];
+  };
+  const [captured, released] = [await hold("captured"), await hold("released")];
+  await check("payments.capture", 200, captured, { amount: 100 }, withKey);
+  await check("payments.release", 200, released);
+  await check("payments.release", 409, captured);
+  const metadata = { tillbook_shop: "acme", tillbook_customer: "c-19" };
+  const { id: subscription } = fake.subscriptions.create({ price: { amount: 1500 }, metadata });
+  await check("subscriptions.sync", 200, [], { source: "stripe", id: subscription });
+
+  const prepaid = { amount: ORDER.amount, currency: "RUB" };
+  await shop.createOrder({ id: "prepaid", ...prepaid });
+  const paymentId = kassa.pay({ shop: "acme", orderId: "prepaid", ...prepaid });
+  await check("orders.sync", 200, ["prepaid"], { source: "yookassa", paymentId });
+  const closing = { receipt: kassa.closing.receiptFor(prepaid) };
+  kassa.faults.fail({ where: kassa.closing.isCall, status: 400 });
+  const refused = await check("orders.closeReceipt", 201, ["prepaid"], closing, withKey);
+  await check("orders.retryReceipt", 201, ["prepaid", String(refused.id)]);
+  await check("orders.closeReceipt", 422, ["prepaid"], closing, { ...WITH_KEY, "idempotency-key": "again" });
 
   fake.faults.fail({ method: "POST", path: "/v1/refunds", times: Number.POSITIVE_INFINITY });
   await check("refunds.approve", 200, lost);
