@@ -49,8 +49,9 @@ export function payabilityOf(book: Book | undefined, { amount, currency }: Money
   // The buyer may have chosen this amount, so it cannot set the price, and the order would stay unpaid.
   if (typeof chargeable === "string" || dueOf(book) === null) return "not_payable";
   if (currency !== book.terms.currency) return "other_currency";
-  // The shop agrees to a part by making a page for it.
-  const isAgreedPart = book.pages.some((page) => page.state === "open" && page.amount === amount);
+  // An open page names the part that is due. Without one, as at the shop's own widget, an order in parts takes any.
+  const open = book.pages.find(({ state }) => state === "open");
+  const isAgreedPart = open ? open.amount === amount : book.terms.partPayments && amount < chargeable;
   if (amount !== chargeable && !isAgreedPart) return "other_amount";
   return isPageClosed(book, pageId) ? "not_payable" : "payable";
 }

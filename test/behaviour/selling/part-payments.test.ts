@@ -155,13 +155,15 @@ test.each([cloudpaymentsSubject, paypalSubject])("$name takes no part whose page
   expect(account.payments().filter(({ captured }) => captured > 0)).toHaveLength(1);
 });
 
-test("a Check passes for the part that has a page and for the whole, and for no other amount", async () => {
+test("a Check passes for any part of an order in parts, and once a part has a page only for that or the whole", async () => {
   const { account, post, openPage, createOrder } = await openProviderShop(cloudpaymentsSubject);
-  await createOrder({ partPayments: true });
+  await createOrder();
   const invoice = { currency: "RUB", invoiceId: ORDER.id, data: JSON.stringify(markers()) };
   const codeFor = async (amount: number): Promise<number> =>
     JSON.parse((await post(account.check(account.begin({ ...invoice, amount })))).body).code;
   expect(await codeFor(1000)).toBe(12);
+  await createOrder({ partPayments: true });
+  expect(await Promise.all([1000, 999, 4901].map(codeFor))).toEqual([0, 0, 12]);
   await openPage({ amount: 1000 });
   expect(await Promise.all([1000, 4900, 999, 4901].map(codeFor))).toEqual([0, 0, 12, 12]);
 });
