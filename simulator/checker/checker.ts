@@ -171,7 +171,7 @@ export class Checker {
     checkShipped(this.world, this.providerState, this.rows);
   }
 
-  /** After a sync a payment is under the order that it names, unless it has shipped another. Returns that one. */
+  /** After a sync a payment is under the order that it names, unless another has shipped or announced a part. Returns that one. */
   async checkLabel(connection: Connection, paymentId: string): Promise<string | undefined> {
     const { account, history } = this.world;
     const { orders, payments } = this.rows;
@@ -180,7 +180,10 @@ export class Checker {
     const named = this.providerState.orderOf(truth);
     if (order?.id === named) return undefined;
     const flagged = hasCase(await openCases(connection), "provider_mismatch", paymentId);
-    if (order && paidNotices(this.rows, order).length > 0 && flagged) return order.id;
+    const wasTold = this.rows.notices.some(
+      ({ type, order_seq }) => order_seq === order?.seq && (type === "order.paid" || type === "order.part_paid"),
+    );
+    if (order && wasTold && flagged) return order.id;
     history.fail(
       4,
       `${paymentId} names ${named}, and after a sync is under ${order?.id}${flagged ? "" : " with no case"}`,

@@ -60,7 +60,7 @@ export const effectsPhrases = {
     "dispute.due": "Подходит срок ответа по спору",
     "dispute.closed": "Чарджбэк закрыт",
     "order.part_paid": "Заказ оплачен частично",
-    "payment.expiring": "Срок холда истекает",
+    "payment.expiring": "Срок удержания истекает",
     "subscription.started": "Подписка началась",
     "subscription.changed": "Подписка изменилась",
     "subscription.ended": "Подписка закончилась",
