@@ -199,7 +199,9 @@ export class ClosingReceiptSender extends OperationSender<Reads, ClosingReceiptR
     if (seen.status !== "pending")
       return this.end(locked, seen.status === "failed" ? { ...seen, code: "not_registered" } : seen);
     const { now } = locked.tx;
-    const age = now - (locked.request.ended_at ?? now);
+    const { first_sent_at: sentAt, ended_at: foundAt } = locked.request;
+    // By the provider's clock where that is known, since ours may have been corrected meanwhile.
+    const age = sentAt === null ? now - (foundAt ?? now) : (this.rereads?.providerNow() ?? now) - sentAt;
     const at = now + Math.min(Math.max(MINUTE, age), LONGEST_GAP);
     const next: NextRun = age > POLL_FOR ? { kind: "done" } : { kind: "again", at };
     return this.end(locked, age >= REGISTERS_WITHIN ? { ...seen, stuck: true } : seen, next);

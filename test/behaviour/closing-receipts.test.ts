@@ -248,3 +248,14 @@ test("the audit finds a receipt without its job, its request or its order", asyn
   const endings = [/has no request/, /has no job/, /has no closing receipt/];
   expect(await audit()).toEqual(endings.map((ending) => expect.stringMatching(ending)));
 });
+
+test("a pending receipt is asked about again soon, though the clock was slow when it was sent", async () => {
+  const { shop, close, register, receipts, settle } = await openPrepaid();
+  await shop.stepClock(-2 * HOUR);
+  await close(4900);
+  await shop.stepClock(2 * HOUR);
+  await settle(2 * MINUTE);
+  register("succeeded");
+  await settle(10 * MINUTE);
+  expect(await receipts()).toMatchObject([{ status: "succeeded" }]);
+});
