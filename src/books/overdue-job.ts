@@ -7,7 +7,7 @@ import { type Books, OVERDUE_QUEUE } from "./unit-of-work.js";
 export function overdueQueue(database: Database, books: Books): Queue {
   return batchQueue(database, OVERDUE_QUEUE, async (tx, orderIds) => {
     const open = await books.open(tx, orderIds, false);
-    for (const id of orderIds) open.apply(id, { kind: "overdue" });
+    for (const id of orderIds) if (open.find(id)) open.apply(id, { kind: "overdue" });
     await open.save();
   });
 }

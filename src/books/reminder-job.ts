@@ -12,7 +12,7 @@ export function reminderQueue(database: Database, books: Books): Queue {
     run: (lease) =>
       database.transact(async (tx) => {
         const open = await books.open(tx, [lease.key], false);
-        const at = nextReminderAt(open.apply(lease.key, { kind: "remind" }).book, tx.now);
+        const at = open.find(lease.key) && nextReminderAt(open.apply(lease.key, { kind: "remind" }).book, tx.now);
         await open.save();
         await finishJobs(tx, [{ lease, next: at === undefined ? { kind: "done" } : { kind: "again", at } }]);
         return "succeeded" as const;

@@ -186,7 +186,9 @@ export class CheckoutService {
     return database.transact(async (tx) => {
       const open = await books.open(tx, [orderId], false);
       const terms = open.find(orderId)?.book.terms;
-      const outdated = terms?.repricedAt !== repricedAt || terms?.amount !== price;
+      // A failover or an undone import has taken the order away meanwhile.
+      if (!terms) return noSuchOrder();
+      const outdated = terms.repricedAt !== repricedAt || terms.amount !== price;
       const page = { id, source: name, providerId, url, ...madeFor, amount, outdated, expiresAt, at: tx.now };
       const { book } = open.apply(orderId, { kind: "addPage", page, blocksNewPage: this.blocksNewPage });
       await open.save();

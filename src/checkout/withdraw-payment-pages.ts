@@ -25,7 +25,8 @@ export function changePages(
   fact: Fact<"withdrawPages"> | Fact<"closePage">,
 ): Promise<Book> {
   return database.transact(async (tx) => {
-    const open = await books.open(tx, [orderId], false);
+    // A failover may have lost the order since its pages were read. It then has none to change.
+    const open = await books.open(tx, [orderId], true);
     const { book } = open.apply<typeof fact.kind>(orderId, fact);
     await open.save();
     return book;
