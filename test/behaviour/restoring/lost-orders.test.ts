@@ -9,7 +9,7 @@ test("an order that a failover loses while its page is being made is not found, 
   const asked = checkout();
   await gate.reached;
   await shop.sql("delete from tillbook_orders");
-  gate.release();
+  gate.open();
 
   expect(await asked).toMatchObject({ status: 404, body: { code: "not_found" } });
   expect(await shop.sql("select id from tillbook_pages")).toEqual([]);
