@@ -44,7 +44,10 @@ test("a sweep over 10,000 payments that match reads by the page, in flat memory"
 
   expect((await till.reconcile.status()).data).toMatchObject([{ state: "idle", marked: 0, missed: 0, error: null }]);
   expect(calls).toEqual({
-    "/v1/events": PAGES,
+    // The events of invoices and subscriptions are a list of their own.
+    "/v1/events": PAGES + 1,
+    "/v1/invoices": 1,
+    "/v1/subscriptions": 1,
     "/v1/payment_intents": PAGES,
     "/v1/balance_transactions": PAGES,
     "/v1/checkout/sessions": 1,
